@@ -1,0 +1,1 @@
+"""Spiders: `base` holds what they share, and every other file is named after its spider."""
