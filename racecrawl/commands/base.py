@@ -1,0 +1,3 @@
+from racecrawl.cli import PlainCommand
+
+__all__ = ["PlainCommand"]
