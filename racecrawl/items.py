@@ -2,7 +2,11 @@
 
 from dataclasses import dataclass, field, fields, is_dataclass
 from datetime import date, datetime
-from typing import Any
+from functools import cache
+from types import UnionType
+from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
+
+T = TypeVar("T")
 
 
 class InputError(Exception):
@@ -13,6 +17,17 @@ class InputError(Exception):
 class Picture:
     url: str
     sha256: str | None = None
+
+
+@dataclass
+class Image:
+    """A picture's bytes."""
+
+    sha256: str
+    media_type: str
+    width: int
+    height: int
+    data: bytes
 
 
 @dataclass
@@ -96,3 +111,26 @@ def to_record(value: Any) -> Any:
     if isinstance(value, date):
         return value.isoformat()
     return value
+
+
+def from_record(kind: type[T], record: Any) -> T:
+    """The reverse of `to_record`. Values that already have their type pass through, and unknown keys are left out."""
+    return cast(T, _convert(kind, record))
+
+
+def _convert(kind: Any, value: Any) -> Any:
+    if value is None:
+        return None
+    if isinstance(kind, UnionType):
+        kind = get_args(kind)[0]
+    if get_origin(kind) is list:
+        return [_convert(get_args(kind)[0], each) for each in value]
+    if isinstance(value, dict) and isinstance(kind, type) and is_dataclass(kind):
+        types = _field_types(kind)
+        return kind(**{name: _convert(types[name], each) for name, each in value.items() if name in types})
+    if isinstance(value, str) and kind in (date, datetime):
+        return kind.fromisoformat(value.removesuffix("Z"))
+    return value
+
+
+_field_types = cache(get_type_hints)

@@ -1,3 +1,83 @@
+"""Scrapy's settings as we want them, and our own. docs/settings.md explains each."""
+
+import os
+
+from racecrawl import __version__
+from racecrawl.scope.filters import DEFAULT_DROPPED_SUFFIXES
+
+_MIB = 1024 * 1024
+
+RACECRAWL_DATABASE_URL = None
+RACECRAWL_STORE = True
+RACECRAWL_PROGRESS = False  # `crawl` turns it on for a terminal
+RACECRAWL_OFFSITE = True
+RACECRAWL_AUTO_PUBLISH = False
+RACECRAWL_WORDS_DIR = None
+RACECRAWL_DROPPED_SUFFIXES = sorted(DEFAULT_DROPPED_SUFFIXES)
+RACECRAWL_PICTURE_MAXSIZE = 15 * _MIB
+RACECRAWL_MAX_PICTURES = 100
+
+globals().update({name: value for name, value in os.environ.items() if name.startswith("RACECRAWL_") and value})
+
 BOT_NAME = "racecrawl"
 SPIDER_MODULES = ["racecrawl.spiders"]
+NEWSPIDER_MODULE = "racecrawl.spiders"
 COMMANDS_MODULE = "racecrawl.commands"
+TEMPLATES_DIR = os.path.join(os.path.dirname(__file__), "templates")  # noqa: PTH118, PTH120
+LOG_LEVEL = "INFO"
+LOG_FORMATTER = "racecrawl.logformatter.BriefLogFormatter"
+FEED_EXPORT_ENCODING = "utf-8"
+
+# Manners: slowly on each host, and many hosts at once.
+USER_AGENT = f"racecrawl/{__version__} (collects contest announcements; obeys robots.txt)"
+ROBOTSTXT_OBEY = True
+ROBOTSTXT_USER_AGENT = "racecrawl"
+DOWNLOAD_DELAY = 1
+DOWNLOAD_DELAY_JITTER = 0
+CONCURRENT_REQUESTS_PER_DOMAIN = 1
+CONCURRENT_REQUESTS = 400
+DEFAULT_REQUEST_HEADERS = {
+    "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
+    "Accept-Language": "zh-CN,zh;q=0.9,en;q=0.8",
+}
+
+# Limits and safety.
+DOWNLOAD_TIMEOUT = 60
+DOWNLOAD_MAXSIZE = 10 * _MIB
+DOWNLOAD_VERIFY_CERTIFICATES = True
+DOWNLOAD_HANDLERS = {"data": None, "file": None, "ftp": None, "s3": None}
+REDIRECT_MAX_TIMES = 10
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+RETRY_GIVE_UP_LOG_LEVEL = "DEBUG"  # the failure itself is logged
+
+# Scrapy starts this many tasks for every response, whether it yields anything or not.
+CONCURRENT_ITEMS = 2
+# A page stays here while its pictures wait their turn, and a full slot would stop every host.
+SCRAPER_SLOT_MAX_ACTIVE_SIZE = 100 * _MIB
+# Name look-ups share this pool.
+REACTOR_THREADPOOL_MAXSIZE = 32
+
+SCHEDULER = "racecrawl.scheduler.Scheduler"
+REQUEST_FINGERPRINTER_CLASS = "racecrawl.fingerprints.ArticleFingerprinter"
+EXTENSIONS = {
+    "racecrawl.extensions.outcome.Outcome": 10,
+    "racecrawl.extensions.storage.Storage": 20,
+    "racecrawl.extensions.progress.Progress": 30,
+}
+DOWNLOADER_MIDDLEWARES = {
+    "racecrawl.middlewares.health.SourceHealthMiddleware": 20,
+    "racecrawl.middlewares.guard.GuardMiddleware": 60,
+    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+    "racecrawl.middlewares.robots.RobotsMiddleware": 100,
+    "racecrawl.middlewares.sample.SampleSiteMiddleware": 950,
+}
+SPIDER_MIDDLEWARES = {
+    "racecrawl.middlewares.sources.SourcesMiddleware": 30,
+    "racecrawl.middlewares.pages.PageMiddleware": 950,
+}
+ITEM_PIPELINES = {
+    "racecrawl.pipelines.ExtractPipeline": 100,
+    "racecrawl.pipelines.PicturesPipeline": 200,
+    "racecrawl.pipelines.StorePipeline": 800,
+}

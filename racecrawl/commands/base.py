@@ -1,3 +1,0 @@
-from racecrawl.cli import PlainCommand
-
-__all__ = ["PlainCommand"]

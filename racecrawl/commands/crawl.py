@@ -1,0 +1,49 @@
+import argparse
+import asyncio
+import sys
+
+from scrapy.commands import crawl
+from scrapy.exceptions import UsageError
+
+from racecrawl.cli import complain
+from racecrawl.items import InputError
+
+
+class Command(crawl.Command):
+    """Scrapy's `crawl`, with progress on a terminal, plain messages, and an exit code that tells the truth."""
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        super().process_options(args, opts)
+        assert self.settings
+        wants_log = opts.loglevel or opts.logfile or opts.pdb
+        if sys.stderr.isatty() and not wants_log:
+            quiet = {"RACECRAWL_PROGRESS": True, "LOG_LEVEL": "WARNING", "LOG_FORMAT": "%(levelname)s: %(message)s"}
+            self.settings.setdict(quiet, priority="project")
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        if len(args) != 1:
+            raise UsageError("name one spider, such as: crawl race")
+        for failure in self._crawl(args[0], opts.spargs):
+            complain(failure)
+            self.exitcode = 1
+
+    def _crawl(self, spider: str, arguments: dict[str, str]) -> list[str]:
+        from racecrawl.extensions.outcome import outcome_of
+
+        process = self.crawler_process
+        assert process
+        if spider not in (known := process.spider_loader.list()):
+            return [f"There is no spider named {spider!r}. There are: {', '.join(sorted(known))}"]
+        crawler = self._create_crawler(spider)
+        task = process.crawl(crawler, **arguments)
+        process.start()
+        if isinstance(task, asyncio.Task):
+            if not task.done() or task.cancelled():
+                return ["The crawl was interrupted. Run the same command to carry on."]
+            try:
+                task.result()
+            except InputError as error:
+                return [str(error)]
+        if process.bootstrap_failed:
+            return ["The crawl could not start. The log says why."]
+        return outcome_of(crawler).failures

@@ -1,0 +1,77 @@
+"""A list's pager: which link leads on, and which merely jump about."""
+
+import re
+from dataclasses import dataclass, field
+
+from selectolax.lexbor import LexborHTMLParser
+
+from racecrawl.discover.anchors import Anchor
+from racecrawl.markup import text_of
+from racecrawl.scope.urls import is_http, resolve
+
+_NEXT = re.compile(r"[\W_]*(?:[下后後]一?[页頁]|next(?: page)?|older(?: posts| entries| news)?|(?:load|加载)? ?more posts)[\W_]*")
+_PREVIOUS = re.compile(r"[\W_]*(?:[上前]一?[页頁]|prev(?:ious)?(?: page)?|newer(?: posts| entries| news)?)[\W_]*")
+_ENDS = re.compile(r"[\W_]*(?:最?[尾末后後]一?[页頁]|第一[页頁]|first(?: page)?|last(?: page)?)[\W_]*|[<>«»‹›|]{1,3}")
+_NUMBER = re.compile(r"[\[第.… ]*(\d{1,5})[\]页頁.… ]*")
+_ARROWS = (">", "›", "→", "»", ">>")
+
+
+@dataclass
+class Pager:
+    next: str | None = None
+    links: set[str] = field(default_factory=set)
+    is_later_page: bool = False
+
+
+def find_pager(tree: LexborHTMLParser, anchors: list[Anchor], url: str) -> Pager:
+    pager = Pager()
+    numbered: dict[int, Anchor] = {}
+    arrows: dict[str, str] = {}
+    for anchor in anchors:
+        if len(anchor.text) > 16 or not anchor.url or not is_http(anchor.url):
+            continue
+        label = (anchor.text or anchor.title).lower()
+        if not label or label in _ARROWS:
+            attributes = anchor.node.attributes
+            hints = f"{attributes.get('class')} {attributes.get('rel')}".lower().split()
+            label = attributes.get("aria-label") or anchor.title or ("next" if "next" in hints else label)
+            label = label.lower() if _NEXT.fullmatch(label.lower()) else anchor.text
+        if _NEXT.fullmatch(label):
+            if anchor.url != url:
+                pager.next = pager.next or anchor.url
+        elif _PREVIOUS.fullmatch(label):
+            pager.is_later_page |= anchor.url != url
+        elif number := _NUMBER.fullmatch(label):
+            numbered.setdefault(int(number[1]), anchor)
+            continue
+        elif not _ENDS.fullmatch(label):
+            continue
+        arrows.setdefault(label, anchor.url)
+        pager.links.add(anchor.url)
+    current = _current_number(numbered, url)
+    if current:
+        pager.links.update(str(anchor.url) for number, anchor in numbered.items() if not 1990 < number < 2100)
+        pager.is_later_page = current > 1
+        pager.next = pager.next or (numbered[current + 1].url if current + 1 in numbered else None)
+    if not pager.next and (link := tree.css_first("link[rel=next][href]")):
+        pager.next = resolve(url, link.attributes["href"] or "")
+    if not pager.next and numbered and not current:
+        pager.next = next((arrows[each] for each in _ARROWS if arrows.get(each, url) != url), None)
+    return pager
+
+
+def _current_number(numbered: dict[int, Anchor], url: str) -> int | None:
+    """The page's own number: linked to itself, marked, or standing unlinked among the others."""
+    for number, anchor in numbered.items():
+        marks = [node.attributes.get("class") or "" for node in (anchor.node, anchor.node.parent) if node]
+        if anchor.url == url or re.search(r"\b(?:active|current|cur|on|thisclass|selected)\b", " ".join(marks)):
+            return number
+    node = next(iter(numbered.values())).node if numbered else None
+    for _ in range(3):
+        node = node.parent if node else None
+        if node is None or len(text := text_of(node, " ")) > 300:
+            break
+        shown = {int(word) for word in re.findall(r"(?<!\S)\[?(\d{1,5})\]?(?!\S)", text)} - numbered.keys()
+        if beside := [each for each in shown if each - 1 in numbered or each + 1 in numbered]:
+            return min(beside)
+    return None

@@ -1,0 +1,181 @@
+"""The rows of a page's lists: runs of sibling elements that each link to one article."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from datetime import date
+
+from selectolax.lexbor import LexborNode
+
+from racecrawl.discover.anchors import Anchor
+from racecrawl.discover.survey import Row
+from racecrawl.extract.dates import find_full_date
+from racecrawl.markup import text_of, weight
+from racecrawl.scope.urls import is_http
+
+_TITLE_WEIGHT = 15  # five Chinese characters, or about three words
+_HEADLINE_WEIGHT = 27
+_MAX_CLIMB = 6
+_FURNITURE = re.compile(r"nav(?!y)|menu|foot|friend|yqlj|crumb|copyright|share", re.IGNORECASE)
+_LIST_ITEMS = ("li", "tr", "article")
+_DIGITS = re.compile(r"\d+")
+_DAY_AND_MONTH = re.compile(r"(?<![\d-])[01]?\d[-/月][0-3]?\d(?!\d)")
+_DAY_THEN_MONTH = re.compile(r"(?<![\d-])(\d\d?) (20\d\d)[-/.年] ?(\d\d?)(?![-/.月]?\d)")
+_DAY_THEN_YEAR = re.compile(r"(?<![\d-])(\d\d?)[-/.月](\d\d?)日? (20\d\d)(?!\d)")
+_YEAR_THEN_DAY = re.compile(r"(20\d\d)[-/.年]? (\d\d?)[-/.月](\d\d?)(?!\d)|(20\d\d)[-/.年](\d\d?)[-/.月]? (\d\d?)(?![\d:])")
+_DECORATION = re.compile(r"^[·•▪■>»\s]+|\s*[\[(（]?20\d\d[-/.]\d\d?[-/.]\d\d?[\])）]?$")
+
+
+@dataclass
+class Board:
+    rows: list[Row]
+    dated: int
+    weight: int
+
+
+def find_boards(anchors: list[Anchor], page_url: str) -> list[Board]:
+    linked = [each for each in anchors if each.url and each.url != page_url and is_http(each.url)]
+    titled = [each for each in linked if max(weight(each.text), weight(each.title)) >= _TITLE_WEIGHT]
+    groups: dict[tuple[int, str | None], dict[int, tuple[LexborNode, Anchor]]] = defaultdict(dict)
+    parents: dict[int, LexborNode] = {}
+    for anchor, node in zip(titled, _row_nodes(titled), strict=True):
+        if parent := node.parent:
+            parents[parent.mem_id] = parent
+            group = groups[parent.mem_id, node.tag]
+            if node.mem_id not in group or _is_better(anchor, group[node.mem_id][1]):
+                group[node.mem_id] = node, anchor
+    boards = []
+    for (parent_id, _), group in groups.items():
+        if board := _board(list(group.values()), parents[parent_id]):
+            boards.append(board)
+    _add_short_titles(boards, linked)
+    return boards
+
+
+def _is_better(anchor: Anchor, other: Anchor) -> bool:
+    """Of two links in one row: the title beats a picture's link or a section's name, but not so a summary."""
+    if anchor.url == other.url:
+        return not other.text
+    return len(anchor.title or anchor.text) > len(other.title or other.text)
+
+
+def _row_nodes(anchors: list[Anchor]) -> list[LexborNode]:
+    """For each link, its list item, or else the widest element that holds no other article's link."""
+    owners: dict[int, str | None] = {}
+    chains = []
+    for anchor in anchors:
+        chain = [anchor.node]
+        while len(chain) <= _MAX_CLIMB and (parent := chain[-1].parent) and parent.tag != "body":
+            chain.append(parent)
+            owners[parent.mem_id] = anchor.url if owners.get(parent.mem_id, anchor.url) == anchor.url else None
+        chains.append(chain)
+    nodes = []
+    for chain in chains:
+        node = chain[0]
+        for index, parent in enumerate(chain[1:], 1):
+            if node.tag in _LIST_ITEMS and (node.tag != "tr" or _has_sibling(node)):
+                break
+            if owners[parent.mem_id] is None:
+                # A row may also link its section or an attachment.
+                item = next((each for each in chain[index : index + 2] if each.tag in _LIST_ITEMS), None)
+                if item and node.tag not in _LIST_ITEMS and len(item.css("a")) <= 4:
+                    node = item
+                break
+            node = parent
+        nodes.append(node)
+    return nodes
+
+
+def _has_sibling(node: LexborNode) -> bool:
+    return node.parent is not None and sum(1 for _, _ in zip(range(2), node.parent.iter(), strict=False)) > 1
+
+
+def _board(members: list[tuple[LexborNode, Anchor]], parent: LexborNode) -> Board | None:
+    rows, dated, total = [], 0, 0
+    for node, anchor in members:
+        title = _title(anchor)
+        whole = text_of(node, " ")
+        if node is anchor.node:  # rows parted by <br>, with the date beside the link
+            whole += " " + (node.next.text()[:40] if node.next and node.next.tag != "a" else "")
+        beside = _without_title(whole, title)
+        day = _row_date(beside) if weight(beside) < 1200 else None
+        dated += bool(day or (len(beside) < 30 and _DAY_AND_MONTH.search(beside)))
+        total += min(weight(whole), 1200)
+        rows.append(Row(str(anchor.url), title, day))
+    if 2 * dated > len(rows) or (_look_like_articles(rows) and not _in_furniture(parent)):
+        return Board(rows, dated, total)
+    return None
+
+
+def _without_title(whole: str, title: str) -> str:
+    start = whole.find(title[:8])
+    if start < 0:
+        return whole
+    shared = next((n for n, (a, b) in enumerate(zip(whole[start:], title, strict=False)) if a != b), len(title))
+    return f"{whole[:start].strip()} {whole[start + shared :].strip()}".strip()
+
+
+def _title(anchor: Anchor) -> str:
+    """The title attribute is whole where the text is cut short. A card's link also holds its date and summary."""
+    if weight(anchor.title) >= _TITLE_WEIGHT and (anchor.title[:4] in anchor.text or not anchor.text):
+        return " ".join(anchor.title.split())
+    heading = anchor.node.css_first("h1, h2, h3, h4, h5, h6, [class*=tit], [class*=name]")
+    text = text_of(heading) if heading else ""
+    if weight(text) < _TITLE_WEIGHT:
+        parts = [text_of(child) for child in anchor.node.iter() if child.tag in ("p", "div", "span")]
+        titles = [part for part in parts if weight(part) >= _TITLE_WEIGHT and not part[-2:].isdigit()]
+        text = titles[0] if titles and len(parts) > 1 else anchor.text or anchor.title
+    return _DECORATION.sub("", text[:500])
+
+
+def _row_date(text: str) -> date | None:
+    """Templates split a date over elements, in any order."""
+    if match := _DAY_THEN_MONTH.search(text):
+        text = f"{match[2]}-{match[3]}-{match[1]}"
+    elif match := _DAY_THEN_YEAR.search(text):
+        text = f"{match[3]}-{match[1]}-{match[2]}"
+    elif match := _YEAR_THEN_DAY.search(text):
+        text = "-".join(filter(None, match.groups()))
+    elif len(text) > 40:  # a summary may name other dates; the row's own stands at one end
+        return find_full_date(text[:14]) or find_full_date(text[-30:])
+    return find_full_date(text)
+
+
+def _shape(url: str) -> str:
+    return _DIGITS.sub("0", url)
+
+
+def _look_like_articles(rows: list[Row]) -> bool:
+    """Undated rows need headlines for titles, or numbered addresses of one shape. Menus have neither."""
+    mean_weight = sum(weight(row.title or "") for row in rows) / len(rows)
+    shape, count = Counter(_shape(row.url) for row in rows).most_common(1)[0]
+    is_numbered = "0" in shape.split("/", 3)[-1] and 2 * count > len(rows)
+    if len(rows) < 3:
+        return is_numbered and mean_weight >= _HEADLINE_WEIGHT
+    one_site = 2 * Counter(row.url.split("/")[2] for row in rows).most_common(1)[0][1] > len(rows)
+    return mean_weight >= (_TITLE_WEIGHT + 6 if is_numbered else _HEADLINE_WEIGHT + 3) and one_site
+
+
+def _in_furniture(node: LexborNode | None) -> bool:
+    for _ in range(4):
+        if node is None or node.tag == "body":
+            break
+        attributes = node.attributes
+        if node.tag in ("nav", "footer") or _FURNITURE.search(f"{attributes.get('class')} {attributes.get('id')}"):
+            return True
+        node = node.parent
+    return False
+
+
+def _add_short_titles(boards: list[Board], anchors: list[Anchor]) -> None:
+    """A title such as 通知 is too short to be told from a menu, except by an address like those of the rows."""
+    known = {row.url for board in boards for row in board.rows}
+    shapes = {_shape(row.url): board for board in boards if len(board.rows) > 1 for row in board.rows}
+    for anchor in anchors if shapes else ():
+        url = str(anchor.url)
+        if url not in known and anchor.text and not anchor.text.isdigit() and (board := shapes.get(_shape(url))):
+            item = anchor.node.parent
+            day = _row_date(_without_title(text_of(item, " ")[:200], anchor.text)) if item else None
+            if day or weight(anchor.text) >= _TITLE_WEIGHT:
+                known.add(url)
+                board.rows.append(Row(url, _title(anchor), day))

@@ -1,0 +1,25 @@
+"""What a page or a feed offers to a crawl."""
+
+from dataclasses import dataclass, field
+import datetime
+
+
+@dataclass(slots=True)
+class Row:
+    """One entry of a list."""
+
+    url: str
+    title: str | None = None
+    date: datetime.date | None = None
+
+
+@dataclass
+class Survey:
+    links: list[str] = field(default_factory=list)  # without the pager's
+    rows: list[Row] = field(default_factory=list)
+    next_pages: list[str] = field(default_factory=list)
+    feeds: list[str] = field(default_factory=list)
+    is_list: bool = False
+    is_article: bool = False  # marked up as one; a page may be neither
+    is_later_page: bool = False
+    redirect: str | None = None

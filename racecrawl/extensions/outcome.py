@@ -1,0 +1,80 @@
+"""Keeps a run's true outcome. Scrapy itself calls a run finished even when everything in it failed."""
+
+import logging
+from dataclasses import dataclass
+from datetime import date
+
+from scrapy import signals as scrapy_signals
+from scrapy.crawler import Crawler
+
+from racecrawl import signals
+from racecrawl.component import Component
+from racecrawl.failures import Trouble
+from racecrawl.items import Notice
+
+logger = logging.getLogger(__name__)
+
+_SHOWN = 50
+
+
+@dataclass
+class NewContest:
+    title: str
+    deadline: date | None
+    category: str | None
+
+
+class Outcome(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self.failures: list[str] = []
+        self.advice: list[str] = []
+        self.sources_ok = 0
+        self.broken: dict[str, Trouble] = {}
+        self.new_contests: list[NewContest] = []
+        crawler.signals.connect(self._stored, signals.notice_stored)
+        crawler.signals.connect(self._closed, scrapy_signals.spider_closed)
+
+    def fail(self, message: str) -> None:
+        if message not in self.failures and len(self.failures) < _SHOWN:
+            self.failures.append(message)
+
+    def advise(self, message: str) -> None:
+        self.advice.append(message)
+        logger.info(message)
+
+    def source_answered(self, source: str, trouble: Trouble | None) -> None:
+        if trouble is None:
+            self.sources_ok += 1
+        elif source not in self.broken:
+            self.broken[source] = trouble
+            logger.warning("Source %s failed: %s", source, trouble.reason)
+
+    def _stored(self, notice: Notice, outcome: str) -> None:
+        self.crawler.stats.inc_value(f"racecrawl/notices/{outcome}")
+        if outcome == "new" and notice.kind == "contest":
+            self.crawler.stats.inc_value("racecrawl/contests/new")
+            logger.info("New contest: %s (deadline %s)", notice.title, notice.deadline or "unknown")
+            self.new_contests.append(NewContest(notice.title or str(notice.url), notice.deadline, notice.category))
+            if len(self.new_contests) > 2 * _SHOWN:
+                self.new_contests = self.latest_contests()
+
+    def latest_contests(self) -> list[NewContest]:
+        return sorted(self.new_contests, key=lambda each: each.deadline or date.min, reverse=True)[:_SHOWN]
+
+    def _closed(self, reason: str) -> None:
+        if self.broken and not self.sources_ok:
+            source, trouble = next(iter(self.broken.items()))
+            self.fail(f"Every source failed. {source}: {trouble.reason}")
+        if reason == "start_error":
+            self.fail("The spider failed while reading its sources. The log says why.")
+        if reason == "shutdown":
+            self.fail("The crawl was interrupted. Run the same command to carry on.")
+        if self.crawler.stats.get_value("racecrawl/bad_seed_lines") and not (self.sources_ok or self.broken):
+            self.fail("None of the seeds is a URL that can be crawled.")
+
+
+def outcome_of(crawler: Crawler) -> Outcome:
+    outcome = crawler.get_extension(Outcome)
+    assert outcome, "EXTENSIONS must keep racecrawl's Outcome"
+    return outcome

@@ -1,0 +1,69 @@
+"""On a terminal: one live line while the crawl runs, then a summary and the new contests."""
+
+import sys
+import time
+
+from rich.console import Console
+from rich.live import Live
+from rich.spinner import Spinner
+from rich.text import Text
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.utils.log import get_scrapy_root_handler
+
+from racecrawl.component import Component
+from racecrawl.extensions.outcome import outcome_of
+from racecrawl.terminal import plain_table
+
+
+class Progress(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        if not crawler.settings.getbool("RACECRAWL_PROGRESS"):
+            raise NotConfigured
+        super().__init__(crawler)
+        self._console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+        self._spinner = Spinner("dots")
+        self._started = time.monotonic()
+        self._live = Live(console=self._console, get_renderable=self._line, transient=True, redirect_stdout=False)
+        crawler.signals.connect(self._start, signals.spider_opened)
+        crawler.signals.connect(self._finish, signals.engine_stopped)
+
+    def _count(self, name: str) -> int:
+        return int(self.crawler.stats.get_value(name, 0))
+
+    def _counts(self) -> str:
+        notices = ", ".join(f"{self._count(f'racecrawl/notices/{each}')} {each}" for each in ("new", "changed"))
+        return (
+            f"{self._count('response_received_count')} fetched in {time.monotonic() - self._started:.0f} s"
+            f" · notices: {notices} · new contests: {self._count('racecrawl/contests/new')}"
+        )
+
+    def _line(self) -> Spinner:
+        waiting = self._count("scheduler/enqueued") - self._count("scheduler/dequeued")
+        self._spinner.update(text=Text(f"{self._counts()} · {waiting} waiting"))
+        return self._spinner
+
+    def _start(self) -> None:
+        self._live.start()
+        self._redirect_log()
+
+    def _redirect_log(self) -> None:
+        """Rich replaces sys.stderr while the line is live, to print above it."""
+        handler = get_scrapy_root_handler()
+        if handler and not self.crawler.settings["LOG_FILE"] and hasattr(handler, "setStream"):
+            handler.setStream(sys.stderr)
+
+    def _finish(self) -> None:
+        self._live.stop()
+        self._redirect_log()
+        outcome = outcome_of(self.crawler)
+        self._console.print(self._counts(), style="bold")
+        self._console.print(f"Sources: {outcome.sources_ok} answered, {len(outcome.broken)} failed")
+        if contests := outcome.latest_contests():
+            rows = [(each.deadline, each.category, each.title) for each in contests]
+            self._console.print(plain_table(["Deadline", "Category", "New contest"], rows))
+            if (more := self._count("racecrawl/contests/new") - len(contests)) > 0:
+                self._console.print(f"… and {more} more. `racecrawl export` lists them all.")
+        for advice in outcome.advice:
+            self._console.print(advice, style="yellow", soft_wrap=True)

@@ -1,0 +1,190 @@
+"""Finds dates in folded text, without knowing what they mean.
+
+    mention = point [connector (point | bare day)]
+    point   = form [weekday] [time]
+
+To teach it a new spelling, add one pattern to `_FORMS`. Its groups are named y, m and d.
+"""
+
+import calendar
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_WEEKDAYS = {name: day for names in ("一二三四五六日", "一二三四五六天") for day, name in enumerate(names)}
+_WEEKDAYS |= {name: day for day, name in enumerate(("mon", "tue", "wed", "thu", "fri", "sat", "sun"))}
+_NUMERALS = str.maketrans("〇○o零一二三四五六七八九两元", "000012345678921", " ")
+_YEAR_OFFSETS = {"今": 0, "本": 0, "明": 1, "次": 1, "翌": 1, "去": -1}
+_REPUBLIC_OF_CHINA = 1911
+
+# Text pasted from Word has spaces anywhere, even within a number.
+_YEAR = r"(?:2 ?0|1 ?9) ?\d ?\d"
+_ZH_YEAR = rf"(?:(?:[今本明去] ?\( ?)?(?P<y>{_YEAR}|1 ?[01] ?\d|[12]\d|[89]\d|[二一][〇○o0零九][〇○o0零一二三四五六七八九]{{2}}|[今本明次翌去]) ?\)? ?年度?[ ,]{{0,2}})?"
+_ZH_MONTH = r"(?P<m>1 ?[0-2]|0? ?[1-9]|十[一二]?|[一二三四五六七八九元]) {0,2}月份? {0,2}"
+_ZH_DAY = r"(?P<d>[0-3] ?\d|[1-9]|[二三]?十[一二三四五六七八九]?|[一二三四五六七八九])"
+_EN_MONTH = (
+    r"(?P<m>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])\.?"
+)
+_EN_DAY = r"(?P<d>[0-3]?\d)(?: ?(?:st|nd|rd|th))?"
+_EN_YEAR = r"(?:(?: ?, ?| )(?P<y>(?:19|20)\d\d)(?!\d))?"
+_STRUCK = r"(?:~~[^~]{1,8}~~ ?)?"
+
+# (pattern, whether it could as well be something else, such as a score or a section number)
+_FORMS = [
+    (rf"{_ZH_YEAR}{_ZH_MONTH}{_ZH_DAY}(?: {{0,2}}[日号]|(?![\d个周名人项所天次级届、]))", False),
+    (rf"{_ZH_YEAR}{_ZH_MONTH}(?P<d>[底末])", False),
+    (rf"(?P<y>{_YEAR}|1[01]\d) ?(?P<s>[-/.]) ?(?P<m>[01]?\d) ?(?P=s) ?(?P<d>[0-3]?\d)(?!\d(?!\d:))日?", False),
+    (rf"(?P<y>{_YEAR}) ?年 ?(?P<m>[01]?\d)[./](?P<d>[0-3]?\d)(?!\d)日?", False),
+    (r"(?P<m>[0-3]?\d)(?P<s>[-/.])(?P<d>[0-3]?\d)(?P=s)(?P<y>(?:19|20)\d\d)(?!\d)", False),
+    (rf"{_EN_DAY}(?: ?(?:-|–|to|and|&) ?(?P<to>[0-3]?\d)(?:st|nd|rd|th)?)?(?: of | |-)?{_EN_MONTH}(?! \d\d?(?![\d:.]|\s?[ap]m)){_EN_YEAR}", False),
+    (rf"{_EN_MONTH} ?(?:the )?{_STRUCK}{_EN_DAY}(?![\d:]){_EN_YEAR}", False),
+    (r"(?P<week>本|这|下)个?(?:周|星期|礼拜)(?P<w>[一二三四五六日天])", False),
+    (rf"(?P<month>本|这个|下个?)?月(?P<d>[底末])", True),
+    (rf"(?P<month>本|这个|下个?)月 ?{_ZH_DAY} ?[日号]", False),
+    (r"(?P<m>1[0-2]|0?[1-9])(?P<s>[/.])(?P<d>[0-3]?\d)(?![\d%]|[/.]\d| ?[万亿元分倍米公个人名kmg])日?", True),
+    (r"(?P<d>[0-3]?\d) ?[日号](?![楼馆门线内])", True),
+]
+_COMPILED = [(re.compile(pattern), is_doubtful) for pattern, is_doubtful in _FORMS]
+# Where a form may begin. Trying every form at every character would cost ten times as much.
+_START = re.compile(
+    r"(?<![\d.])(?<![a-z\d]/)(?<![a-z_=])\d(?=[\d ]{0,6}[年月日号/.)-]|\d?(?:st|nd|rd|th| ?[–&]| ?[a-z]{2}))"
+    r"|(?<=\d\.)(?<![\d.]\d\.)\d(?=[\d ]{0,6}[年月])|(?<=[a-z]\.)\d"
+    r"|[今本明次翌去这下][ (年月周星礼个]|[二一][〇○o0零九]|[一二三四五六七八九十元][一二]? ?月|月[底末]"
+    r"|(?<![a-z])(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+)
+_WEEKDAY = re.compile(
+    r" {0,2}(?:\( ?(?:本|下)?(?:周|星期|礼拜)? ?([一二三四五六日天]|mon|tue|wed|thu|fri|sat|sun)[a-z.]{0,6} ?(?:\)|(?=,))"
+    r"|,? ?(?:周|星期|礼拜)([一二三四五六日天])|\((?:第?.{1,3}周[^()]{0,5}|含[^()]{0,3})\))"
+)
+_TIME = re.compile(
+    r"(?:[ ,t(@]|at |by |\bbefore ){0,4}(?P<half>凌晨|早上|上午|中午|下午|傍晚|晚上|晚间|晚|午夜)? {0,2}"
+    r"(?:(?P<h>[0-2]? ?\d) ?(?:(?:[:点时]|\.(?=\d\d ?[ap]))整? ?(?:(?P<min>[0-5] ?\d)(?!\d)(?::\d\d| ?分)?|(?P<mid>半))?(?: ?[点时整])?"
+    r"|(?=[ap]\.?m))(?: ?(?P<ap>[ap])\.?m\b\.?)?|(?P<word>noon|midnight))\)?"
+)
+_CONNECTOR = re.compile(
+    r" {0,2}(?:起|开始)?[ ,]{0,2}(?:[-–—―─~]{1,3}|至|到|(?:to|until|till|through|thru)\b) {0,2}(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+)
+_BARE_DAY = re.compile(rf"{_ZH_DAY}(?: ?[日号]|(?:st|nd|rd|th)?(?! ?[\d:点时月年./]|\s?[ap]m|[a-z])){_EN_YEAR}")
+
+
+@dataclass(slots=True)
+class Point:
+    """A date as written. What it leaves out is None."""
+
+    year: int | None = None
+    month: int | None = None
+    day: int | None = None  # 0 for the month's last
+    years_ahead: int | None = None
+    months_ahead: int = 0
+    weeks_ahead: int | None = None
+    weekday: int | None = None
+    time: str | None = None
+    may_be_day_first: bool = False  # as 03/04/2025 may
+
+    def in_year(self, year: int) -> date | None:
+        try:
+            return date(year, self.month or 0, self.day or calendar.monthrange(year, self.month or 0)[1])
+        except ValueError:
+            return None
+
+    def complete(self) -> date | None:
+        return self.in_year(self.year) if self.year and not self.may_be_day_first else None
+
+
+@dataclass(slots=True)
+class Mention:
+    start: int
+    end: int
+    last: Point
+    first: Point | None = None  # set for a range
+    is_doubtful: bool = False
+
+
+def find_mentions(folded: str) -> Iterator[Mention]:
+    position = 0
+    while start := _START.search(folded, position):
+        mention = _point_at(folded, start.start())
+        if mention is None:
+            position = start.start() + 1
+            continue
+        if not mention.first and (connector := _CONNECTOR.match(folded, mention.end)):
+            _extend(mention, folded, connector.end())
+        position = mention.end
+        yield mention
+
+
+def _point_at(folded: str, start: int) -> Mention | None:
+    for form, is_doubtful in _COMPILED:
+        if (match := form.match(folded, start)) and (point := _read_point(match.groupdict())):
+            mention = Mention(start, _read_tail(point, folded, match.end()), point, is_doubtful=is_doubtful)
+            if last_day := match.groupdict().get("to"):
+                mention.first = Point(point.year, point.month, point.day)
+                point.day = int(last_day)
+            return mention
+    return None
+
+
+def _extend(mention: Mention, folded: str, position: int) -> None:
+    first = mention.last
+    if (hours := _TIME.match(folded, position)) and first.time and not _point_at(folded, position):
+        first.time, mention.end = _read_time(hours) or first.time, hours.end()  # 9:00-17:00 on one day
+    elif other := _point_at(folded, position):
+        mention.first, mention.last, mention.end = first, other.last, other.end
+        mention.is_doubtful &= other.is_doubtful
+    elif (bare := _BARE_DAY.match(folded, position)) and 1 <= (day := _number(bare["d"])) <= 31:
+        mention.first, mention.last = first, Point(int(bare["y"]) if bare["y"] else None, day=day)
+        mention.end = _read_tail(mention.last, folded, bare.end())
+
+
+def _number(text: str) -> int:
+    tens, ten, units = text.translate(_NUMERALS).partition("十")
+    return 10 * int(tens or 1) + int(units or 0) if ten else int(tens)
+
+
+def _read_point(groups: dict[str, str | None]) -> Point | None:
+    if week := groups.get("week"):
+        return Point(weeks_ahead=int(week == "下"), weekday=_WEEKDAYS[str(groups["w"])])
+    point = Point(months_ahead=int((groups.get("month") or "").startswith("下")))
+    year, month, day = groups.get("y"), groups.get("m"), str(groups["d"])
+    if year in _YEAR_OFFSETS:
+        point.years_ahead = _YEAR_OFFSETS[str(year)]
+    elif year:
+        number = _number(year)
+        point.year = number + (0 if number > 1900 else _REPUBLIC_OF_CHINA if number >= 80 else 2000)
+    if month:
+        point.month = _MONTHS.index(month[:3]) + 1 if month[:3] in _MONTHS else _number(month)
+    point.day = 0 if day in "底末" else _number(day)
+    if groups.get("s") and year and list(groups)[-1] == "y":  # the year comes last, so either order is in use
+        assert point.month is not None
+        if point.month > 12 or groups["s"] == "." and point.day <= 12:
+            point.month, point.day = point.day, point.month
+        else:
+            point.may_be_day_first = point.day <= 12 and point.day != point.month
+    is_valid = (point.month is None or 1 <= point.month <= 12) and (1 <= point.day <= 31 or day in "底末")
+    return point if is_valid else None
+
+
+def _read_tail(point: Point, folded: str, end: int) -> int:
+    for _ in range(2):  # the weekday stands before or after the time
+        if weekday := _WEEKDAY.match(folded, end):
+            point.weekday, end = _WEEKDAYS.get(weekday[1] or weekday[2], point.weekday), weekday.end()
+        if not point.time and (time := _TIME.match(folded, end)) and (clock := _read_time(time)):
+            point.time, end = clock, time.end()
+    return end
+
+
+def _read_time(match: re.Match[str]) -> str | None:
+    if match["word"]:
+        return "12:00" if match["word"] == "noon" else "24:00"
+    hour, minute = _number(match["h"]), 30 if match["mid"] else _number(match["min"] or "0")
+    half = match["half"] or ""
+    if hour < 12 and (match["ap"] == "p" or half in ("下午", "傍晚") or "晚" in half or half == "中午" and hour < 3):
+        hour += 12
+    elif hour == 12 and ("晚" in half or half == "午夜") and not minute:
+        hour = 24
+    elif hour == 12 and match["ap"] == "a":
+        hour = 0
+    return f"{hour:02}:{minute:02}" if (hour, minute) <= (24, 0) else None

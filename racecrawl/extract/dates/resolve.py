@@ -1,0 +1,127 @@
+"""Gives each date the year and month that it leaves out. There is no clock: only the notice itself can tell."""
+
+import re
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+
+from racecrawl.extract.dates.grammar import Mention, Point
+
+# A notice mostly speaks of what is ahead, but may be posted late or look back a little.
+_LOOK_BACK = timedelta(days=100)
+_YEAR = re.compile(r"(?<!\d)(20\d\d)(?!\d)|(?<!\d)(1[01]\d) ?学?年")
+
+
+@dataclass(slots=True)
+class Dated:
+    mention: Mention
+    day: date
+    start: date | None
+
+
+def resolve_dates(mentions: list[Mention], folded: str, title: str, published: date | None) -> tuple[list[Dated], date | None]:
+    """The dates that can be placed, and the day the notice was written, if that is known."""
+    written = _day_written(mentions, folded, published)
+    stated = [day for mention in mentions for point in (mention.first, mention.last) if point and (day := point.complete())]
+    title_year = _year_in(title) or (None if stated else _year_in(folded[:400]))
+    nearby = next((day for day in stated if not title_year or abs(day.year - title_year) <= 1), None)
+    day_first = _is_day_first(mentions, folded)
+    found: list[Dated] = []
+    for mention in mentions:
+        previous = found[-1].day if found and mention.start - found[-1].mention.end < 60 else None
+        first, last = (_in_order(point, day_first) for point in (mention.first, mention.last))
+        if last is None:
+            continue
+        if first and last.year and not first.year and first.month:  # March 3 - April 7, 2025
+            first = replace(first, year=last.year - (first.month > (last.month or 12)))
+        start = _place(first or last, written, nearby, title_year, previous)
+        day = _end_of_range(start, last, written) if first and start else start
+        if day:
+            found.append(Dated(mention, day, start if first else None))
+            if (first or last).year and abs(day.year - (title_year or day.year)) <= 1:
+                nearby = day
+    return found, written
+
+
+def _year_in(text: str) -> int | None:
+    match = _YEAR.search(text)
+    return None if not match else int(match[1]) if match[1] else int(match[2]) + 1911
+
+
+def _day_written(mentions: list[Mention], folded: str, published: date | None) -> date | None:
+    """A Chinese notice is signed with a date on a line of its own, which beats the date of a late repost."""
+    for mention in reversed(mentions[-3:]):
+        ends_line = not folded[mention.end : mention.end + 3].partition("\n")[0].strip()
+        line = folded[max(mention.start - 30, 0) : mention.start].rpartition("\n")[2]
+        is_signature = ends_line and "年" in folded[mention.start : mention.end] and not re.search(r"[:|]|时间|日期|[至于到止]", line)
+        if is_signature and not mention.first and (signed := mention.last.complete()):
+            is_last = len(folded) - mention.end < 200
+            if signed < published - _LOOK_BACK and is_last and signed.year + 1 != published.year if published else is_last:
+                return signed
+    return published
+
+
+def _is_day_first(mentions: list[Mention], folded: str) -> bool | None:
+    """How to read 03/04/2025: as the notice's other dates are written, if they agree."""
+    orders = set()
+    for mention in mentions:
+        point, text = mention.first or mention.last, folded[mention.start : mention.end]
+        if point.day and point.day != point.month and not point.may_be_day_first and not mention.is_doubtful:
+            lead = re.match(r"\d*", text)
+            orders.add(bool(lead and lead[0] and int(lead[0]) == point.day))
+    return orders.pop() if len(orders) == 1 else None
+
+
+def _in_order(point: Point | None, day_first: bool | None) -> Point | None:
+    if point is None or not point.may_be_day_first:
+        return point
+    if day_first is None:
+        return None
+    month, day = (point.day, point.month) if day_first else (point.month, point.day)
+    return replace(point, month=month, day=day, may_be_day_first=False)
+
+
+def _place(point: Point, written: date | None, nearby: date | None, title_year: int | None, previous: date | None) -> date | None:
+    if point.year:
+        return point.in_year(point.year)
+    if point.weeks_ahead is not None:
+        return written and written + timedelta(days=7 * point.weeks_ahead + (point.weekday or 0) - written.weekday())
+    if point.month is None:
+        anchor = previous or written
+        return anchor and _next_with_day(anchor, point)
+    if point.years_ahead is not None and (anchor := written or nearby):
+        return point.in_year(anchor.year + point.years_ahead)
+    if written:
+        options = _around(point, written.year)
+        usual = next((day for day in options if day >= written - _LOOK_BACK), None)
+        # Far ahead is less likely than a late post, unless the notice's other dates or its title are there too.
+        if usual and usual.year > written.year and (usual - written).days > 210:
+            if (nearby.year if nearby else title_year or written.year) <= written.year:
+                usual = point.in_year(written.year)
+    elif nearby:
+        options = _around(point, nearby.year)
+        usual = min(options, key=lambda day: abs(day - nearby), default=None)
+    elif title_year:
+        options, usual = _around(point, title_year), point.in_year(title_year)
+    else:
+        return None
+    if usual and point.weekday not in (None, usual.weekday()) and not written:
+        return next((day for day in options if day.weekday() == point.weekday), usual)
+    return usual
+
+
+def _around(point: Point, year: int) -> list[date]:
+    return [day for each in (year - 1, year, year + 1) if (day := point.in_year(each))]
+
+
+def _next_with_day(anchor: date, point: Point) -> date | None:
+    ahead = point.months_ahead or int(0 < (point.day or 0) < anchor.day)
+    year, month = divmod(anchor.year * 12 + anchor.month - 1 + ahead, 12)
+    return replace(point, month=month + 1).in_year(year)
+
+
+def _end_of_range(start: date, last: Point, written: date | None) -> date | None:
+    if last.month is None:
+        return _place(last, written, None, None, start)
+    if last.year:
+        return last.in_year(last.year)
+    return next((day for day in _around(last, start.year) if day >= start), None)

@@ -1,0 +1,103 @@
+"""The word lists: the shipped ones, and an operator's additions. docs/extraction.md describes the files."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from racecrawl.items import InputError
+from racecrawl.typed import decode
+
+_WORDS = files("racecrawl.extract") / "words"
+
+
+def _folding() -> list[int]:
+    table = list(range(0x10000))  # indexing a list is the fastest table that str.translate takes
+    for code in range(0xFF01, 0xFF5F):
+        table[code] = code - 0xFEE0
+    pairs = (_WORDS / "traditional.txt").read_text(encoding="utf-8").partition("\n")[2].split()
+    for old, new in (*pairs, "\u3000 ", "\xa0 ", "\t ", "\u2002 ", "\u2003 ", "\u2009 ", "\u202f ", "∶:", "︰:", "’'", "〜~"):
+        table[ord(old)] = ord(new)
+    return [code + 32 if 65 <= code <= 90 else code for code in table]
+
+
+_FOLDING = _folding()
+
+
+def fold(text: str) -> str:
+    """Half-width, lower case and Simplified, at the same length, so that a match's offsets hold in the original."""
+    return text.translate(_FOLDING)
+
+
+def compile_words(words: Iterable[str], template: str = "{}") -> re.Pattern[str]:
+    """Matches any of the words in folded text. Latin words match whole; `re:` begins a regular expression."""
+    patterns, literals = [], []
+    for word in words:
+        if word.startswith("re:"):
+            patterns.append(f"(?:{word[3:]})")
+        elif word:
+            literals.append(fold(word))
+    for word in sorted(literals, key=len, reverse=True):
+        # The look-behind follows the first letter, so that the engine can still scan for first letters.
+        start = f"{word[0]}(?<![a-z]{word[0]})" if "a" <= word[0] <= "z" else re.escape(word[0])
+        patterns.append(start + re.escape(word[1:]) + ("s?(?![a-z])" if "a" <= word[-1] <= "z" else ""))
+    return re.compile(template.replace("{}", f"(?:{'|'.join(patterns) or '(?!)'})"))
+
+
+class Lexicon:
+    def __init__(self, sections: dict[str, dict[str, Any]]) -> None:
+        self._sections = sections
+        self._patterns: dict[tuple[str, str, str], re.Pattern[str]] = {}
+
+    def section(self, name: str) -> dict[str, Any]:
+        return self._sections[name]
+
+    def words(self, section: str, name: str, template: str = "{}") -> re.Pattern[str]:
+        key = section, name, template
+        if key not in self._patterns:
+            self._patterns[key] = compile_words(self._sections[section][name], template)
+        return self._patterns[key]
+
+
+@cache
+def load_lexicon(extra_dir: str | None = None) -> Lexicon:
+    shipped = (each for each in _WORDS.iterdir() if each.name.endswith(".toml"))
+    sections = {each.name.removesuffix(".toml"): tomllib.loads(each.read_text(encoding="utf-8")) for each in shipped}
+    if extra_dir and not Path(extra_dir).is_dir():
+        raise InputError(f"RACECRAWL_WORDS_DIR: there is no folder {extra_dir}.")
+    for path in sorted(Path(extra_dir).glob("*.[tT][oO][mM][lL]")) if extra_dir else ():
+        if path.stem.lower() not in sections:
+            raise InputError(f"{path}: a word list's name is one of {', '.join(sorted(sections))}.")
+        try:
+            extra = tomllib.loads(decode(path.read_bytes(), str(path)).replace("\r\n", "\n").replace("\r", "\n"))
+            _merge(sections[path.stem.lower()], extra)
+        except (ValueError, re.error, OSError) as error:
+            raise InputError(f"{path}: {error}") from None
+    return Lexicon(sections)
+
+
+def _merge(into: dict[str, Any], extra: dict[str, Any]) -> None:
+    """Lists grow and tables merge. A new table must have the keys that all the tables beside it have."""
+    for key, value in extra.items():
+        if key not in into:
+            siblings = list(into.values())
+            if not isinstance(value, dict) or not all(isinstance(each, dict) for each in siblings):
+                raise ValueError(f"{key!r} is none of {', '.join(into)}")
+            if missing := set.intersection(*map(set, siblings)) - value.keys():
+                raise ValueError(f"{key!r} needs {', '.join(sorted(missing))}")
+            into[key] = {name: type(each)() for one in siblings for name, each in one.items()}
+        old = into[key]
+        if type(old) is not type(value) and not {type(old), type(value)} <= {int, float}:
+            raise ValueError(f"{key!r} must be a {type(old).__name__}")
+        if isinstance(value, dict):
+            _merge(old, value)
+        elif isinstance(value, list):
+            if not all(isinstance(each, str) for each in value):
+                raise ValueError(f"{key!r} must hold only quoted words")
+            compile_words(value)
+            old += value
+        else:
+            into[key] = value

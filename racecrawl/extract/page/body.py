@@ -1,0 +1,137 @@
+"""Finds the article among a page's lines: a known container, or else the block with the most prose."""
+
+import re
+from dataclasses import dataclass
+from itertools import accumulate
+
+from racecrawl.extract.lexicon import Lexicon, fold
+from racecrawl.extract.page.outline import Block, Line, Outline
+
+MARK = "data-racecrawl-body"
+
+_NEVER_CONTENT = re.compile(
+    r"foot(?!ball|note)|copyright|comments?(?![a-z])|disqus|cookie|crumb|(?<![a-z])(?:nav|navbar|navigation|contentinfo)(?![a-z])"
+)
+_SELDOM_CONTENT = re.compile(
+    r"side-?bar|sidenav|menu|related|recommend|share|social|widget|advert|popup|modal|login|subscribe|newsletter|pager|pagination"
+    r"|toolbar|topbar|(?<![a-z])(?:ads?|hot|rank|tags|search|aside|links|author|tuijian|xgyd)(?![a-z])"
+)
+_HIDDEN = re.compile(r'display: ?none| hidden=""')
+_CONTENT_NAME = re.compile(r"article|content|detail|entry|post|main|text|body")
+_PUNCTUATION = re.compile(r"[，。；：、！？]|[.,:!?](?: |$)")
+_SHORT = 200
+# A child that holds this share of its parent's prose is the article, and the rest is trimmings.
+_MOST = 0.85
+
+
+@dataclass
+class Body:
+    block: Block
+    first: int
+    stop: int
+    is_known: bool
+
+
+def mark_noise(outline: Outline, lexicon: Lexicon) -> None:
+    """Menus, footers and the like. A wrapper named "has-sidebar" is spared, because it holds most of the page."""
+    prose = [0, *accumulate(line.weight - line.linked for line in outline.lines)]
+    mark = outline.html.find(MARK)
+    marked_until = 0
+    for block in outline.blocks:
+        if block.stop <= max(marked_until, block.first) or block.tag == "body" or block.start <= mark < block.end:
+            continue
+        names = block.names
+        if block.tag in ("nav", "footer") or _NEVER_CONTENT.search(names):
+            limit = 0.9 if outline.html.find("<h1", block.start, block.end) < 0 else 0.5
+            limit = 1 if block.tag == "footer" or names in ("footer", "foot") else limit
+        elif block.tag == "aside" or _SELDOM_CONTENT.search(names) or _HIDDEN.search(block.attributes):
+            limit = 0.15 if _CONTENT_NAME.search(names) and "widget" in names else 0.45
+        else:
+            continue
+        if prose[block.stop] - prose[block.first] <= limit * prose[-1]:
+            marked_until = block.stop
+            for line in outline.lines[block.first : block.stop]:
+                line.is_noise = True
+    boilerplate, footer = lexicon.words("page", "boilerplate"), lexicon.words("page", "footer")
+    for line in outline.lines:
+        if not line.is_noise and line.weight < _SHORT and (line.linked < line.weight or ":" in line.text or "：" in line.text):
+            folded = fold(line.text)
+            line.is_noise = bool(boilerplate.search(folded) or footer.search(folded) and "。" not in folded)
+
+
+def _worth(line: Line) -> float:
+    if line.is_noise:
+        return -0.3 * line.weight
+    if line.is_link:
+        return -0.6 * line.weight
+    prose = line.weight - line.linked
+    return prose if prose > 40 and _PUNCTUATION.search(line.text) else 0.4 * prose
+
+
+def find_body(outline: Outline, headline: int | None) -> Body:
+    """`headline` is the line that is surely the headline, if there is one: the article follows it."""
+    if marked := [block for block in outline.blocks if MARK in block.attributes]:
+        block = max(marked, key=lambda each: (each.attributes.count("chosen"), each.stop - each.first))
+        block = marked[0] if "t_f" in block.names else block  # a thread's first post, not its longest reply
+        return Body(block, block.first, block.stop, is_known=True)
+    worths = list(map(_worth, outline.lines))
+    if headline is not None:
+        worths[:headline] = [min(each, 0) for each in worths[:headline]]
+    total = [0, *accumulate(worths)]
+
+    def score(block: Block) -> float:
+        # What lies far below the headline, past other matter, is less likely its article.
+        is_far = headline is not None and block.first > headline + 12
+        return (total[block.stop] - total[block.first]) * (0.4 if is_far else 1)
+
+    # A lone paragraph is never the answer while its parent has more: short notices are made of short lines.
+    blocks = [each for each in outline.blocks if each.tag not in ("p", "li", "tr", "h1", "h2", "h3")]
+    best = max(reversed(blocks), key=score)
+    top = score(best)
+    for block in blocks:
+        is_inside = best.start < block.start and block.end <= best.end
+        if is_inside and block.stop - block.first > 1 and score(block) >= _MOST * top > 0:
+            if block.tag in ("article", "main") or _CONTENT_NAME.search(block.names):
+                best = block
+    return Body(best, best.first, best.stop, is_known=False)
+
+
+def drop_link_lists(outline: Outline, body: Body) -> None:
+    """Three or more links in a row, inside a body that was only guessed, are a menu or "more news"."""
+    run: list[Line] = []
+    for line in [*outline.lines[body.first : body.stop], None]:
+        if line and line.is_link and not re.search(r"\.(?:docx?|pdf|xlsx?|zip|rar)|附件|http", line.text, re.I):
+            run.append(line)
+        elif line and run and line.weight < 22 and not line.text[:1].isalpha():
+            run.append(line)  # a row's date
+        else:
+            if sum(each.is_link for each in run) >= 3:
+                for each in run:
+                    each.is_noise = True
+            run = []
+
+
+def render_text(lines: list[Line]) -> str:
+    """One paragraph, list item or table row a line. A table that only lays out the page keeps its lines."""
+    parts: list[str] = []
+    previous_cell = None
+    for line in lines:
+        cell = _data_cell(line.block)
+        if cell and previous_cell and cell.parent is previous_cell.parent:
+            parts.append(" " if cell is previous_cell else " | ")
+        elif parts:
+            parts.append("\n")
+        parts.append(line.text)
+        previous_cell = cell
+    return "".join(parts)
+
+
+def _data_cell(block: Block | None) -> Block | None:
+    for _ in range(3):
+        if block is None or block.tag in ("td", "th"):
+            break
+        block = block.parent
+    if block is None or block.tag not in ("td", "th") or block.parent is None:
+        return None
+    row = block.parent
+    return block if block.stop - block.first < row.stop - row.first <= 30 and block.stop - block.first <= 5 else None

@@ -1,0 +1,136 @@
+"""The page's own headline, without the site's or the section's name."""
+
+import re
+from dataclasses import dataclass
+
+from racecrawl.extract.dates import find_full_date
+from racecrawl.extract.lexicon import Lexicon, fold
+from racecrawl.extract.page.body import Body
+from racecrawl.extract.page.metadata import Metadata
+from racecrawl.extract.page.outline import Line, Outline
+from racecrawl.markup import weight
+
+_MAX_WEIGHT = 330
+_HEADING = {"h1": 3.0, "h2": 2.2, "h3": 1.6, "h4": 1.0, "h5": 0.5}
+_TITLE_NAME = re.compile(r"tit|headline|subject|biaoti|(?<![a-z])bt|heading")
+_SITE_NAME = re.compile(r"logo|brand|site-?(?:title|name)|masthead")
+_BIG_TYPE = re.compile(r"font-size: ?(?:1[89]|[2-4]\d)|<(?:b|strong)[ >]|size=\"[4-7]")
+_SEPARATOR = re.compile(r"\s+[-–—|·»:]+\s+|\s*[|_｜]\s*|-{1,2}(?=[^\x00-\x7f]{2,20}(?:$|-))")
+_INSTITUTION = re.compile(r"(?:大学|学院|学校|中学|[网处部局厅馆]|中心|政府|官网|网站|欢迎您!?)$")
+_NOT_LETTERS = re.compile(r"[\W_]+")
+_ELLIPSIS = ("...", "…")
+
+
+@dataclass
+class Headline:
+    text: str
+    line: int | None
+
+
+def _key(text: str) -> str:
+    return _NOT_LETTERS.sub("", fold(text))
+
+
+def is_byline(line: Line, lexicon: Lexicon) -> bool:
+    if line.weight > 240 or "。" in line.text:
+        return False
+    if lexicon.words("page", "byline").search(folded := fold(line.text)):
+        return True
+    return line.weight < 70 and bool(re.match(r"\W*(?:时间|日期|date)?\W*\d{4}[-/.]\d\d?[-/.]\d\d?(?! ?[-~至—–])", folded))
+
+
+class HeadlineFinder:
+    def __init__(self, outline: Outline, metadata: Metadata, row_title: str | None, lexicon: Lexicon) -> None:
+        self._outline, self._metadata, self._row_title, self._lexicon = outline, metadata, row_title, lexicon
+        self._stated = [key for title in (*metadata.titles, row_title or "") if (key := _key(title))]
+        self._window = _key(metadata.window_title)
+        self._parts = [_key(part) for part in _SEPARATOR.split(metadata.window_title)]
+
+    def sure_line(self) -> int | None:
+        """A heading that the page's title or its row repeats. It is known before the body is."""
+        for index, line in enumerate(self._outline.lines):
+            if line.block.tag in ("h1", "h2", "h3") and 24 <= line.weight <= _MAX_WEIGHT and not line.is_noise:
+                if self._agreement(line.text) >= 3 and not _INSTITUTION.search(line.text) and not line.is_link:
+                    return index
+        return None
+
+    def find(self, body: Body) -> Headline | None:
+        lines = self._outline.lines
+        prose = next((n for n in range(body.first, body.stop) if _is_prose(lines[n])), body.first)
+        start = body.first if body.is_known else min(prose, body.first + 60)
+        scored = [
+            (self._score(index, start, body), -index)
+            for index in range(max(start - 60, 0), min(start + 6, len(lines)))
+            if 4 <= lines[index].weight <= _MAX_WEIGHT
+        ]
+        score, index = max(scored, default=(0, 0))
+        if score < 2:
+            return self._from_metadata()
+        return Headline(self._whole(-index), -index)
+
+    def _whole(self, index: int) -> str:
+        """A headline may be broken over lines, or cut short where the row has all of it."""
+        lines, block = self._outline.lines, self._outline.lines[index].block
+        text = lines[index].text
+        if block.tag in _HEADING and block.stop - block.first in (2, 3):
+            parts = [line.text for line in lines[block.first : block.stop] if not is_byline(line, self._lexicon)]
+            joined = (" " if text.isascii() else "").join(parts)
+            text = text if self._agreement(text) > max(self._agreement(joined), 3) else joined or text
+        if text.endswith(_ELLIPSIS) and self._row_title and self._row_title.startswith(text.rstrip(".…")):
+            return self._row_title
+        return re.sub(r"~~.*?~~ ?", "", text) or text
+
+    def _agreement(self, text: str) -> float:
+        key = _key(text)
+        if len(key) < 2 or key == _key(self._metadata.site_name):
+            return 0
+        if key in self._stated or any(len(each) > 8 and key.startswith(each) for each in self._stated[-1:] if self._row_title):
+            return 4.5
+        if key in self._parts[:1] and len(self._parts) > 1:
+            return 4
+        if key in self._window:
+            return 1 + 2.5 * min(weight(key) / 36, 1) * (1 if len(key) * 3 > len(self._window) else 0.5)
+        return 2.5 if any(len(part) > 10 and key.startswith(part) for part in self._parts[:1]) else 0
+
+    def _score(self, index: int, start: int, body: Body) -> float:
+        lines = self._outline.lines
+        line = lines[index]
+        block, parent = line.block, line.block.parent or line.block
+        markup = self._outline.markup_of(line)[:600]
+        names = f"{block.names} {parent.names if parent.stop - parent.first <= 4 else ''} {' '.join(re.findall(r'class=.([^>]*)', markup)).lower()}"
+        looks = max(_HEADING.get(block.tag, 0), _HEADING.get(parent.tag, 0)) + 1.5 * bool(_TITLE_NAME.search(names))
+        looks = looks or 0.8 * bool(_BIG_TYPE.search(block.attributes + markup))
+        if line.is_link and not looks:
+            return 0
+        folded = fold(line.text)
+        score = looks + self._agreement(line.text) + min(line.weight, 45) / 45
+        if not is_byline(line, self._lexicon):
+            below = lines[index + 1 : index + 4]
+            score += next((2.5 - 0.7 * n for n, each in enumerate(below) if self._dates_it(each)), 0)
+        else:
+            score -= 3
+        score -= 5 * bool(self._lexicon.words("page", "sections").fullmatch(folded))
+        score -= 3 * bool(_SITE_NAME.search(names)) + 3 * bool(_INSTITUTION.search(folded) and line.weight < 50)
+        score -= 2.5 * line.is_noise + 1.0 * line.is_link + 3 * folded.endswith(("。", ":", ";"))
+        score -= 3 * bool(re.match(r"\(?[一二三四五六七八九\d][、)]", folded))
+        score -= 1.5 * (body.is_known and index >= start) + 0.5 * max(index - start, 0)
+        return score - min(0.08 * max(start - index - 4, 0), 3)
+
+    def _dates_it(self, line: Line) -> bool:
+        return is_byline(line, self._lexicon) or line.weight < 45 and not line.is_link and bool(find_full_date(line.text))
+
+    def _from_metadata(self) -> Headline | None:
+        if self._row_title and not self._row_title.endswith(_ELLIPSIS):
+            return Headline(self._row_title, None)
+        for title in (*self._metadata.titles, self._metadata.window_title):
+            parts = [part.strip() for part in _SEPARATOR.split(title)]
+            parts = [part for part in parts if part and part != self._metadata.site_name and not _INSTITUTION.search(part)]
+            if parts := [part for part in parts if not self._lexicon.words("page", "sections").fullmatch(fold(part))]:
+                return Headline(parts[0] if parts[0].isascii() else max(parts, key=len), None)
+        return Headline(self._row_title, None) if self._row_title else None
+
+
+def _is_prose(line: Line) -> bool:
+    return not line.is_noise and line.weight - line.linked > 110 and line.block.tag not in _HEADING and (
+        "，" in line.text or "。" in line.text or ". " in line.text or line.text.endswith((".", "!"))
+    )

@@ -1,0 +1,105 @@
+"""An article's pictures, its attachments, and its markup made safe."""
+
+import re
+from html import escape, unescape
+from urllib.parse import unquote
+
+import nh3
+
+from racecrawl.extract.page.outline import plain_text
+from racecrawl.items import Attachment, Page, Picture
+from racecrawl.scope.urls import is_http, resolve, split, suffix_of
+
+MAX_LINKED = 500
+
+_IMG = re.compile(r"<img [^>]*>")
+_ANCHOR = re.compile(r"<a ([^>]*)>(.*?)</a>", re.S)
+_ATTRIBUTE = re.compile(r'([\w:-]+)="([^"]*)"')
+_LAZY_SOURCES = ("data-src", "data-original", "data-lazy-src", "data-actualsrc", "data-echo", "data-url", "zoomfile", "file", "src")
+_FURNITURE = re.compile(
+    r"(?<![a-z])(?:icons?|ico|spacer|blank|loading|pixel|avatar|emoji|emoticons?|smil(?:ey|ies)|btn|button|share|arrow|bullet|filetypeimages|sysimage)(?![a-z])"
+)
+_ICON_SIDE = 48
+_FILE_SUFFIXES = frozenset(
+    f".{each}" for each in "pdf doc docx wps rtf odt ods ofd txt xls xlsx et csv ppt pptx zip rar 7z gz tar mp3 mp4 psd ai dwg".split()
+)
+_DOWNLOAD_URL = re.compile(r"download\.jsp|downfile|downloadattach|mod=attachment|virtual_attach_file|[/=]download(?:file)?(?:\.\w+)?\?", re.I)
+_FILE_NAME = re.compile(rf"\.(?:{'|'.join(suffix[1:] for suffix in _FILE_SUFFIXES)})\W*$", re.I)
+_EMBEDDED = re.compile(
+    r"""(?:pdfsrc=|showVsbpdfIframe\(|<(?:embed|iframe|object)\s[^<>]{0,300}?(?:src|data)=)\s*["']([^"'<>]{1,500}?\.pdf[^"'<>]{0,200})["']""",
+    re.I,
+)
+_TAGS = set(
+    "p br div h1 h2 h3 h4 h5 h6 ul ol li dl dt dd table caption thead tbody tfoot tr td th blockquote pre code "
+    "b strong i em u s del sub sup a img figure figcaption hr section".split()
+)
+_CLEANER = nh3.Cleaner(
+    tags=_TAGS,
+    attributes={"a": {"href"}, "img": {"src", "alt"}, "td": {"colspan", "rowspan"}, "th": {"colspan", "rowspan"}},
+    url_schemes={"http", "https", "mailto"},
+    url_relative="deny",
+    link_rel="nofollow noopener noreferrer",
+)
+_WORD_SPANS = re.compile(r"</?(?:span|font|o:p)(?: [^>]*)?>| (?:style|class)=\"[^\"]*\"(?=[^<>]*>)")
+
+
+def sanitise(html: str) -> str:
+    return _CLEANER.clean(html).strip()
+
+
+class Media:
+    def __init__(self, page: Page, base: str | None) -> None:
+        self._page = page
+        self._base = base or "about:blank"
+
+    def url_of(self, href: str) -> str | None:
+        url = resolve(self._base, unescape(href), self._page.encoding) if href.strip() else None
+        # A saved file has no address to resolve its links against.
+        return url or (unescape(href) if self._base == "about:blank" and href.strip() else None)
+
+    def _picture_url(self, tag: str) -> str | None:
+        attributes = dict(_ATTRIBUTE.findall(tag))
+        sources = [attributes.get(name, "") for name in _LAZY_SOURCES]
+        sources.append((attributes.get("data-srcset") or attributes.get("srcset") or "").strip().partition(" ")[0])
+        source = next((each for each in sources if each.strip() and not each.startswith("data:")), "")
+        sides = [int(side) for name in ("width", "height") if (side := attributes.get(name, "")[:6].removesuffix("px")).isdecimal()]
+        is_small = sides and max(sides) <= _ICON_SIDE and source == attributes.get("src")
+        if is_small or _FURNITURE.search(f"{'/'.join(source.split('/')[-2:])} {attributes.get('class', '').replace('loading', '')}".lower()):
+            return None
+        url = self.url_of(source)
+        return url if url and (is_http(url) or ":" not in url) else None
+
+    def pictures(self, markup: str) -> list[Picture]:
+        urls = dict.fromkeys(filter(None, map(self._picture_url, _IMG.findall(markup)[:MAX_LINKED])))
+        return [Picture(url) for url in urls]
+
+    def links(self, markup: str) -> list[tuple[str, str]]:
+        """Each link's text and URL."""
+        found = []
+        for attributes, inside in _ANCHOR.findall(markup)[:MAX_LINKED]:
+            named = dict(_ATTRIBUTE.findall(attributes))
+            if url := self.url_of(named.get("href", "")):
+                found.append((plain_text(inside) or unescape(named.get("title") or named.get("download") or ""), url))
+        return found
+
+    def attachments(self, links: list[tuple[str, str]]) -> list[Attachment]:
+        names: dict[str, str] = {}
+        for text, url in links:
+            is_file = suffix_of(url) in _FILE_SUFFIXES or _DOWNLOAD_URL.search(url) or _FILE_NAME.search(text)
+            if is_file and (is_http(url) or ":" not in url):
+                names[url] = names.get(url) or text[:300]
+        for source in _EMBEDDED.findall(self._page.html)[:10] if ".pdf" in self._page.html else ():
+            # A viewer takes the file as a parameter.
+            if (url := self.url_of(unquote(source.partition("file=")[2]) or source)) and is_http(url):
+                names.setdefault(url, "")
+        return [Attachment(name or unquote(split(url)[3].rpartition("/")[2]), url) for url, name in names.items()]
+
+    def clean(self, markup: str) -> str:
+        def picture(tag: re.Match[str]) -> str:
+            url = self._picture_url(tag[0])
+            return f'<img src="{escape(url)}" alt="">' if url else ""
+
+        def link(tag: re.Match[str]) -> str:
+            return f'<a href="{escape(self.url_of(dict(_ATTRIBUTE.findall(tag[0])).get("href", "")) or "")}">'
+
+        return sanitise(re.sub(r"<a [^>]*>", link, _IMG.sub(picture, _WORD_SPANS.sub("", markup))))

@@ -1,0 +1,117 @@
+"""A page as lines of text within nested blocks.
+
+The parser has already balanced the tags, so its output can be scanned with a pattern. That visits only block
+elements, where walking the tree would visit each of Word's thousand spans from Python.
+"""
+
+import re
+from dataclasses import dataclass
+from html import unescape
+
+from selectolax.lexbor import LexborHTMLParser
+
+from racecrawl.markup import weight
+
+_BLOCKS = (
+    "div|p|li|ul|ol|td|tr|th|table|br|hr|h[1-6]|dl|dd|dt|section|article|main|aside|nav|header|footer|form"
+    "|blockquote|pre|figure|figcaption|center|address|caption|details|summary|fieldset|body"
+)
+_BLOCK_TAG = re.compile(rf"<(/?)({_BLOCKS})( [^>]*)?>")
+_COMMENT = re.compile(r"<!--.*?-->", re.S)
+_TAG = re.compile(r"<[^>]*>")
+_LINK = re.compile(r"<a [^>]*?href=[^>]*>(.*?)(?:</a>|$)", re.S)
+_STRUCK_TAG = re.compile(r"</?(?:del|s|strike)(?: [^>]*)?>")
+_NAMES = re.compile(r' (?:class|id|role)="([^"]*)"')
+_INVISIBLE = re.compile(r"[\u200b\ufeff\xad]")
+_NOT_CONTENT = ["script", "style", "template", "svg", "select", "textarea", "button", "noembed", "noframes", "xmp", "title"]
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    tag: str
+    attributes: str
+    parent: "Block | None"
+    first: int  # its lines are first to stop
+    start: int  # its markup is start to end
+    stop: int = 0
+    end: int = 0
+
+    @property
+    def names(self) -> str:
+        return " ".join(_NAMES.findall(self.attributes)).lower() if self.attributes else ""
+
+
+@dataclass(slots=True)
+class Line:
+    text: str
+    weight: int
+    linked: int  # the part of its weight that lies in links
+    block: Block
+    start: int
+    end: int
+    is_noise: bool = False
+
+    @property
+    def is_link(self) -> bool:
+        return self.linked > 0.7 * self.weight
+
+
+@dataclass
+class Outline:
+    html: str
+    blocks: list[Block]  # in document order
+    lines: list[Line]
+
+    def markup_of(self, line: Line) -> str:
+        return self.html[line.start : line.end]
+
+
+def outline_of(tree: LexborHTMLParser) -> Outline:
+    """Changes the tree."""
+    tree.strip_tags(_NOT_CONTENT)
+    for struck in tree.css("[style*=line-through]"):
+        if struck.tag in ("span", "font", "p", "td", "b", "strong") and not struck.css_first("p p, td p, del, s"):
+            struck.insert_child("~~")
+            if first := struck.child:
+                first.insert_before("~~")
+    html = _COMMENT.sub("", (tree.body.html if tree.body else None) or "<body></body>")
+    root = block = Block("", "", None, 0, 0)
+    blocks, lines = [root], list[Line]()
+    position, in_link = 0, False
+    for tag in _BLOCK_TAG.finditer(html):
+        start = tag.start()
+        if start > position and not (markup := html[position:start]).isspace():
+            if block.tag == "pre":
+                for part in markup.split("\n"):
+                    _add_line(lines, part, block, position, in_link)
+                    position += len(part) + 1
+            else:
+                _add_line(lines, markup, block, position, in_link)
+            if "<a " in markup or in_link:
+                in_link = markup.rfind("<a ") > markup.rfind("</a>") or in_link and "</a>" not in markup
+        position = tag.end()
+        closes, name, attributes = tag.groups("")
+        if closes:
+            block.stop, block.end = len(lines), position
+            block = block.parent or root
+        elif name != "br" and name != "hr":
+            block = Block(name, attributes, block, len(lines), start)
+            blocks.append(block)
+    root.stop, root.end = len(lines), len(html)
+    return Outline(html, blocks, lines)
+
+
+def plain_text(markup: str) -> str:
+    if "<" in markup:
+        markup = _TAG.sub("", _STRUCK_TAG.sub("~~", markup)).replace("~~~~", "")
+    return " ".join(_INVISIBLE.sub("", unescape(markup.replace("&nbsp;", " "))).split())
+
+
+def _add_line(lines: list[Line], markup: str, block: Block, start: int, in_link: bool) -> None:
+    if text := plain_text(markup):
+        size = weight(text)
+        linked = size if in_link else 0
+        if not in_link and "<a " in markup:
+            inside = _TAG.sub("", "".join(_LINK.findall(markup)))
+            linked = min(weight(" ".join(inside.split())), size)
+        lines.append(Line(text, size, linked, block, start, start + len(markup)))

@@ -1,0 +1,1 @@
+"""Scrapy middlewares: wiring, with the rules in the pure packages."""

@@ -1,0 +1,58 @@
+"""The last check before a request leaves: pages, pictures, robots.txt and every redirect pass here."""
+
+from urllib.request import getproxies
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CannotResolveHostError
+from scrapy.http import Response
+from scrapy.utils.defer import maybe_deferred_to_future
+from twisted.internet.error import DNSLookupError
+from twisted.internet.error import TimeoutError as LookupTimeout
+
+from racecrawl import sample
+from racecrawl.component import Component
+from racecrawl.scope.addresses import is_private_address
+from racecrawl.scope.urls import host_of, resolve
+from racecrawl.skips import Skipped, UrlRules, report_skip, scope_of
+
+
+class GuardMiddleware(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._rules = UrlRules(crawler)
+
+    async def process_request(self, request: Request) -> None:
+        if skip := self._rules.objection(request) or await self.address_objection(request.url):
+            raise report_skip(self.crawler, request.url, skip, request)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        # Scrapy follows no redirect to another scheme. It hands the response on, and we count the drop.
+        if 300 <= response.status < 400 and (location := response.headers.get("Location")):
+            target = resolve(request.url, location.decode("latin-1"))
+            if target and not target.startswith("http"):
+                raise report_skip(self.crawler, target, Skipped("scheme", "it redirects to a non-HTTP link"), request)
+        return response
+
+    async def address_objection(self, url: str) -> Skipped | None:
+        host = host_of(url)
+        if host == sample.HOST or scope_of(self.crawler.spider).names_host(host):
+            return None
+        address = await _address_of(host)
+        if address and is_private_address(address):
+            return Skipped("private address", f"{host} is a private address that no source names")
+        return None
+
+
+async def _address_of(host: str) -> str | None:
+    """Asks Scrapy's own resolver, whose cache then gives the connection the address that was checked."""
+    from twisted.internet import reactor
+
+    if ":" in host:
+        return host.strip("[]")
+    try:
+        return str(await maybe_deferred_to_future(reactor.resolve(host)))  # type: ignore[attr-defined]
+    except (DNSLookupError, LookupTimeout, UnicodeError):
+        if getproxies().keys() & {"http", "https"}:
+            return None  # only the proxy knows outside names
+        raise CannotResolveHostError(host) from None

@@ -1,0 +1,1 @@
+"""Seed files, prefixes and URL rules. Pure: no Scrapy, database, network or clock."""

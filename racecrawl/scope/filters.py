@@ -1,0 +1,25 @@
+"""Which URLs are no pages. Only the scheme and the path's suffix count, never a substring."""
+
+from racecrawl.scope.urls import split, suffix_of
+
+DEFAULT_DROPPED_SUFFIXES = frozenset(
+    f".{suffix}"
+    for group in (
+        "zip rar 7z gz tgz tar bz2 xz iso img cab",
+        "xls xlsx xlsm et csv doc docx wps rtf odt ods ppt pptx pps dps pdf ofd caj",
+        "exe msi dmg pkg apk ipa deb rpm jar dll bin dat swf torrent",
+        "mp3 wav wma aac flac m4a ogg mp4 m4v avi mov mkv wmv flv rm rmvb mpg mpeg webm 3gp",
+        "jpg jpeg jfif png gif webp avif bmp ico svg tif tiff psd ai cdr dwg eps",
+        "css js woff woff2 ttf otf eot",
+    )
+    for suffix in group.split()
+)
+
+
+def drop_reason(url: str, suffixes: frozenset[str]) -> str | None:
+    scheme, _, _, path, _ = split(url)
+    if scheme not in ("http", "https"):
+        return "scheme"
+    if path.lower() == "/robots.txt":
+        return "robots.txt"
+    return "suffix" if suffix_of(url) in suffixes else None

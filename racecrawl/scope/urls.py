@@ -1,0 +1,80 @@
+"""URLs as browsers make them, and the key under which one article is one notice."""
+
+import re
+from functools import lru_cache
+from urllib.parse import quote
+
+from ada_url import join_url
+from w3lib.url import safe_url_string
+
+MAX_LENGTH = 2083
+
+_PARTS = re.compile(r"([a-zA-Z][\w+.-]*)://(?:[^/?#]*@)?(\[[^\]/]*\]|[^/?#:]*)(?::(\d*))?([^?#]*)(?:\?([^#]*))?")
+_DEFAULT_PORTS = {"http": "80", "https": "443"}
+_NOISE = re.compile(
+    r"(?:utm_\w+|spm|scm|fbclid|gclid|msclkid|isappinstalled|share_token|_ga"
+    r"|jsessionid|phpsessid|aspsessionid\w*|session_?id|cfid|cftoken)=|sid=[0-9a-z]{32}$|from=(?:timeline|\w+message)$",
+    re.IGNORECASE,
+)
+_PATH_SESSION = re.compile(r";jsessionid=[^/]*|/\(S\([0-9a-z]{24}\)\)", re.IGNORECASE)
+_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_NEEDS_ESCAPING = re.compile(r"[^A-Za-z0-9/?&=._-]")
+_WECHAT_HOST = "mp.weixin.qq.com"
+_WECHAT_IDS = ("__biz=", "mid=", "idx=", "sn=")
+
+
+def resolve(base: str, href: str, encoding: str = "utf-8") -> str | None:
+    """The absolute URL without its fragment, or None if the link is malformed."""
+    href = href.partition("#")[0].strip()
+    try:
+        if not href.isascii() and "?" in href:
+            path, _, query = href.partition("?")
+            query_encoding = "utf-8" if encoding.startswith("utf") else encoding
+            href = f"{path}?{quote(query, safe='%&=+/?:;,@!$*()', encoding=query_encoding, errors='xmlcharrefreplace')}"
+        url = join_url(base, href)
+    except (ValueError, LookupError):
+        return None
+    return url if len(url) <= MAX_LENGTH else None
+
+
+def is_http(url: str) -> bool:
+    return url.startswith(("http://", "https://"))
+
+
+@lru_cache(maxsize=4096)
+def split(url: str) -> tuple[str, str, str, str, str]:
+    """Scheme, host, port (with its colon, or empty if it is the default), path and query."""
+    match = _PARTS.match(url)
+    if not match:
+        return "", "", "", url, ""
+    scheme, host, port, path, query = match.groups("")
+    scheme = scheme.lower()
+    return scheme, host.lower(), f":{port}" if port and port != _DEFAULT_PORTS.get(scheme) else "", path or "/", query
+
+
+def host_of(url: str) -> str:
+    return split(url)[1]
+
+
+def origin_of(url: str) -> str:
+    scheme, host, port, _, _ = split(url)
+    return f"{scheme}://{host}{port}"
+
+
+def suffix_of(url: str) -> str:
+    """The path's file suffix in lower case, such as ".zip", or ""."""
+    name = split(url)[3].rpartition("/")[2].partition(";")[0].lower().replace("%2e", ".").removesuffix("%20")
+    return name[name.rfind(".") :] if "." in name else ""
+
+
+@lru_cache(maxsize=4096)
+def identity(url: str) -> str:
+    """Without scheme, session id or tracking parameters. Case is kept, since some ids depend on it."""
+    _, host, port, path, query = split(url)
+    parameters = sorted(each for each in query.split("&") if each and not _NOISE.match(each))
+    if host == _WECHAT_HOST and (path != "/s" or "sn=" in query):
+        parameters = [each for each in parameters if each.startswith(_WECHAT_IDS)]
+    key = _PATH_SESSION.sub("", path) + ("?" + "&".join(parameters) if parameters else "")
+    if _NEEDS_ESCAPING.search(key):  # a link and Scrapy's request for it may escape different characters
+        key = _ESCAPE.sub(lambda escape: escape[0].upper(), safe_url_string(f"http://h/{key}")[9:])
+    return host + port + key

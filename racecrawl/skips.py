@@ -1,0 +1,65 @@
+"""Applies the URL rules to a crawl's requests, and counts what they drop."""
+
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
+
+from racecrawl import signals
+from racecrawl.scope.filters import drop_reason
+from racecrawl.scope.prefixes import Scope
+from racecrawl.scope.urls import host_of
+
+
+class Skipped(IgnoreRequest):
+    """A rule kept a request from being sent. `reason` is counted, and `detail` is for a person."""
+
+    def __init__(self, reason: str, detail: str) -> None:
+        super().__init__(detail)
+        self.reason = reason
+        self.detail = detail
+
+
+def scope_of(spider: Spider | None) -> Scope:
+    """Plain Scrapy spiders get a scope too, which their start requests fill."""
+    attributes = vars(spider)
+    if "crawl_scope" not in attributes:
+        attributes["crawl_scope"] = Scope()
+    scope: Scope = attributes["crawl_scope"]
+    return scope
+
+
+def report_skip(crawler: Crawler, url: str, skip: Skipped, request: Request | None = None) -> Skipped:
+    crawler.stats.inc_value(f"racecrawl/skipped/{skip.reason}")
+    crawler.signals.send_catch_log(signals.url_skipped, url=url, reason=skip.reason, detail=skip.detail, request=request)
+    return skip
+
+
+EXPLANATIONS = {
+    "scheme": "it is not an HTTP link",
+    "suffix": "its file type is in RACECRAWL_DROPPED_SUFFIXES",
+    "robots.txt": "robots.txt is not a page",
+    "scope": "it lies outside its source's scope and patterns",
+}
+
+
+class UrlRules:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._offsite = crawler.settings.getbool("RACECRAWL_OFFSITE")
+        suffixes = crawler.settings.getlist("RACECRAWL_DROPPED_SUFFIXES")
+        self._suffixes = frozenset(f".{each.strip().lstrip('.').lower()}" for each in suffixes if each.strip())
+
+    def objection(self, request: Request) -> Skipped | None:
+        """`meta["allowed_suffixes"]` lets a request for a picture or a document through the suffix list."""
+        url, scope = request.url, scope_of(self._crawler.spider)
+        is_robots = request.meta.get("reads_robots")
+        reason = drop_reason(url, self._suffixes)
+        if reason == "suffix" and not drop_reason(url, self._suffixes.difference(request.meta.get("allowed_suffixes", ()))):
+            reason = None
+        if reason and not (is_robots and reason == "robots.txt"):
+            return Skipped(reason, EXPLANATIONS[reason])
+        if not is_robots and (directive := scope.rejects(url)):
+            return Skipped("directive", f"the seed line {directive} rejects it")
+        if not self._offsite and not scope.includes_host(host := host_of(url)):
+            return Skipped("offsite", f"no source names {host}, and RACECRAWL_OFFSITE is 0")
+        return None

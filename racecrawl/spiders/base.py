@@ -1,0 +1,165 @@
+"""What every notice spider shares: seeds in, lists followed, articles out."""
+
+from collections.abc import AsyncIterator, Iterable, Iterator
+from dataclasses import fields
+from itertools import islice
+from typing import Any
+
+from scrapy import Request, Spider, signals
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Response, TextResponse
+from scrapy.spidermiddlewares.httperror import HttpError
+from twisted.python.failure import Failure
+
+from racecrawl.discover import Row, Survey, survey
+from racecrawl.discover.feeds import read_feed
+from racecrawl.extract.facts.kind import looks_like_contest
+from racecrawl.extract.lexicon import load_lexicon
+from racecrawl.failures import explain
+from racecrawl.items import Notice, Rules
+from racecrawl.rules import check_rules, matches
+from racecrawl.scope.prefixes import Directive
+from racecrawl.scope.seeds import BadLine, Entry, Seed, parse_line, read_seeds
+from racecrawl.scope.urls import host_of, is_http
+from racecrawl.skips import EXPLANATIONS, Skipped, report_skip, scope_of
+
+# How a page was reached, and the priority that gives it.
+PRIORITIES = {"seed": 100, "contest row": 30, "next": 20, "row": 10, "link": 0}
+# Seeds are read this many at a time, so that a directive applies to the seeds around it.
+_SEED_BATCH = 10_000
+
+
+class NoticeSpider(Spider):
+    """Without patterns, it finds a board's rows and next pages by itself. See docs/add-a-spider.md."""
+
+    follow: list[str] | str = []
+    notices: list[str] | str = []
+    seeds: str | None = None
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.rules = check_rules(self._rules_from_attributes())
+        self.entries: Iterable[Entry] = (
+            read_seeds(self.seeds) if self.seeds is not None else filter(None, map(parse_line, self.start_urls))
+        )
+        # Most links repeat on every page, and building a Request for each costs more than the rest of a crawl.
+        self._requested: set[int] = set()
+        self._passed_over: set[int] = set()
+
+    def _rules_from_attributes(self) -> Rules:
+        rules = Rules()
+        for field in fields(Rules):
+            if value := getattr(self, field.name, None):
+                is_one_pattern = isinstance(value, str) and isinstance(getattr(rules, field.name), list)
+                setattr(rules, field.name, [value] if is_one_pattern else value)
+        return rules
+
+    def takes_seeds(self) -> bool:
+        """Whether it has no sources of its own, and so crawls the remembered ones."""
+        return not self.start_urls and type(self).start is NoticeSpider.start
+
+    def rules_of(self, source: str | None) -> Rules:
+        return self.rules
+
+    async def start(self) -> AsyncIterator[Any]:
+        entries = iter(self.entries)
+        scope = scope_of(self)
+        while batch := list(islice(entries, _SEED_BATCH)):
+            for entry in batch:
+                if isinstance(entry, Seed):
+                    scope.add_seed(entry.url)
+                elif isinstance(entry, Directive):
+                    scope.add_directive(entry)
+                    yield entry
+                elif isinstance(entry, BadLine):
+                    self.logger.warning("Skipped %s", entry)
+                    self.crawler.stats.inc_value("racecrawl/bad_seed_lines")
+            for entry in batch:
+                if isinstance(entry, Seed):
+                    self._requested.add(hash(entry.url))
+                    yield self._request(entry.url, "seed", {"source": entry.url})
+            if len(batch) == _SEED_BATCH and self.crawler.engine.needs_backout():
+                await self.crawler.signals.wait_for(signals.scheduler_empty)
+
+    def parse(self, response: Response, **kwargs: Any) -> Iterator[Request | Notice]:
+        meta = response.meta
+        found = self.survey(response)
+        if found is None:
+            return
+        role = meta.get("role", "seed")
+        source = meta.get("source", response.url)
+        # Where a seed has moved, its new address sets the scope.
+        home = response.url if role == "seed" else meta.get("home", source)
+        inherited = {"source": source} if home == source else {"source": source, "home": home}
+        rules = self.rules_of(source)
+        is_board = found.is_list or role in ("seed", "next") and len(found.rows) > 2 and not found.is_article
+        if found.redirect:
+            if self.may_reach(found.redirect, home):
+                yield self._request(found.redirect, role, {**inherited, **_row_meta(meta)})
+            return
+        if self.is_notice(response.url, role, found, rules):
+            yield Notice()
+        for url, link_role, row in self._choose_links(found, response.url, is_board, home, rules):
+            self._requested.add(hash(url))
+            details = {"row_title": row.title, "row_date": row.date and row.date.isoformat()} if row else {}
+            yield self._request(url, link_role, {**inherited, **details})
+
+    def survey(self, response: Response) -> Survey | None:
+        if feed := read_feed(response.body, response.url):
+            return feed
+        is_page = isinstance(response, TextResponse) and b"<" in response.body[:4096]
+        return survey(response.text, response.url, response.encoding) if is_page else None  # type: ignore[attr-defined]
+
+    def is_notice(self, url: str, role: str, found: Survey, rules: Rules) -> bool:
+        if rules.notices:
+            return matches(rules.notices, url)
+        if role == "row":  # a poster beside a sidebar can look like a list, and must not be lost for it
+            return not (found.is_list and (found.next_pages or not found.links))
+        return role != "next" and not found.is_list and not (rules.follow and matches(rules.follow, url))
+
+    def may_reach(self, url: str, home: str) -> bool:
+        """Where the rows of a list, and links that match a pattern, may lie."""
+        return host_of(url) == host_of(home) or scope_of(self).covers(home, url)
+
+    def link_role(self, url: str, home: str, rules: Rules, *, is_row: bool, is_next: bool) -> str | None:
+        """How to follow a link, or None to leave it."""
+        if not self.may_reach(url, home):
+            return None
+        if matches(rules.notices, url) if rules.notices else is_row:
+            return "row"
+        if matches(rules.follow, url) if rules.follow else is_next or scope_of(self).covers(home, url):
+            return "next" if is_next else "link"
+        return None
+
+    def _choose_links(
+        self, found: Survey, page_url: str, is_board: bool, home: str, rules: Rules
+    ) -> Iterator[tuple[str, str, Row | None]]:
+        rows = {row.url: row for row in found.rows} if is_board else {}
+        next_pages = found.next_pages if is_board or rules.follow else []
+        for url in dict.fromkeys([*rows, *next_pages, *found.links]):
+            is_plain = url not in rows and url not in next_pages
+            if hash(url) in self._requested or is_plain and hash((home, url)) in self._passed_over:
+                continue
+            if is_http(url) and (role := self.link_role(url, home, rules, is_row=url in rows, is_next=url in next_pages)):
+                yield url, role, rows.get(url)
+            elif hash((home, url)) not in self._passed_over:
+                self._passed_over.add(hash((home, url)))
+                reason = "scope" if is_http(url) else "scheme"
+                report_skip(self.crawler, url, Skipped(reason, EXPLANATIONS[reason]))
+
+    def _request(self, url: str, role: str, meta: dict[str, Any]) -> Request:
+        title = meta.get("row_title")
+        is_contest = title and looks_like_contest(title, load_lexicon(self.settings["RACECRAWL_WORDS_DIR"]))
+        priority = PRIORITIES["contest row" if is_contest else role]
+        return Request(url, errback=self.failed, priority=priority, meta={**meta, "role": role})
+
+    def failed(self, failure: Failure) -> None:
+        """One line for a page that failed, where Scrapy would log a traceback."""
+        error, request = failure.value, failure.request  # type: ignore[attr-defined]
+        if isinstance(error, HttpError) or not isinstance(error, IgnoreRequest):
+            self.crawler.stats.inc_value("racecrawl/pages/failed")
+            self.logger.info("Failed %s: %s", request.url, explain(error or Exception()).reason)
+
+
+def _row_meta(meta: dict[str, Any]) -> dict[str, Any]:
+    return {name: meta[name] for name in ("row_title", "row_date") if name in meta}

@@ -1,0 +1,74 @@
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, Self
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.robotstxt import ProtegoRobotParser, RobotParser
+from scrapy.utils.gz import gunzip, gzip_magic_number
+from tldextract import TLDExtract
+
+from racecrawl.discover import Survey
+from racecrawl.discover.news import is_article_url
+from racecrawl.items import Notice, Rules
+from racecrawl.scope.urls import host_of, origin_of, split
+from racecrawl.spiders.base import NoticeSpider
+
+_SITEMAP_MAXSIZE = 50 * 1024 * 1024  # the sitemap protocol's own limit
+_split_domain = TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
+
+
+@lru_cache(maxsize=4096)
+def _domain(host: str) -> str:
+    return _split_domain(host).top_domain_under_public_suffix or host
+
+
+class NewsSpider(NoticeSpider):
+    """Collects articles by their addresses, and from feeds and sitemaps.
+
+    Its Sohu patterns come from published URLs. It has not been tried against the live site.
+    """
+
+    name = "news"
+    _sitemaps: dict[str, list[str]]
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        spider = super().from_crawler(crawler, *args, **kwargs)
+        spider._sitemaps = {}
+        crawler.signals.connect(spider._note_sitemaps, signals.robots_parsed)
+        return spider
+
+    def _note_sitemaps(self, robotparser: RobotParser, request: Request) -> None:
+        if isinstance(robotparser, ProtegoRobotParser):
+            self._sitemaps[origin_of(request.url)] = list(robotparser.rp.sitemaps)
+
+    def survey(self, response: Response) -> Survey | None:
+        if gzip_magic_number(response):
+            try:
+                response = response.replace(body=gunzip(response.body, max_size=_SITEMAP_MAXSIZE))
+            except (OSError, ValueError, EOFError):
+                return None
+        found = super().survey(response)
+        if found and response.meta.get("role", "seed") == "seed" and not is_article_url(response.url):
+            is_whole_site = split(response.url)[3] == "/"
+            found.next_pages += found.feeds + (self._sitemaps.get(origin_of(response.url), []) if is_whole_site else [])
+            found.is_list = True
+        return found
+
+    def parse(self, response: Response, **kwargs: Any) -> Iterator[Request | Notice]:
+        for output in super().parse(response, **kwargs):
+            if isinstance(output, Request) and output.meta["role"] == "next":
+                output.meta["allowed_suffixes"] = [".gz"]
+            yield output
+
+    def is_notice(self, url: str, role: str, found: Survey, rules: Rules) -> bool:
+        return super().is_notice(url, role, found, rules) and (bool(rules.notices) or role == "row" or is_article_url(url))
+
+    def may_reach(self, url: str, home: str) -> bool:
+        """A news site spreads its articles over the hosts of its domain."""
+        return super().may_reach(url, home) or _domain(host_of(url)) == _domain(host_of(home))
+
+    def link_role(self, url: str, home: str, rules: Rules, *, is_row: bool, is_next: bool) -> str | None:
+        return super().link_role(url, home, rules, is_row=is_row or is_article_url(url), is_next=is_next)

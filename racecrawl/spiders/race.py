@@ -1,0 +1,7 @@
+from racecrawl.spiders.base import NoticeSpider
+
+
+class RaceSpider(NoticeSpider):
+    """Collects the notices of any board, from its URL alone."""
+
+    name = "race"

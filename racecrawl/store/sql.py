@@ -1,0 +1,53 @@
+"""Small tools for SQL that is the same on SQLite, MySQL and MariaDB."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+from itertools import islice
+from typing import Any, TypeVar
+
+from sqlalchemy import Connection, Table, bindparam
+from sqlalchemy.dialects import mysql, sqlite
+
+T = TypeVar("T")
+Values = Mapping[str, Any]
+
+
+def key_of(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
+
+
+def utc_now() -> datetime:
+    """Whole seconds, since MySQL would round a fraction up into the future."""
+    return datetime.now(UTC).replace(tzinfo=None, microsecond=0)
+
+
+def chunks(values: Iterable[T], size: int = 500) -> Iterator[list[T]]:
+    """Pieces that are short enough for an IN clause."""
+    rest = iter(values)
+    while chunk := list(islice(rest, size)):
+        yield chunk
+
+
+def upsert(
+    connection: Connection, table: Table, rows: Sequence[Values], key: Sequence[str], update: Sequence[str] = ()
+) -> None:
+    """Insert the rows. Where one with that `key` exists, set only the `update` columns."""
+    if not rows:
+        return
+    # Writers that lock rows in one order cannot deadlock on them. The sort is stable, so the last twin wins.
+    rows = sorted(rows, key=lambda row: [row[name] for name in key])
+    if connection.dialect.name == "sqlite":
+        into = sqlite.insert(table)
+        changes = {name: into.excluded[name] for name in update}
+        connection.execute(into.on_conflict_do_update(key, set_=changes) if update else into.on_conflict_do_nothing(), rows)
+    else:
+        onto = mysql.insert(table)
+        connection.execute(onto.on_duplicate_key_update({name: onto.inserted[name] for name in update or key[:1]}), rows)
+
+
+def update_by_id(connection: Connection, table: Table, rows: Mapping[int, Values]) -> None:
+    """Set the same columns in many rows, each to its own values."""
+    if rows:
+        statement = table.update().where(table.c.id == bindparam("row_id"))
+        connection.execute(statement, [{"row_id": row_id, **rows[row_id]} for row_id in sorted(rows)])
