@@ -38,7 +38,7 @@ def notice_from_text(text: str, url: str | None = None) -> Notice:
 def read_file(path: Path, url: str | None = None) -> Notice:
     data = _read_bytes(path)
     suffix = path.suffix.lower()
-    if suffix in _TEXT_SUFFIXES or "htm" not in suffix and b"<" not in data[:2048]:
+    if suffix in _TEXT_SUFFIXES or ("htm" not in suffix and b"<" not in data[:2048]):
         return notice_from_text(decode(data, str(path)), url)
     notice = Notice(url)
     notice.page = page_from_bytes(data, url)

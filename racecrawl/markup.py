@@ -13,8 +13,7 @@ _FEW_TAGS = 6000
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\x7f\ud800-\udfff]")
 _TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)[^<>]*+>")
 _NEVER_NEST = frozenset(
-    "area base br col embed hr img input link meta param source track wbr html head body "
-    "a p li dt dd tr td th option script style title textarea".split()
+    ["area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "track", "wbr", "html", "head", "body", "a", "p", "li", "dt", "dd", "tr", "td", "th", "option", "script", "style", "title", "textarea"]
 )
 
 
@@ -30,7 +29,7 @@ def _flatten(html: str) -> str:
 
     def keep(tag: re.Match[str]) -> str:
         name = tag[2].lower()
-        if name in _NEVER_NEST or tag[0].endswith("/>") and name != "div":
+        if name in _NEVER_NEST or (tag[0].endswith("/>") and name != "div"):
             return tag[0]
         if not tag[1]:
             stack.append(name)

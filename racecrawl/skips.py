@@ -30,7 +30,9 @@ def scope_of(spider: Spider | None) -> Scope:
 
 def report_skip(crawler: Crawler, url: str, skip: Skipped, request: Request | None = None) -> Skipped:
     crawler.stats.inc_value(f"racecrawl/skipped/{skip.reason}")
-    crawler.signals.send_catch_log(signals.url_skipped, url=url, reason=skip.reason, detail=skip.detail, request=request)
+    crawler.signals.send_catch_log(
+        signals.url_skipped, url=url, reason=skip.reason, detail=skip.detail, request=request
+    )
     return skip
 
 
@@ -54,7 +56,9 @@ class UrlRules:
         url, scope = request.url, scope_of(self._crawler.spider)
         is_robots = request.meta.get("reads_robots")
         reason = drop_reason(url, self._suffixes)
-        if reason == "suffix" and not drop_reason(url, self._suffixes.difference(request.meta.get("allowed_suffixes", ()))):
+        if reason == "suffix" and not drop_reason(
+            url, self._suffixes.difference(request.meta.get("allowed_suffixes", ()))
+        ):
             reason = None
         if reason and not (is_robots and reason == "robots.txt"):
             return Skipped(reason, EXPLANATIONS[reason])

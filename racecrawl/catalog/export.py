@@ -15,4 +15,9 @@ def notice_records(connection: Connection, filters: Filters) -> Iterator[dict[st
 
 def contest_records(connection: Connection, filters: Filters) -> Iterator[dict[str, Any]]:
     for contest, members in iter_contests(connection, filters):
-        yield {"id": contest.id, "status": contest.status, "urls": [each.url for each in members], **to_record(members[0])}
+        yield {
+            "id": contest.id,
+            "status": contest.status,
+            "urls": [each.url for each in members],
+            **to_record(members[0]),
+        }

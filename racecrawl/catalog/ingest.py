@@ -20,7 +20,11 @@ def ingest(connection: Connection, batch: list[Notice], *, publish: bool = False
     }
     update_contests(
         connection,
-        {saved.race_id: {**_listed(saved.notice), "updated_at": saved.notice.updated_at} for saved in results if saved.race_id},
+        {
+            saved.race_id: {**_listed(saved.notice), "updated_at": saved.notice.updated_at}
+            for saved in results
+            if saved.race_id
+        },
     )
     added = add_contests(connection, {**fresh})
     for saved in results:

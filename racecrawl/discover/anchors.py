@@ -10,7 +10,9 @@ from racecrawl.scope.urls import resolve
 
 MAX_LINKS = 20_000
 
-_SCRIPT_URL = re.compile(r"""['"]((?:https?://|\.{0,2}/)[^'"\s]+|[\w/.-]+\.(?:s?html?|[jap]sp|aspx|php)[^'"\s]*)['"](?!\s*\+)""")
+_SCRIPT_URL = re.compile(
+    r"""['"]((?:https?://|\.{0,2}/)[^'"\s]+|[\w/.-]+\.(?:s?html?|[jap]sp|aspx|php)[^'"\s]*)['"](?!\s*\+)"""
+)
 _NO_TARGET = ("", "#", "#!", "###")
 
 

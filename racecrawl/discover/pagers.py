@@ -9,7 +9,9 @@ from racecrawl.discover.anchors import Anchor
 from racecrawl.markup import text_of
 from racecrawl.scope.urls import is_http, resolve
 
-_NEXT = re.compile(r"[\W_]*(?:[下后後]一?[页頁]|next(?: page)?|older(?: posts| entries| news)?|(?:load|加载)? ?more posts)[\W_]*")
+_NEXT = re.compile(
+    r"[\W_]*(?:[下后後]一?[页頁]|next(?: page)?|older(?: posts| entries| news)?|(?:load|加载)? ?more posts)[\W_]*"
+)
 _PREVIOUS = re.compile(r"[\W_]*(?:[上前]一?[页頁]|prev(?:ious)?(?: page)?|newer(?: posts| entries| news)?)[\W_]*")
 _ENDS = re.compile(r"[\W_]*(?:最?[尾末后後]一?[页頁]|第一[页頁]|first(?: page)?|last(?: page)?)[\W_]*|[<>«»‹›|]{1,3}")
 _NUMBER = re.compile(r"[\[第.… ]*(\d{1,5})[\]页頁.… ]*")

@@ -22,7 +22,9 @@ _DIGITS = re.compile(r"\d+")
 _DAY_AND_MONTH = re.compile(r"(?<![\d-])[01]?\d[-/月][0-3]?\d(?!\d)")
 _DAY_THEN_MONTH = re.compile(r"(?<![\d-])(\d\d?) (20\d\d)[-/.年] ?(\d\d?)(?![-/.月]?\d)")
 _DAY_THEN_YEAR = re.compile(r"(?<![\d-])(\d\d?)[-/.月](\d\d?)日? (20\d\d)(?!\d)")
-_YEAR_THEN_DAY = re.compile(r"(20\d\d)[-/.年]? (\d\d?)[-/.月](\d\d?)(?!\d)|(20\d\d)[-/.年](\d\d?)[-/.月]? (\d\d?)(?![\d:])")
+_YEAR_THEN_DAY = re.compile(
+    r"(20\d\d)[-/.年]? (\d\d?)[-/.月](\d\d?)(?!\d)|(20\d\d)[-/.年](\d\d?)[-/.月]? (\d\d?)(?![\d:])"
+)
 _DECORATION = re.compile(r"^[·•▪■>»\s]+|\s*[\[(（]?20\d\d[-/.]\d\d?[-/.]\d\d?[\])）]?$")
 
 

@@ -1,7 +1,7 @@
 """What a page or a feed offers to a crawl."""
 
-from dataclasses import dataclass, field
 import datetime
+from dataclasses import dataclass, field
 
 
 @dataclass(slots=True)

@@ -19,7 +19,20 @@ def _folding() -> list[int]:
     for code in range(0xFF01, 0xFF5F):
         table[code] = code - 0xFEE0
     pairs = (_WORDS / "traditional.txt").read_text(encoding="utf-8").partition("\n")[2].split()
-    for old, new in (*pairs, "\u3000 ", "\xa0 ", "\t ", "\u2002 ", "\u2003 ", "\u2009 ", "\u202f ", "∶:", "︰:", "’'", "〜~"):
+    for old, new in (
+        *pairs,
+        "\u3000 ",
+        "\xa0 ",
+        "\t ",
+        "\u2002 ",
+        "\u2003 ",
+        "\u2009 ",
+        "\u202f ",
+        "∶:",
+        "︰:",
+        "’'",
+        "〜~",
+    ):
         table[ord(old)] = ord(new)
     return [code + 32 if 65 <= code <= 90 else code for code in table]
 

@@ -92,7 +92,7 @@ class NoticeSpider(Spider):
         home = response.url if role == "seed" else meta.get("home", source)
         inherited = {"source": source} if home == source else {"source": source, "home": home}
         rules = self.rules_of(source)
-        is_board = found.is_list or role in ("seed", "next") and len(found.rows) > 2 and not found.is_article
+        is_board = found.is_list or (role in ("seed", "next") and len(found.rows) > 2 and not found.is_article)
         if found.redirect:
             if self.may_reach(found.redirect, home):
                 yield self._request(found.redirect, role, {**inherited, **_row_meta(meta)})
@@ -138,9 +138,11 @@ class NoticeSpider(Spider):
         next_pages = found.next_pages if is_board or rules.follow else []
         for url in dict.fromkeys([*rows, *next_pages, *found.links]):
             is_plain = url not in rows and url not in next_pages
-            if hash(url) in self._requested or is_plain and hash((home, url)) in self._passed_over:
+            if hash(url) in self._requested or (is_plain and hash((home, url)) in self._passed_over):
                 continue
-            if is_http(url) and (role := self.link_role(url, home, rules, is_row=url in rows, is_next=url in next_pages)):
+            if is_http(url) and (
+                role := self.link_role(url, home, rules, is_row=url in rows, is_next=url in next_pages)
+            ):
                 yield url, role, rows.get(url)
             elif hash((home, url)) not in self._passed_over:
                 self._passed_over.add(hash((home, url)))

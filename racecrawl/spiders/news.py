@@ -64,7 +64,9 @@ class NewsSpider(NoticeSpider):
             yield output
 
     def is_notice(self, url: str, role: str, found: Survey, rules: Rules) -> bool:
-        return super().is_notice(url, role, found, rules) and (bool(rules.notices) or role == "row" or is_article_url(url))
+        return super().is_notice(url, role, found, rules) and (
+            bool(rules.notices) or role == "row" or is_article_url(url)
+        )
 
     def may_reach(self, url: str, home: str) -> bool:
         """A news site spreads its articles over the hosts of its domain."""

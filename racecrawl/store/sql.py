@@ -40,10 +40,14 @@ def upsert(
     if connection.dialect.name == "sqlite":
         into = sqlite.insert(table)
         changes = {name: into.excluded[name] for name in update}
-        connection.execute(into.on_conflict_do_update(key, set_=changes) if update else into.on_conflict_do_nothing(), rows)
+        connection.execute(
+            into.on_conflict_do_update(key, set_=changes) if update else into.on_conflict_do_nothing(), rows
+        )
     else:
         onto = mysql.insert(table)
-        connection.execute(onto.on_duplicate_key_update({name: onto.inserted[name] for name in update or key[:1]}), rows)
+        connection.execute(
+            onto.on_duplicate_key_update({name: onto.inserted[name] for name in update or key[:1]}), rows
+        )
 
 
 def update_by_id(connection: Connection, table: Table, rows: Mapping[int, Values]) -> None:

@@ -88,7 +88,7 @@ class Writer:
                 self._database.write(_run, jobs)
             except Exception as failure:
                 error = failure
-                if isinstance(error, StoreError) and error.outage or len(jobs) == 1 and not jobs[0].future:
+                if (isinstance(error, StoreError) and error.outage) or (len(jobs) == 1 and not jobs[0].future):
                     self._outage = error
         if error and not self._outage and len(jobs) > 1:
             for job in jobs:  # one refused row must not cost the others

@@ -39,10 +39,13 @@ _FORMS = [
     (rf"(?P<y>{_YEAR}|1[01]\d) ?(?P<s>[-/.]) ?(?P<m>[01]?\d) ?(?P=s) ?(?P<d>[0-3]?\d)(?!\d(?!\d:))日?", False),
     (rf"(?P<y>{_YEAR}) ?年 ?(?P<m>[01]?\d)[./](?P<d>[0-3]?\d)(?!\d)日?", False),
     (r"(?P<m>[0-3]?\d)(?P<s>[-/.])(?P<d>[0-3]?\d)(?P=s)(?P<y>(?:19|20)\d\d)(?!\d)", False),
-    (rf"{_EN_DAY}(?: ?(?:-|–|to|and|&) ?(?P<to>[0-3]?\d)(?:st|nd|rd|th)?)?(?: of | |-)?{_EN_MONTH}(?! \d\d?(?![\d:.]|\s?[ap]m)){_EN_YEAR}", False),
+    (
+        rf"{_EN_DAY}(?: ?(?:-|–|to|and|&) ?(?P<to>[0-3]?\d)(?:st|nd|rd|th)?)?(?: of | |-)?{_EN_MONTH}(?! \d\d?(?![\d:.]|\s?[ap]m)){_EN_YEAR}",
+        False,
+    ),
     (rf"{_EN_MONTH} ?(?:the )?{_STRUCK}{_EN_DAY}(?![\d:]){_EN_YEAR}", False),
     (r"(?P<week>本|这|下)个?(?:周|星期|礼拜)(?P<w>[一二三四五六日天])", False),
-    (rf"(?P<month>本|这个|下个?)?月(?P<d>[底末])", True),
+    (r"(?P<month>本|这个|下个?)?月(?P<d>[底末])", True),
     (rf"(?P<month>本|这个|下个?)月 ?{_ZH_DAY} ?[日号]", False),
     (r"(?P<m>1[0-2]|0?[1-9])(?P<s>[/.])(?P<d>[0-3]?\d)(?![\d%]|[/.]\d| ?[万亿元分倍米公个人名kmg])日?", True),
     (r"(?P<d>[0-3]?\d) ?[日号](?![楼馆门线内])", True),
@@ -159,7 +162,7 @@ def _read_point(groups: dict[str, str | None]) -> Point | None:
     point.day = 0 if day in "底末" else _number(day)
     if groups.get("s") and year and list(groups)[-1] == "y":  # the year comes last, so either order is in use
         assert point.month is not None
-        if point.month > 12 or groups["s"] == "." and point.day <= 12:
+        if point.month > 12 or (groups["s"] == "." and point.day <= 12):
             point.month, point.day = point.day, point.month
         else:
             point.may_be_day_first = point.day <= 12 and point.day != point.month
@@ -181,7 +184,7 @@ def _read_time(match: re.Match[str]) -> str | None:
         return "12:00" if match["word"] == "noon" else "24:00"
     hour, minute = _number(match["h"]), 30 if match["mid"] else _number(match["min"] or "0")
     half = match["half"] or ""
-    if hour < 12 and (match["ap"] == "p" or half in ("下午", "傍晚") or "晚" in half or half == "中午" and hour < 3):
+    if hour < 12 and (match["ap"] == "p" or half in ("下午", "傍晚") or "晚" in half or (half == "中午" and hour < 3)):
         hour += 12
     elif hour == 12 and ("晚" in half or half == "午夜") and not minute:
         hour = 24

@@ -18,10 +18,14 @@ class Dated:
     start: date | None
 
 
-def resolve_dates(mentions: list[Mention], folded: str, title: str, published: date | None) -> tuple[list[Dated], date | None]:
+def resolve_dates(
+    mentions: list[Mention], folded: str, title: str, published: date | None
+) -> tuple[list[Dated], date | None]:
     """The dates that can be placed, and the day the notice was written, if that is known."""
     written = _day_written(mentions, folded, published)
-    stated = [day for mention in mentions for point in (mention.first, mention.last) if point and (day := point.complete())]
+    stated = [
+        day for mention in mentions for point in (mention.first, mention.last) if point and (day := point.complete())
+    ]
     title_year = _year_in(title) or (None if stated else _year_in(folded[:400]))
     nearby = next((day for day in stated if not title_year or abs(day.year - title_year) <= 1), None)
     day_first = _is_day_first(mentions, folded)
@@ -52,10 +56,18 @@ def _day_written(mentions: list[Mention], folded: str, published: date | None) -
     for mention in reversed(mentions[-3:]):
         ends_line = not folded[mention.end : mention.end + 3].partition("\n")[0].strip()
         line = folded[max(mention.start - 30, 0) : mention.start].rpartition("\n")[2]
-        is_signature = ends_line and "年" in folded[mention.start : mention.end] and not re.search(r"[:|]|时间|日期|[至于到止]", line)
+        is_signature = (
+            ends_line
+            and "年" in folded[mention.start : mention.end]
+            and not re.search(r"[:|]|时间|日期|[至于到止]", line)
+        )
         if is_signature and not mention.first and (signed := mention.last.complete()):
             is_last = len(folded) - mention.end < 200
-            if signed < published - _LOOK_BACK and is_last and signed.year + 1 != published.year if published else is_last:
+            if (
+                signed < published - _LOOK_BACK and is_last and signed.year + 1 != published.year
+                if published
+                else is_last
+            ):
                 return signed
     return published
 
@@ -80,7 +92,9 @@ def _in_order(point: Point | None, day_first: bool | None) -> Point | None:
     return replace(point, month=month, day=day, may_be_day_first=False)
 
 
-def _place(point: Point, written: date | None, nearby: date | None, title_year: int | None, previous: date | None) -> date | None:
+def _place(
+    point: Point, written: date | None, nearby: date | None, title_year: int | None, previous: date | None
+) -> date | None:
     if point.year:
         return point.in_year(point.year)
     if point.weeks_ahead is not None:

@@ -26,7 +26,10 @@ class Context:
 
 def context_of(folded: str, start: int, end: int, previous_end: int, next_start: int) -> Context:
     window = max(start - _REACH, 0)
-    opening = max((match.end() for match in _SENTENCE_END.finditer(folded, window, start + 1) if match.end() <= start), default=window)
+    opening = max(
+        (match.end() for match in _SENTENCE_END.finditer(folded, window, start + 1) if match.end() <= start),
+        default=window,
+    )
     stop = _SENTENCE_END.search(folded, end, min(end + _REACH, len(folded)))
     closing = stop.start() if stop else min(end + _REACH, len(folded))
     own_before = folded[max(opening, previous_end) : start]

@@ -40,7 +40,9 @@ class DeadlineReading:
 
     @property
     def schedule(self) -> list[Milestone]:
-        telling = (each.milestone for each in self.candidates if each.cues and each.verdict not in ("struck out", "unclear"))
+        telling = (
+            each.milestone for each in self.candidates if each.cues and each.verdict not in ("struck out", "unclear")
+        )
         distinct = {(each.date, each.role): each for each in reversed(list(telling))}
         return sorted(distinct.values(), key=lambda each: each.date)[:_MAX_MILESTONES]
 
@@ -121,9 +123,15 @@ def _score(dated: Dated, context: Context, title: str, written: date | None, lex
     for cue, match in fired:
         candidate.add(cue.score, f"{cue.name} “{match[0].strip()}”")
         candidate.extends |= cue.extends
-        if cue.role and role not in _ENTRY_ROLES and candidate.milestone.start or cue.role and "至" in places["lead"][-2:]:
+        if (
+            (cue.role
+            and role not in _ENTRY_ROLES
+            and candidate.milestone.start)
+            or (cue.role
+            and "至" in places["lead"][-2:])
+        ):
             role = cue.role
-    if closes and (role in ("", "event") or role == "other" and place != "clause"):
+    if closes and (role in ("", "event") or (role == "other" and place != "clause")):
         role = "submission"  # "the contest closes on", or just "deadline"
     if dated.start and role in _ENTRY_ROLES:
         candidate.add(points["range"], "end of a range")
@@ -136,7 +144,7 @@ def _score(dated: Dated, context: Context, title: str, written: date | None, lex
     candidate.milestone.role = role or "other"
     if context.is_struck:
         candidate.verdict = "struck out"
-    elif not role or dated.mention.is_doubtful and place != "clause" or written and abs(dated.day - written).days > 730:
+    elif not role or (dated.mention.is_doubtful and place != "clause") or (written and abs(dated.day - written).days > 730):
         candidate.verdict = "unclear"
     return candidate
 
@@ -149,7 +157,11 @@ def _find_role(context: Context, looks_ahead: bool, lexicon: Lexicon) -> tuple[s
     order += [(heading, "clause" if context.stands_alone else "heading", True) for heading in context.headings]
     fallback = "", "", ""
     for text, place, backwards in order:
-        found = [(match, role) for role in (*_ENTRY_ROLES, "other", "event") for match in lexicon.words("deadline", role).finditer(text)]
+        found = [
+            (match, role)
+            for role in (*_ENTRY_ROLES, "other", "event")
+            for match in lexicon.words("deadline", role).finditer(text)
+        ]
         # "Contest" is said everywhere, so it gives way to any word that says more.
         telling = [each for each in found if each[1] != "event"]
         if backwards and telling and not text.isascii():
@@ -184,6 +196,8 @@ def _choose(candidates: list[Candidate], threshold: float) -> Candidate | None:
     same_day = [each for each in (rivals if extensions else contenders) if each.milestone.date == day]
     winner = max(same_day, key=lambda each: (bool(each.milestone.time), each.score))
     for each in contenders:
-        each.verdict = "the same day" if each.milestone.date == day else "later" if each.milestone.date > day else "outweighed"
+        each.verdict = (
+            "the same day" if each.milestone.date == day else "later" if each.milestone.date > day else "outweighed"
+        )
     winner.verdict = "chosen: an extension" if extensions else "chosen: the first that an entrant must meet"
     return winner

@@ -12,8 +12,12 @@ _ITEM_NUMBER = re.compile(r"\(?\d{1,2}[、.)] ?")
 _SEPARATOR = re.compile(r"[、,;/|\n]|(?<=[^\x00-\x7f]) +(?=[^\x00-\x7f])")
 _CONJUNCTION = re.compile(r"以及|联合(?![会国])|携手|会同|协同|[和与及暨]")
 # 由 A、B 主办, or, at the start of a clause, A 与 B 共同主办.
-_VERB = re.compile(r"(?:联合|共同|合作)?(?:发起并|发起和)?主 ?办(?![单方机者部:])|(?:联合|共同)(?:举办|发起|举行|组织|开展)|(?:举办|发起)(?=[的,。])")
-_LEAD_IN = re.compile(r"^.*(?:(?<![自理缘])由|是|[^\d]\d{1,2} ?日|[。;!?:\n“”《》「」]|(?:指导|支持|承办|协办)下?[,、])", re.S)
+_VERB = re.compile(
+    r"(?:联合|共同|合作)?(?:发起并|发起和)?主 ?办(?![单方机者部:])|(?:联合|共同)(?:举办|发起|举行|组织|开展)|(?:举办|发起)(?=[的,。])"
+)
+_LEAD_IN = re.compile(
+    r"^.*(?:(?<![自理缘])由|是|[^\d]\d{1,2} ?日|[。;!?:\n“”《》「」]|(?:指导|支持|承办|协办)下?[,、])", re.S
+)
 _TRAILING = re.compile(r"(?:等.{0,8}|将|拟|决定|所|负责|今年|再次|首次|联合|共同)+$")
 _EN_VERB = re.compile(r"(?:organi[sz]ed|hosted|presented|run|brought to you|put on) (?:jointly )?by:?\s+(?:the )?")
 _EN_NAME = re.compile(r"[A-Z][\w'’.&-]*(?:(?: (?:of|for|the|de|&|in|at|on)){0,2} [A-Z][\w'’&-]*)*")
@@ -22,7 +26,9 @@ _EN_AND = re.compile(r"(?:,? and |, | & )(?:the )?")
 
 def read_organizers(text: str, folded: str, lexicon: Lexicon) -> list[str]:
     folded = folded[:_READ]
-    names = _labelled(text, folded, lexicon) or _in_chinese_prose(text, folded, lexicon) or _in_english_prose(text, folded)
+    names = (
+        _labelled(text, folded, lexicon) or _in_chinese_prose(text, folded, lexicon) or _in_english_prose(text, folded)
+    )
     return list(dict.fromkeys(names))[:_MOST]
 
 
@@ -42,7 +48,7 @@ def _labelled(text: str, folded: str, lexicon: Lexicon) -> list[str]:
             stop = _SECTION.search(line, start)
             part = slice(position + start, position + (stop.start() if stop else len(line)))
             found = _split(text[part], folded[part], lexicon)
-            if names and not all(_is_body(each, lexicon) for _, each in found) or stop and stop[0] == ":" and names:
+            if (names and not all(_is_body(each, lexicon) for _, each in found)) or (stop and stop[0] == ":" and names):
                 break
             names += [name for name, _ in found]
             position += len(line) + 1
@@ -64,7 +70,7 @@ def _in_chinese_prose(text: str, folded: str, lexicon: Lexicon) -> list[str]:
                 continue
             start = max(folded.rfind(",", start, verb.start() - 1) + 1, start)
         found = _split(text[start : verb.start()], folded[start : verb.start()], lexicon)
-        if found and (is_introduced and "主" in verb[0] or all(_is_body(each, lexicon) for _, each in found)):
+        if found and ((is_introduced and "主" in verb[0]) or all(_is_body(each, lexicon) for _, each in found)):
             return [name for name, _ in found]
     return []
 

@@ -60,7 +60,11 @@ def read_page(page: Page, lexicon: Lexicon) -> Article:
         title=chosen_title or (headline.text if headline else None),
         text=_DOWNLOAD_COUNT.sub("", render_text(lines)),
         html=media.clean(markup),
-        published=find_full_date(chosen_date) or (dated and dated[0]) or metadata.published or page.row_date or date_in_url(page.url),
+        published=find_full_date(chosen_date)
+        or (dated and dated[0])
+        or metadata.published
+        or page.row_date
+        or date_in_url(page.url),
         pictures=media.pictures(markup),
         attachments=media.attachments(links + media.links(_after(outline, body))),
         links=links,
@@ -97,11 +101,19 @@ def _markup(outline: Outline, body: Body, headline: int | None, *, is_empty: boo
     start, end = body.block.start, body.block.end
     if is_empty and not body.is_known and headline is not None:
         # With no text to find it by, a poster is whatever follows the headline, up to the next menu or footer.
-        following = (line for line in outline.lines[headline + 1 :] if line.start > outline.html.find("<img", outline.lines[headline].end))
+        following = (
+            line
+            for line in outline.lines[headline + 1 :]
+            if line.start > outline.html.find("<img", outline.lines[headline].end)
+        )
         start = outline.lines[headline].end
         end = next((line.start for line in following if line.is_noise or line.is_link), len(outline.html))
     cuts = [(line.start, line.end) for line in outline.lines if line.is_noise and start <= line.start < end]
-    cuts += [(block.start, block.end) for block in outline.blocks if start < block.start < end and _is_furniture(outline, block)]
+    cuts += [
+        (block.start, block.end)
+        for block in outline.blocks
+        if start < block.start < end and _is_furniture(outline, block)
+    ]
     parts = []
     for cut, resume in sorted(cuts):
         parts.append(outline.html[start:cut] if cut > start else "")
@@ -126,5 +138,9 @@ def _is_list(outline: Outline, body: Body, *, has_byline: bool) -> bool:
     """Mainly links: headlines that lead elsewhere outweigh what the page says itself."""
     lines = [line for line in outline.lines if not line.is_noise]
     headlines = [line for line in lines if line.linked >= 20 and line.linked > 0.45 * line.weight]
-    prose = sum(line.weight for line in outline.lines[body.first : body.stop] if not (line.is_noise or line.linked) and line.weight > 40)
+    prose = sum(
+        line.weight
+        for line in outline.lines[body.first : body.stop]
+        if not (line.is_noise or line.linked) and line.weight > 40
+    )
     return len(headlines) >= 3 and not has_byline and sum(line.linked for line in headlines) > 1.5 * prose

@@ -54,9 +54,13 @@ def mark_noise(outline: Outline, lexicon: Lexicon) -> None:
                 line.is_noise = True
     boilerplate, footer = lexicon.words("page", "boilerplate"), lexicon.words("page", "footer")
     for line in outline.lines:
-        if not line.is_noise and line.weight < _SHORT and (line.linked < line.weight or ":" in line.text or "：" in line.text):
+        if (
+            not line.is_noise
+            and line.weight < _SHORT
+            and (line.linked < line.weight or ":" in line.text or "：" in line.text)
+        ):
             folded = fold(line.text)
-            line.is_noise = bool(boilerplate.search(folded) or footer.search(folded) and "。" not in folded)
+            line.is_noise = bool(boilerplate.search(folded) or (footer.search(folded) and "。" not in folded))
 
 
 def _worth(line: Line) -> float:

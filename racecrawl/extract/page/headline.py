@@ -36,7 +36,9 @@ def is_byline(line: Line, lexicon: Lexicon) -> bool:
         return False
     if lexicon.words("page", "byline").search(folded := fold(line.text)):
         return True
-    return line.weight < 70 and bool(re.match(r"\W*(?:时间|日期|date)?\W*\d{4}[-/.]\d\d?[-/.]\d\d?(?! ?[-~至—–])", folded))
+    return line.weight < 70 and bool(
+        re.match(r"\W*(?:时间|日期|date)?\W*\d{4}[-/.]\d\d?[-/.]\d\d?(?! ?[-~至—–])", folded)
+    )
 
 
 class HeadlineFinder:
@@ -84,7 +86,9 @@ class HeadlineFinder:
         key = _key(text)
         if len(key) < 2 or key == _key(self._metadata.site_name):
             return 0
-        if key in self._stated or any(len(each) > 8 and key.startswith(each) for each in self._stated[-1:] if self._row_title):
+        if key in self._stated or any(
+            len(each) > 8 and key.startswith(each) for each in self._stated[-1:] if self._row_title
+        ):
             return 4.5
         if key in self._parts[:1] and len(self._parts) > 1:
             return 4
@@ -117,20 +121,27 @@ class HeadlineFinder:
         return score - min(0.08 * max(start - index - 4, 0), 3)
 
     def _dates_it(self, line: Line) -> bool:
-        return is_byline(line, self._lexicon) or line.weight < 45 and not line.is_link and bool(find_full_date(line.text))
+        return (
+            is_byline(line, self._lexicon) or (line.weight < 45 and not line.is_link and bool(find_full_date(line.text)))
+        )
 
     def _from_metadata(self) -> Headline | None:
         if self._row_title and not self._row_title.endswith(_ELLIPSIS):
             return Headline(self._row_title, None)
         for title in (*self._metadata.titles, self._metadata.window_title):
             parts = [part.strip() for part in _SEPARATOR.split(title)]
-            parts = [part for part in parts if part and part != self._metadata.site_name and not _INSTITUTION.search(part)]
+            parts = [
+                part for part in parts if part and part != self._metadata.site_name and not _INSTITUTION.search(part)
+            ]
             if parts := [part for part in parts if not self._lexicon.words("page", "sections").fullmatch(fold(part))]:
                 return Headline(parts[0] if parts[0].isascii() else max(parts, key=len), None)
         return Headline(self._row_title, None) if self._row_title else None
 
 
 def _is_prose(line: Line) -> bool:
-    return not line.is_noise and line.weight - line.linked > 110 and line.block.tag not in _HEADING and (
-        "，" in line.text or "。" in line.text or ". " in line.text or line.text.endswith((".", "!"))
+    return (
+        not line.is_noise
+        and line.weight - line.linked > 110
+        and line.block.tag not in _HEADING
+        and ("，" in line.text or "。" in line.text or ". " in line.text or line.text.endswith((".", "!")))
     )

@@ -15,23 +15,35 @@ MAX_LINKED = 500
 _IMG = re.compile(r"<img [^>]*>")
 _ANCHOR = re.compile(r"<a ([^>]*)>(.*?)</a>", re.S)
 _ATTRIBUTE = re.compile(r'([\w:-]+)="([^"]*)"')
-_LAZY_SOURCES = ("data-src", "data-original", "data-lazy-src", "data-actualsrc", "data-echo", "data-url", "zoomfile", "file", "src")
+_LAZY_SOURCES = (
+    "data-src",
+    "data-original",
+    "data-lazy-src",
+    "data-actualsrc",
+    "data-echo",
+    "data-url",
+    "zoomfile",
+    "file",
+    "src",
+)
 _FURNITURE = re.compile(
     r"(?<![a-z])(?:icons?|ico|spacer|blank|loading|pixel|avatar|emoji|emoticons?|smil(?:ey|ies)|btn|button|share|arrow|bullet|filetypeimages|sysimage)(?![a-z])"
 )
 _ICON_SIDE = 48
 _FILE_SUFFIXES = frozenset(
-    f".{each}" for each in "pdf doc docx wps rtf odt ods ofd txt xls xlsx et csv ppt pptx zip rar 7z gz tar mp3 mp4 psd ai dwg".split()
+    f".{each}"
+    for each in ["pdf", "doc", "docx", "wps", "rtf", "odt", "ods", "ofd", "txt", "xls", "xlsx", "et", "csv", "ppt", "pptx", "zip", "rar", "7z", "gz", "tar", "mp3", "mp4", "psd", "ai", "dwg"]
 )
-_DOWNLOAD_URL = re.compile(r"download\.jsp|downfile|downloadattach|mod=attachment|virtual_attach_file|[/=]download(?:file)?(?:\.\w+)?\?", re.I)
+_DOWNLOAD_URL = re.compile(
+    r"download\.jsp|downfile|downloadattach|mod=attachment|virtual_attach_file|[/=]download(?:file)?(?:\.\w+)?\?", re.I
+)
 _FILE_NAME = re.compile(rf"\.(?:{'|'.join(suffix[1:] for suffix in _FILE_SUFFIXES)})\W*$", re.I)
 _EMBEDDED = re.compile(
     r"""(?:pdfsrc=|showVsbpdfIframe\(|<(?:embed|iframe|object)\s[^<>]{0,300}?(?:src|data)=)\s*["']([^"'<>]{1,500}?\.pdf[^"'<>]{0,200})["']""",
     re.I,
 )
 _TAGS = set(
-    "p br div h1 h2 h3 h4 h5 h6 ul ol li dl dt dd table caption thead tbody tfoot tr td th blockquote pre code "
-    "b strong i em u s del sub sup a img figure figcaption hr section".split()
+    ["p", "br", "div", "h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "li", "dl", "dt", "dd", "table", "caption", "thead", "tbody", "tfoot", "tr", "td", "th", "blockquote", "pre", "code", "b", "strong", "i", "em", "u", "s", "del", "sub", "sup", "a", "img", "figure", "figcaption", "hr", "section"]
 )
 _CLEANER = nh3.Cleaner(
     tags=_TAGS,
@@ -62,9 +74,15 @@ class Media:
         sources = [attributes.get(name, "") for name in _LAZY_SOURCES]
         sources.append((attributes.get("data-srcset") or attributes.get("srcset") or "").strip().partition(" ")[0])
         source = next((each for each in sources if each.strip() and not each.startswith("data:")), "")
-        sides = [int(side) for name in ("width", "height") if (side := attributes.get(name, "")[:6].removesuffix("px")).isdecimal()]
+        sides = [
+            int(side)
+            for name in ("width", "height")
+            if (side := attributes.get(name, "")[:6].removesuffix("px")).isdecimal()
+        ]
         is_small = sides and max(sides) <= _ICON_SIDE and source == attributes.get("src")
-        if is_small or _FURNITURE.search(f"{'/'.join(source.split('/')[-2:])} {attributes.get('class', '').replace('loading', '')}".lower()):
+        if is_small or _FURNITURE.search(
+            f"{'/'.join(source.split('/')[-2:])} {attributes.get('class', '').replace('loading', '')}".lower()
+        ):
             return None
         url = self.url_of(source)
         return url if url and (is_http(url) or ":" not in url) else None

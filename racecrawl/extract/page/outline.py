@@ -23,7 +23,19 @@ _LINK = re.compile(r"<a [^>]*?href=[^>]*>(.*?)(?:</a>|$)", re.S)
 _STRUCK_TAG = re.compile(r"</?(?:del|s|strike)(?: [^>]*)?>")
 _NAMES = re.compile(r' (?:class|id|role)="([^"]*)"')
 _INVISIBLE = re.compile(r"[\u200b\ufeff\xad]")
-_NOT_CONTENT = ["script", "style", "template", "svg", "select", "textarea", "button", "noembed", "noframes", "xmp", "title"]
+_NOT_CONTENT = [
+    "script",
+    "style",
+    "template",
+    "svg",
+    "select",
+    "textarea",
+    "button",
+    "noembed",
+    "noframes",
+    "xmp",
+    "title",
+]
 
 
 @dataclass(slots=True, eq=False)
@@ -88,7 +100,7 @@ def outline_of(tree: LexborHTMLParser) -> Outline:
             else:
                 _add_line(lines, markup, block, position, in_link)
             if "<a " in markup or in_link:
-                in_link = markup.rfind("<a ") > markup.rfind("</a>") or in_link and "</a>" not in markup
+                in_link = markup.rfind("<a ") > markup.rfind("</a>") or (in_link and "</a>" not in markup)
         position = tag.end()
         closes, name, attributes = tag.groups("")
         if closes:

@@ -42,7 +42,7 @@ def _unlabelled_date(outline: Outline, line: Line, folded: str, lexicon: Lexicon
     names = f"{line.block.names} {line.block.parent.names if line.block.parent else ''} {outline.markup_of(line)[:500]}"
     if is_byline(line, lexicon) or _POST_NAME.search(names) or "<time" in names or folded.startswith("by "):
         return mention.last.complete()
-    if lexicon.words("page", "not_published").search(folded) or "。" in folded or line.is_link and line.weight > 30:
+    if lexicon.words("page", "not_published").search(folded) or "。" in folded or (line.is_link and line.weight > 30):
         return None
     # On an English page, a bare date under the headline is as often the event's.
     is_stamp = not folded[mention.start : mention.end].isascii() or folded[mention.start : mention.start + 4].isdigit()

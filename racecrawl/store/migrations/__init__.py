@@ -25,7 +25,9 @@ def is_current(connection: Connection) -> bool:
     stored = connection.scalar(text("SELECT version_num FROM alembic_version"))
     known = revisions()
     if stored and stored not in known:
-        raise InputError(f"The database has format {stored}, from a newer racecrawl or another program. Upgrade racecrawl.")
+        raise InputError(
+            f"The database has format {stored}, from a newer racecrawl or another program. Upgrade racecrawl."
+        )
     return bool(stored == known[-1])
 
 
