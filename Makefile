@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# Stamps of what is installed. Crawling needs none of the development tools.
+INSTALLED := .venv/installed
+INSTALLED_DEV := .venv/installed-dev
+
+# SEEDS reaches the crawl through the environment, so neither make nor the shell reads it as code.
+override SEEDS := $(value SEEDS)
+export SEEDS
+
+.PHONY: crawl test check
+
+crawl: $(INSTALLED)
+	@$(BIN)/scrapy crawl race $${SEEDS:+-a "seeds=$$SEEDS"}
+
+test: $(INSTALLED_DEV)
+	$(BIN)/pytest -n auto
+
+check: $(INSTALLED_DEV)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# pip comes last into a new environment, so one that was left half made is made again.
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("racecrawl needs Python 3.11 or later. Name one: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+$(INSTALLED): pyproject.toml requirements.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check -e .
+	@touch $@
+
+$(INSTALLED_DEV): pyproject.toml requirements.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check -e '.[dev]'
+	@touch $@ $(INSTALLED)
