@@ -2,15 +2,25 @@
 
 from datetime import date
 
+from racecrawl.sample.pages import BOARD, LOGO, entries, pages, poster_path
+
 HOST = "sample.racecrawl.invalid"
-SEED = f"http://{HOST}/notices/"
+SEED = f"http://{HOST}{BOARD}"
 
 
 def respond(path: str, today: date) -> tuple[int, str, bytes]:
     """The status, content type and body that the site answers `path` with."""
-    deadline = date(today.year + 1, today.month, 1)
-    pages = {
-        "/notices/": '<ul><li><a href="/notices/1.html">关于举办大学生程序设计竞赛的通知</a></li></ul>',
-        "/notices/1.html": f"<h1>关于举办大学生程序设计竞赛的通知</h1><p>报名截止时间：{deadline}。</p>",
-    }
-    return 200 if path in pages else 404, "text/html; charset=utf-8", pages.get(path, "").encode()
+    if page := pages(today).get(path):
+        return 200, "text/html; charset=utf-8", page.encode()
+    if picture := _picture(path):
+        return 200, "image/png", picture
+    return 404, "text/plain", b"Not found"
+
+
+def _picture(path: str) -> bytes | None:
+    from racecrawl.sample import posters
+
+    if path == LOGO:
+        return posters.logo()
+    entry = next((each for each in entries() if "poster" in each and poster_path(each) == path), None)
+    return posters.poster(**entry["poster"]) if entry else None
