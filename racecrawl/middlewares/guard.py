@@ -23,6 +23,9 @@ class GuardMiddleware(Component):
         self._rules = UrlRules(crawler)
 
     async def process_request(self, request: Request) -> None:
+        # Scrapy would keep a redirect in its first host's slot, where the new host's delay does not hold.
+        if (earlier := request.meta.get("redirect_urls")) and request.meta.get("download_slot") == host_of(earlier[-1]):
+            del request.meta["download_slot"]
         if skip := self._rules.objection(request) or await self.address_objection(request.url):
             raise report_skip(self.crawler, request.url, skip, request)
 

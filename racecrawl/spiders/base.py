@@ -99,10 +99,13 @@ class NoticeSpider(Spider):
             return
         if self.is_notice(response.url, role, found, rules):
             yield Notice()
+        requests = []
         for url, link_role, row in self._choose_links(found, response.url, is_board, home, rules):
             self._requested.add(hash(url))
             details = {"row_title": row.title, "row_date": row.date and row.date.isoformat()} if row else {}
-            yield self._request(url, link_role, {**inherited, **details})
+            requests.append(self._request(url, link_role, {**inherited, **details}))
+        # An idle host takes the first request at once, whatever follows it.
+        yield from sorted(requests, key=lambda request: -request.priority)
 
     def survey(self, response: Response) -> Survey | None:
         if feed := read_feed(response.body, response.url):

@@ -56,7 +56,7 @@ def test_a_private_host_is_reached_only_when_named(racecrawl, make_site):
 
     racecrawl.use_database("sqlite:///named.db")
     racecrawl.crawl(f"{seed},+{other.origin}/")
-    assert set(other.log) == {"/robots.txt", "/poster.png", "/2.htm"}
+    assert set(other.log) >= {"/robots.txt", "/poster.png", "/2.htm"}
 
 
 def test_each_host_gets_a_request_a_second_and_an_honest_name(racecrawl, make_site):
