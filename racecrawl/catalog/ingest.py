@@ -26,7 +26,7 @@ def ingest(connection: Connection, batch: list[Notice], *, publish: bool = False
             if saved.race_id
         },
     )
-    added = add_contests(connection, {**fresh})
+    added = add_contests(connection, fresh)
     for saved in results:
         saved.race_id = added.get(saved.id, saved.race_id)
     return results

@@ -1,5 +1,6 @@
 """Reads a database URL, and speaks of it without its password."""
 
+from pathlib import Path
 from urllib.parse import quote
 
 from sqlalchemy import URL, make_url
@@ -22,7 +23,9 @@ def parse_url(text: str | None) -> URL:
     if not url.database or url.database == ":memory:":
         raise InputError(f"RACECRAWL_DATABASE_URL names no database or file. {_EXAMPLES}")
     if backend == "sqlite":
-        return url.set(drivername="sqlite")
+        return url.set(drivername="sqlite", database=str(Path(url.database).expanduser()))
+    if url.port is not None and not 0 < url.port < 2**16:
+        raise InputError(f"RACECRAWL_DATABASE_URL has a port outside 1 to 65535. {_EXAMPLES}")
     return url.set(drivername="mysql+pymysql").update_query_dict({"charset": "utf8mb4"})
 
 
@@ -35,4 +38,4 @@ def describe(url: URL) -> str:
 def _escape_password(text: str) -> str:
     """A password typed with a bare @ would otherwise end up, and be printed, as part of the host."""
     login, at, place = text.rpartition("@")
-    return text if text.startswith("sqlite") else login.replace("@", quote("@")) + at + place
+    return text if text.lower().startswith("sqlite") else login.replace("@", quote("@")) + at + place

@@ -1,7 +1,7 @@
 """The `race` table: one row for each contest."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -31,7 +31,7 @@ class Filters:
         return found
 
 
-def add_contests(connection: Connection, by_notice: dict[int, Values]) -> dict[int, int]:
+def add_contests(connection: Connection, by_notice: Mapping[int, Values]) -> dict[int, int]:
     """Make a contest for each notice id, and return its id."""
     now = utc_now()
     ids = {
@@ -42,7 +42,7 @@ def add_contests(connection: Connection, by_notice: dict[int, Values]) -> dict[i
     return ids
 
 
-def update_contests(connection: Connection, by_id: dict[int, Values]) -> None:
+def update_contests(connection: Connection, by_id: Mapping[int, Values]) -> None:
     update_by_id(connection, race, by_id)
 
 

@@ -23,6 +23,8 @@ T = TypeVar("T")
 _UNKNOWN_DATABASE = 1049
 # MySQL's deadlock and duplicate key: another process got there first, and a second try will see its rows.
 _CONFLICTS = (1213, 1062)
+# PyMySQL calls these operational, but one value is at fault: it is over max_allowed_packet, or is not valid JSON.
+_BAD_VALUES = (1153, 1301, 3140, 4025)
 _ATTEMPTS = 8
 _BUSY_SECONDS = 60
 
@@ -40,7 +42,7 @@ class Database:
         self.url = parse_url(url)
         self.name = describe(self.url)
         with self._plain_errors("open"):
-            self.engine = _sqlite_engine(self.url) if self.url.drivername == "sqlite" else _mysql_engine(self.url)
+            self.engine = _open_engine(self.url)
             self._migrate()
 
     def __enter__(self) -> Self:
@@ -97,8 +99,13 @@ class Database:
         except (StatementError, OSError, UnicodeError) as error:
             cause = getattr(error, "orig", error)  # the driver's own words hold no statement, values or password
             reason = cause.args[-1] if isinstance(error, DBAPIError) and cause.args else cause
-            outage = isinstance(error, OperationalError) or getattr(error, "connection_invalidated", False)
-            raise StoreError(f"Cannot {action} the database {self.name}: {reason}", outage=outage) from None
+            raise StoreError(f"Cannot {action} the database {self.name}: {reason}", outage=_is_outage(error)) from None
+
+
+def _is_outage(error: Exception) -> bool:
+    if not isinstance(error, DBAPIError) or _code(error) in _BAD_VALUES:
+        return False
+    return isinstance(error, OperationalError) or error.connection_invalidated
 
 
 def _code(error: DBAPIError) -> object:
@@ -106,6 +113,15 @@ def _code(error: DBAPIError) -> object:
 
 
 _engine = partial(create_engine, json_serializer=partial(json.dumps, ensure_ascii=False), hide_parameters=True)
+
+
+def _open_engine(url: URL) -> Engine:
+    try:
+        return _sqlite_engine(url) if url.drivername == "sqlite" else _mysql_engine(url)
+    except (TypeError, ValueError):
+        if not (given := ", ".join(name for name in url.query if name != "charset")):
+            raise
+        raise InputError(f"RACECRAWL_DATABASE_URL has an unknown option, or a wrong value, among: {given}") from None
 
 
 def _sqlite_engine(url: URL) -> Engine:
@@ -125,16 +141,20 @@ def _sqlite_engine(url: URL) -> Engine:
 
 
 def _mysql_engine(url: URL) -> Engine:
-    timeouts = {"connect_timeout": 10, "read_timeout": 10 * _BUSY_SECONDS, "write_timeout": _BUSY_SECONDS}
-    engine = _engine(url, connect_args=timeouts, isolation_level="READ COMMITTED", pool_pre_ping=True)
+    options: dict[str, Any] = {
+        "connect_timeout": 10,
+        "read_timeout": 10 * _BUSY_SECONDS,
+        "write_timeout": _BUSY_SECONDS,
+    }
+    if url.password:
+        options["password"] = url.password.encode()  # PyMySQL would encode text as Latin-1
+    engine = _engine(url, connect_args=options, isolation_level="READ COMMITTED", pool_pre_ping=True)
     try:
         engine.connect().close()
-    except TypeError:
-        raise InputError(f"RACECRAWL_DATABASE_URL has an option that PyMySQL lacks: {', '.join(url.query)}") from None
     except OperationalError as error:
         if _code(error) != _UNKNOWN_DATABASE:
             raise
-        server = _engine(url.set(database=""), connect_args=timeouts)
+        server = _engine(url.set(database=""), connect_args=options)
         name = server.dialect.identifier_preparer.quote_identifier(str(url.database))
         with server.begin() as connection:
             connection.exec_driver_sql(f"CREATE DATABASE IF NOT EXISTS {name} CHARACTER SET utf8mb4")

@@ -5,11 +5,8 @@ from dataclasses import asdict, dataclass
 from sqlalchemy import Connection, func, select
 
 from racecrawl.items import Image
-from racecrawl.store.sql import key_of, upsert
+from racecrawl.store.sql import MAX_ROW_BYTES, key_of, upsert
 from racecrawl.store.tables import image_urls, images
-
-# A statement must fit MariaDB's default packet of 16 MiB, and escaping can double its size.
-_PIECE = 4 * 1024 * 1024
 
 
 @dataclass
@@ -29,17 +26,18 @@ def save_images(connection: Connection, fetched: list[tuple[str, Image | None]])
     by_hash = {image.sha256: image for _, image in fetched if image}
     stored = set(connection.scalars(select(images.c.sha256).where(images.c.sha256.in_(by_hash))))
     for sha256 in sorted(by_hash.keys() - stored):
-        data = by_hash[sha256].data
-        connection.execute(images.insert(), {**asdict(by_hash[sha256]), "data": data[:_PIECE]})
-        for start in range(_PIECE, len(data), _PIECE):
-            _append(connection, sha256, data[: start + _PIECE], start)
+        _insert(connection, by_hash[sha256])
     rows = [{"url_key": key_of(url), "sha256": image.sha256 if image else None} for url, image in fetched]
     upsert(connection, image_urls, rows, ["url_key"], ["sha256"])
 
 
-def _append(connection: Connection, sha256: str, data: bytes, start: int) -> None:
-    whole = data if connection.dialect.name == "sqlite" else func.concat(images.c.data, data[start:])
-    connection.execute(images.update().where(images.c.sha256 == sha256).values(data=whole))
+def _insert(connection: Connection, image: Image) -> None:
+    """MySQL takes a large picture in pieces."""
+    first = len(image.data) if connection.dialect.name == "sqlite" else MAX_ROW_BYTES
+    connection.execute(images.insert(), {**asdict(image), "data": image.data[:first]})
+    for start in range(first, len(image.data), MAX_ROW_BYTES):
+        longer = func.concat(images.c.data, image.data[start : start + MAX_ROW_BYTES])
+        connection.execute(images.update().where(images.c.sha256 == image.sha256).values(data=longer))
 
 
 def load_image(connection: Connection, sha256: str) -> Image | None:

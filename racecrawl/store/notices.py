@@ -9,7 +9,8 @@ from sqlalchemy import ColumnElement, Connection, Row, select
 
 from racecrawl.items import Notice, from_record, to_record
 from racecrawl.scope.urls import identity
-from racecrawl.store.sql import key_of, update_by_id, upsert, utc_now
+from racecrawl.store.database import StoreError
+from racecrawl.store.sql import MAX_ROW_BYTES, key_of, update_by_id, upsert, utc_now
 from racecrawl.store.tables import image_urls, images, notices, pages, race
 
 _COLUMNS = ("url", "source", "kind", "title", "text", "html", "published", "deadline", "category")
@@ -35,7 +36,9 @@ def save_notices(connection: Connection, batch: list[Notice]) -> list[Saved]:
         return [saved for notice in batch for saved in save_notices(connection, [notice])]
     now = utc_now()
     brief = select(*notices.c["id", "url_key", "digest", "revision", "updated_at", "race_id"])
-    known = {row.url_key: row for row in connection.execute(brief.where(notices.c.url_key.in_(keys)))}
+    brief = brief.where(notices.c.url_key.in_(keys))
+    # Locked, or two crawls could each give the same notice a revision or a contest.
+    known = {row.url_key: row for row in connection.execute(brief.with_for_update())}
     results, inserts, updates, contents = [], [], {}, []
     for key, notice in zip(keys, batch, strict=True):
         values, old = _values(notice), known.get(key)
@@ -46,7 +49,9 @@ def save_notices(connection: Connection, batch: list[Notice]) -> list[Saved]:
             saved = Saved(notice, old.id, old.race_id, "changed") if old else Saved(notice, 0, None, "new")
             notice.revision, notice.updated_at = old.revision + 1 if old else 1, now
             if notice.page:
-                contents.append({"url_key": key, "content": zlib.compress(notice.page.html.encode(), 3)})
+                content = zlib.compress(notice.page.html.encode(errors="replace"), 3)
+                if len(content) <= MAX_ROW_BYTES:  # the copy is not worth losing the notice for
+                    contents.append({"url_key": key, "content": content})
         values |= {name: getattr(notice, name) for name in _SET_BY_STORE}
         if old:
             updates[old.id] = values
@@ -57,14 +62,18 @@ def save_notices(connection: Connection, batch: list[Notice]) -> list[Saved]:
     upsert(connection, pages, contents, ["url_key"], ["content"])
     if inserts:
         connection.execute(notices.insert(), inserts)
-        ids = {row.url_key: row.id for row in connection.execute(brief.where(notices.c.url_key.in_(keys)))}
+        ids = {row.url_key: row.id for row in connection.execute(brief)}
         for key, saved in zip(keys, results, strict=True):
             saved.id = ids[key]
     return results
 
 
 def _values(notice: Notice) -> dict[str, Any]:
-    details = {name: value for name, value in to_record(notice).items() if name not in _COLUMNS + _SET_BY_STORE}
+    record = to_record(notice)
+    if sum(len(str(value).encode(errors="replace")) for value in record.values()) > MAX_ROW_BYTES:
+        # MySQL would drop the connection, which looks like an outage and would end the crawl.
+        raise StoreError(f"Cannot store {notice.url}: its text and HTML exceed {MAX_ROW_BYTES >> 20} MiB")
+    details = {name: value for name, value in record.items() if name not in _COLUMNS + _SET_BY_STORE}
     content = [notice.title, notice.text, [each.url for each in notice.images], details["attachments"]]
     return {
         **{name: getattr(notice, name) for name in _COLUMNS},

@@ -1,16 +1,17 @@
 """Small tools for SQL that is the same on SQLite, MySQL and MariaDB."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 from sqlalchemy import Connection, Table, bindparam
 from sqlalchemy.dialects import mysql, sqlite
 
-T = TypeVar("T")
 Values = Mapping[str, Any]
+
+# A statement must fit MariaDB's default packet of 16 MiB, and escaping can double its size.
+MAX_ROW_BYTES = 7 * 1024 * 1024
 
 
 def key_of(text: str) -> str:
@@ -20,13 +21,6 @@ def key_of(text: str) -> str:
 def utc_now() -> datetime:
     """Whole seconds, since MySQL would round a fraction up into the future."""
     return datetime.now(UTC).replace(tzinfo=None, microsecond=0)
-
-
-def chunks(values: Iterable[T], size: int = 500) -> Iterator[list[T]]:
-    """Pieces that are short enough for an IN clause."""
-    rest = iter(values)
-    while chunk := list(islice(rest, size)):
-        yield chunk
 
 
 def upsert(

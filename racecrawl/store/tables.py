@@ -31,7 +31,7 @@ Word = String(64)
 def _table(name: str, *parts: Any) -> Table:
     # Ids are never reused: links, feeds and logs may still name a removed row.
     numbered = any(isinstance(part, Column) and part.name == "id" for part in parts)
-    options = {"mysql_engine": "InnoDB", "mysql_charset": "utf8mb4", "mysql_collate": "utf8mb4_bin"}
+    options: dict[str, Any] = {"mysql_engine": "InnoDB", "mysql_charset": "utf8mb4", "mysql_collate": "utf8mb4_bin"}
     return Table(name, metadata, *parts, sqlite_autoincrement=numbered, **options)
 
 
@@ -65,7 +65,7 @@ notices = _table(
     Column("source", Text),
     Column("source_key", Key),
     Column("kind", Word, nullable=False),
-    Column("title", Text),
+    Column("title", LongText),
     Column("text", LongText),
     Column("html", LongText),
     Column("published", Date),
@@ -108,7 +108,7 @@ race = _table(
     "race",
     _id(),
     Column("status", Word, nullable=False),
-    Column("title", Text),
+    Column("title", LongText),
     Column("published", Date),
     Column("deadline", Date),
     Column("category", Word),

@@ -3,8 +3,9 @@
 import asyncio
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
@@ -113,6 +114,12 @@ class Writer:
 
 
 def _run(connection: Connection, jobs: list[_Job]) -> None:
+    # A call sees all that was submitted before it, and nothing after. Between calls, like work runs together.
+    for _, stretch in groupby(jobs, key=lambda job: job.operation is _call_each):
+        _run_grouped(connection, stretch)
+
+
+def _run_grouped(connection: Connection, jobs: Iterable[_Job]) -> None:
     groups: dict[Operation[Any, Any], list[_Job]] = defaultdict(list)
     for job in jobs:
         groups[job.operation].append(job)

@@ -1,0 +1,26 @@
+"""Notices and pictures to store, and ways to see what was stored."""
+
+import hashlib
+
+from sqlalchemy import func, select
+
+from racecrawl.items import Image, Notice
+from racecrawl.store.contests import Filters, iter_notices
+
+
+def notice(name=1, **fields):
+    usual = {"url": f"https://example.edu/info/{name}.htm", "kind": "contest", "title": f"大赛 {name}", "text": "报名"}
+    return Notice(**usual | fields)
+
+
+def image(data):
+    return Image(hashlib.sha256(data).hexdigest(), "image/png", 640, 480, data)
+
+
+def count(database, table):
+    return database.read(lambda connection: connection.scalar(select(func.count()).select_from(table)))
+
+
+def stored(database):
+    with database.reading() as connection:
+        return list(iter_notices(connection, Filters()))
