@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from racecrawl.sample.pages import BOARD, LOGO, entries, pages, poster_path
+from racecrawl.sample.pages import BOARD, LOGO, entries, html_pages, poster_path
 
 HOST = "sample.racecrawl.invalid"
 SEED = f"http://{HOST}{BOARD}"
@@ -10,7 +10,7 @@ SEED = f"http://{HOST}{BOARD}"
 
 def respond(path: str, today: date) -> tuple[int, str, bytes]:
     """The status, content type and body that the site answers `path` with."""
-    if page := pages(today).get(path):
+    if page := html_pages(today).get(path):
         return 200, "text/html; charset=utf-8", page.encode()
     if picture := _picture(path):
         return 200, "image/png", picture

@@ -39,7 +39,7 @@ def poster_path(entry: Entry) -> str:
     return f"/posters/{entry['slug']}.png"
 
 
-def pages(today: date) -> dict[str, str]:
+def html_pages(today: date) -> dict[str, str]:
     """By path. They change only on the first of a month, so a second crawl finds nothing new."""
     anchor = today.replace(day=1)
     articles = {_article_path(entry): _article(entry, anchor) for entry in entries()}
