@@ -12,7 +12,7 @@ from scrapy.spidermiddlewares.httperror import HttpError
 
 from racecrawl.skips import Skipped
 
-_PLAIN = {
+_PLAIN: dict[type, str] = {
     CannotResolveHostError: "the host name does not resolve",
     DownloadConnectionRefusedError: "the server refused the connection",
     DownloadTimeoutError: "the server did not answer in time",

@@ -7,6 +7,7 @@ from types import UnionType
 from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
 T = TypeVar("T")
+Day = date  # for classes that have a field named `date`
 
 
 class InputError(Exception):
@@ -41,9 +42,9 @@ class Milestone:
     """One date of a contest's schedule; a period has a `start` too."""
 
     role: str  # registration, submission, event or other
-    date: date
+    date: Day
     evidence: str
-    start: date | None = None
+    start: Day | None = None
     time: str | None = None
 
 

@@ -102,13 +102,13 @@ class PicturesPipeline(_DatabaseStage):
         image = pictures.read_image(response.body)
         if image is None:
             return self._lost(url, "it is not a picture")
-        if pictures.is_icon(image):
-            await self.writer.submit(images.save_images, (url, None))
-            return None
+        fetched = (url, None if pictures.is_icon(image) else image)
         try:
-            await self.writer.submit(images.save_images, (url, image))
+            await self.writer.submit(images.save_images, fetched)
         except StoreError as error:
             return self._lost(url, str(error))
+        if fetched[1] is None:
+            return None
         self.crawler.stats.inc_value("racecrawl/pictures/stored")
         return Picture(url, image.sha256)
 

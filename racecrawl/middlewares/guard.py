@@ -54,7 +54,7 @@ async def _address_of(host: str) -> str | None:
     if ":" in host:
         return host.strip("[]")
     try:
-        return str(await maybe_deferred_to_future(reactor.resolve(host)))  # type: ignore[attr-defined]
+        return str(await maybe_deferred_to_future(reactor.resolve(host)))  # type: ignore[arg-type]
     except (DNSLookupError, LookupTimeout, UnicodeError):
         if getproxies().keys() & {"http", "https"}:
             return None  # only the proxy knows outside names

@@ -11,7 +11,8 @@ from racecrawl import sample, signals
 from racecrawl.component import Component
 from racecrawl.extensions.outcome import outcome_of
 from racecrawl.extensions.storage import writer_of
-from racecrawl.scope.seeds import Directive, parse_line
+from racecrawl.scope.prefixes import Directive
+from racecrawl.scope.seeds import parse_line
 from racecrawl.skips import scope_of
 from racecrawl.spiders.base import NoticeSpider
 from racecrawl.store import sources
@@ -58,9 +59,8 @@ class SourcesMiddleware(Component):
         spider.entries = filter(None, map(parse_line, lines))
         if lines:
             return
-        is_new_user = not self.crawler.settings["RACECRAWL_DATABASE_URL"] and not (
-            self._writer and await self._writer.call(sources.any_source)
-        )
+        has_sources = await self._writer.call(sources.any_source) if self._writer else False
+        is_new_user = not has_sources and not self.crawler.settings["RACECRAWL_DATABASE_URL"]
         if is_new_user and spider.name == "race":
             spider.entries = filter(None, [parse_line(sample.SEED)])
             outcome_of(self.crawler).advise(f"This is the built-in sample site. To crawl real sources: {how_to_add}")
