@@ -13,7 +13,12 @@ _FEW_TAGS = 6000
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\x7f\ud800-\udfff]")
 _TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)[^<>]*+>")
 _NEVER_NEST = frozenset(
-    ["area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "track", "wbr", "html", "head", "body", "a", "p", "li", "dt", "dd", "tr", "td", "th", "option", "script", "style", "title", "textarea"]
+    tag
+    for group in (
+        "area base br col embed hr img input link meta param source track wbr",
+        "html head body a p li dt dd tr td th option script style title textarea",
+    )
+    for tag in group.split()
 )
 
 

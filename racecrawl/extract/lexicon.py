@@ -19,7 +19,7 @@ def _folding() -> list[int]:
     for code in range(0xFF01, 0xFF5F):
         table[code] = code - 0xFEE0
     pairs = (_WORDS / "traditional.txt").read_text(encoding="utf-8").partition("\n")[2].split()
-    for old, new in (
+    for pair in (
         *pairs,
         "\u3000 ",
         "\xa0 ",
@@ -33,7 +33,7 @@ def _folding() -> list[int]:
         "’'",
         "〜~",
     ):
-        table[ord(old)] = ord(new)
+        table[ord(pair[0])] = ord(pair[1])
     return [code + 32 if 65 <= code <= 90 else code for code in table]
 
 

@@ -21,7 +21,10 @@ _REPUBLIC_OF_CHINA = 1911
 
 # Text pasted from Word has spaces anywhere, even within a number.
 _YEAR = r"(?:2 ?0|1 ?9) ?\d ?\d"
-_ZH_YEAR = rf"(?:(?:[今本明去] ?\( ?)?(?P<y>{_YEAR}|1 ?[01] ?\d|[12]\d|[89]\d|[二一][〇○o0零九][〇○o0零一二三四五六七八九]{{2}}|[今本明次翌去]) ?\)? ?年度?[ ,]{{0,2}})?"
+_ZH_YEAR = (
+    rf"(?:(?:[今本明去] ?\( ?)?(?P<y>{_YEAR}|1 ?[01] ?\d|[12]\d|[89]\d"
+    r"|[二一][〇○o0零九][〇○o0零一二三四五六七八九]{2}|[今本明次翌去]) ?\)? ?年度?[ ,]{0,2})?"
+)
 _ZH_MONTH = r"(?P<m>1 ?[0-2]|0? ?[1-9]|十[一二]?|[一二三四五六七八九元]) {0,2}月份? {0,2}"
 _ZH_DAY = r"(?P<d>[0-3] ?\d|[1-9]|[二三]?十[一二三四五六七八九]?|[一二三四五六七八九])"
 _EN_MONTH = (
@@ -40,7 +43,8 @@ _FORMS = [
     (rf"(?P<y>{_YEAR}) ?年 ?(?P<m>[01]?\d)[./](?P<d>[0-3]?\d)(?!\d)日?", False),
     (r"(?P<m>[0-3]?\d)(?P<s>[-/.])(?P<d>[0-3]?\d)(?P=s)(?P<y>(?:19|20)\d\d)(?!\d)", False),
     (
-        rf"{_EN_DAY}(?: ?(?:-|–|to|and|&) ?(?P<to>[0-3]?\d)(?:st|nd|rd|th)?)?(?: of | |-)?{_EN_MONTH}(?! \d\d?(?![\d:.]|\s?[ap]m)){_EN_YEAR}",
+        rf"{_EN_DAY}(?: ?(?:-|–|to|and|&) ?(?P<to>[0-3]?\d)(?:st|nd|rd|th)?)?(?: of | |-)?"
+        rf"{_EN_MONTH}(?! \d\d?(?![\d:.]|\s?[ap]m)){_EN_YEAR}",
         False,
     ),
     (rf"{_EN_MONTH} ?(?:the )?{_STRUCK}{_EN_DAY}(?![\d:]){_EN_YEAR}", False),
@@ -59,16 +63,19 @@ _START = re.compile(
     r"|(?<![a-z])(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 )
 _WEEKDAY = re.compile(
-    r" {0,2}(?:\( ?(?:本|下)?(?:周|星期|礼拜)? ?([一二三四五六日天]|mon|tue|wed|thu|fri|sat|sun)[a-z.]{0,6} ?(?:\)|(?=,))"
+    r" {0,2}(?:\( ?(?:本|下)?(?:周|星期|礼拜)? ?([一二三四五六日天]|mon|tue|wed|thu|fri|sat|sun)"
+    r"[a-z.]{0,6} ?(?:\)|(?=,))"
     r"|,? ?(?:周|星期|礼拜)([一二三四五六日天])|\((?:第?.{1,3}周[^()]{0,5}|含[^()]{0,3})\))"
 )
 _TIME = re.compile(
     r"(?:[ ,t(@]|at |by |\bbefore ){0,4}(?P<half>凌晨|早上|上午|中午|下午|傍晚|晚上|晚间|晚|午夜)? {0,2}"
-    r"(?:(?P<h>[0-2]? ?\d) ?(?:(?:[:点时]|\.(?=\d\d ?[ap]))整? ?(?:(?P<min>[0-5] ?\d)(?!\d)(?::\d\d| ?分)?|(?P<mid>半))?(?: ?[点时整])?"
+    r"(?:(?P<h>[0-2]? ?\d) ?(?:(?:[:点时]|\.(?=\d\d ?[ap]))整? ?"
+    r"(?:(?P<min>[0-5] ?\d)(?!\d)(?::\d\d| ?分)?|(?P<mid>半))?(?: ?[点时整])?"
     r"|(?=[ap]\.?m))(?: ?(?P<ap>[ap])\.?m\b\.?)?|(?P<word>noon|midnight))\)?"
 )
 _CONNECTOR = re.compile(
-    r" {0,2}(?:起|开始)?[ ,]{0,2}(?:[-–—―─~]{1,3}|至|到|(?:to|until|till|through|thru)\b) {0,2}(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+    r" {0,2}(?:起|开始)?[ ,]{0,2}(?:[-–—―─~]{1,3}|至|到|(?:to|until|till|through|thru)\b) {0,2}"
+    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 )
 _BARE_DAY = re.compile(rf"{_ZH_DAY}(?: ?[日号]|(?:st|nd|rd|th)?(?! ?[\d:点时月年./]|\s?[ap]m|[a-z])){_EN_YEAR}")
 

@@ -108,9 +108,9 @@ def _place(
         options = _around(point, written.year)
         usual = next((day for day in options if day >= written - _LOOK_BACK), None)
         # Far ahead is less likely than a late post, unless the notice's other dates or its title are there too.
-        if usual and usual.year > written.year and (usual - written).days > 210:
-            if (nearby.year if nearby else title_year or written.year) <= written.year:
-                usual = point.in_year(written.year)
+        hinted_year = nearby.year if nearby else title_year or written.year
+        if usual and usual.year > written.year >= hinted_year and (usual - written).days > 210:
+            usual = point.in_year(written.year)
     elif nearby:
         options = _around(point, nearby.year)
         usual = min(options, key=lambda day: abs(day - nearby), default=None)

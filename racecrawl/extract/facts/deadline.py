@@ -123,12 +123,8 @@ def _score(dated: Dated, context: Context, title: str, written: date | None, lex
     for cue, match in fired:
         candidate.add(cue.score, f"{cue.name} “{match[0].strip()}”")
         candidate.extends |= cue.extends
-        if (
-            (cue.role
-            and role not in _ENTRY_ROLES
-            and candidate.milestone.start)
-            or (cue.role
-            and "至" in places["lead"][-2:])
+        if (cue.role and role not in _ENTRY_ROLES and candidate.milestone.start) or (
+            cue.role and "至" in places["lead"][-2:]
         ):
             role = cue.role
     if closes and (role in ("", "event") or (role == "other" and place != "clause")):
@@ -144,7 +140,11 @@ def _score(dated: Dated, context: Context, title: str, written: date | None, lex
     candidate.milestone.role = role or "other"
     if context.is_struck:
         candidate.verdict = "struck out"
-    elif not role or (dated.mention.is_doubtful and place != "clause") or (written and abs(dated.day - written).days > 730):
+    elif (
+        not role
+        or (dated.mention.is_doubtful and place != "clause")
+        or (written and abs(dated.day - written).days > 730)
+    ):
         candidate.verdict = "unclear"
     return candidate
 

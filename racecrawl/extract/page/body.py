@@ -94,9 +94,9 @@ def find_body(outline: Outline, headline: int | None) -> Body:
     top = score(best)
     for block in blocks:
         is_inside = best.start < block.start and block.end <= best.end
-        if is_inside and block.stop - block.first > 1 and score(block) >= _MOST * top > 0:
-            if block.tag in ("article", "main") or _CONTENT_NAME.search(block.names):
-                best = block
+        holds_most = is_inside and block.stop - block.first > 1 and score(block) >= _MOST * top > 0
+        if holds_most and (block.tag in ("article", "main") or _CONTENT_NAME.search(block.names)):
+            best = block
     return Body(best, best.first, best.stop, is_known=False)
 
 

@@ -51,9 +51,9 @@ class HeadlineFinder:
     def sure_line(self) -> int | None:
         """A heading that the page's title or its row repeats. It is known before the body is."""
         for index, line in enumerate(self._outline.lines):
-            if line.block.tag in ("h1", "h2", "h3") and 24 <= line.weight <= _MAX_WEIGHT and not line.is_noise:
-                if self._agreement(line.text) >= 3 and not _INSTITUTION.search(line.text) and not line.is_link:
-                    return index
+            is_heading = line.block.tag in ("h1", "h2", "h3") and 24 <= line.weight <= _MAX_WEIGHT and not line.is_noise
+            if is_heading and self._agreement(line.text) >= 3 and not (_INSTITUTION.search(line.text) or line.is_link):
+                return index
         return None
 
     def find(self, body: Body) -> Headline | None:
@@ -101,7 +101,8 @@ class HeadlineFinder:
         line = lines[index]
         block, parent = line.block, line.block.parent or line.block
         markup = self._outline.markup_of(line)[:600]
-        names = f"{block.names} {parent.names if parent.stop - parent.first <= 4 else ''} {' '.join(re.findall(r'class=.([^>]*)', markup)).lower()}"
+        classes = " ".join(re.findall(r"class=.([^>]*)", markup)).lower()
+        names = f"{block.names} {parent.names if parent.stop - parent.first <= 4 else ''} {classes}"
         looks = max(_HEADING.get(block.tag, 0), _HEADING.get(parent.tag, 0)) + 1.5 * bool(_TITLE_NAME.search(names))
         looks = looks or 0.8 * bool(_BIG_TYPE.search(block.attributes + markup))
         if line.is_link and not looks:
@@ -121,8 +122,8 @@ class HeadlineFinder:
         return score - min(0.08 * max(start - index - 4, 0), 3)
 
     def _dates_it(self, line: Line) -> bool:
-        return (
-            is_byline(line, self._lexicon) or (line.weight < 45 and not line.is_link and bool(find_full_date(line.text)))
+        return is_byline(line, self._lexicon) or (
+            line.weight < 45 and not line.is_link and bool(find_full_date(line.text))
         )
 
     def _from_metadata(self) -> Headline | None:

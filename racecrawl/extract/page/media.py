@@ -32,7 +32,11 @@ _FURNITURE = re.compile(
 _ICON_SIDE = 48
 _FILE_SUFFIXES = frozenset(
     f".{each}"
-    for each in ["pdf", "doc", "docx", "wps", "rtf", "odt", "ods", "ofd", "txt", "xls", "xlsx", "et", "csv", "ppt", "pptx", "zip", "rar", "7z", "gz", "tar", "mp3", "mp4", "psd", "ai", "dwg"]
+    for group in (
+        "pdf doc docx wps rtf odt ods ofd txt xls xlsx et csv ppt",
+        "pptx zip rar 7z gz tar mp3 mp4 psd ai dwg",
+    )
+    for each in group.split()
 )
 _DOWNLOAD_URL = re.compile(
     r"download\.jsp|downfile|downloadattach|mod=attachment|virtual_attach_file|[/=]download(?:file)?(?:\.\w+)?\?", re.I
@@ -42,9 +46,14 @@ _EMBEDDED = re.compile(
     r"""(?:pdfsrc=|showVsbpdfIframe\(|<(?:embed|iframe|object)\s[^<>]{0,300}?(?:src|data)=)\s*["']([^"'<>]{1,500}?\.pdf[^"'<>]{0,200})["']""",
     re.I,
 )
-_TAGS = set(
-    ["p", "br", "div", "h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "li", "dl", "dt", "dd", "table", "caption", "thead", "tbody", "tfoot", "tr", "td", "th", "blockquote", "pre", "code", "b", "strong", "i", "em", "u", "s", "del", "sub", "sup", "a", "img", "figure", "figcaption", "hr", "section"]
-)
+_TAGS = {
+    tag
+    for group in (
+        "p br div h1 h2 h3 h4 h5 h6 ul ol li dl dt dd table caption thead tbody tfoot tr td th blockquote pre",
+        "code b strong i em u s del sub sup a img figure figcaption hr section",
+    )
+    for tag in group.split()
+}
 _CLEANER = nh3.Cleaner(
     tags=_TAGS,
     attributes={"a": {"href"}, "img": {"src", "alt"}, "td": {"colspan", "rowspan"}, "th": {"colspan", "rowspan"}},
@@ -108,8 +117,8 @@ class Media:
                 names[url] = names.get(url) or text[:300]
         for source in _EMBEDDED.findall(self._page.html)[:10] if ".pdf" in self._page.html else ():
             # A viewer takes the file as a parameter.
-            if (url := self.url_of(unquote(source.partition("file=")[2]) or source)) and is_http(url):
-                names.setdefault(url, "")
+            if (pdf := self.url_of(unquote(source.partition("file=")[2]) or source)) and is_http(pdf):
+                names.setdefault(pdf, "")
         return [Attachment(name or unquote(split(url)[3].rpartition("/")[2]), url) for url, name in names.items()]
 
     def clean(self, markup: str) -> str:

@@ -40,8 +40,8 @@ def read_metadata(tree: LexborHTMLParser) -> Metadata:
     for script in tree.css('script[type="application/ld+json"]'):
         if _LD_ARTICLE.search(data := script.text()):
             dates += _LD_DATE.findall(data)[:1]
-    if node := tree.css_first("[itemprop=datePublished], time[pubdate], time.published, abbr.published"):
-        dates.append(node.attributes.get("datetime") or node.attributes.get("title") or text_of(node)[:80])
+    if marked := tree.css_first("[itemprop=datePublished], time[pubdate], time.published, abbr.published"):
+        dates.append(marked.attributes.get("datetime") or marked.attributes.get("title") or text_of(marked)[:80])
     published = next(filter(None, map(find_full_date, filter(None, dates))), None)
     if not published and tree.css_first("#js_content"):
         stamps = (_WECHAT_TIME.search(script.text()) for script in tree.css("script"))
