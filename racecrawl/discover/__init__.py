@@ -16,6 +16,10 @@ __all__ = ["Row", "Survey", "survey"]
 
 _SCRIPT_REDIRECT = re.compile(r"""location(?:\.href)?\s*(?:=|\.replace\(|\.assign\()\s*['"]([^'"]+)['"]\s*(?![\s+])""")
 _DATE_LINE = re.compile(r"(?:发布|發布|發佈|发表|更新|公告)(?:时间|時間|日期)\s*[:：]|(?:来源|來源|作者)\s*[:：]")
+_NEIGHBOUR = re.compile(r"[上下]一[篇条條则則][:：]")
+_ROW_COUNT = re.compile(r"共\d+[条條](?:记录|記錄)?\d+/\d+")
+_FOOTER_WEIGHT = 450
+_ARTICLE_META = "meta[property='article:published_time'], meta[name=ArticleTitle i]"
 
 
 def survey(html: str, url: str, encoding: str = "utf-8") -> Survey:
@@ -33,7 +37,7 @@ def survey(html: str, url: str, encoding: str = "utf-8") -> Survey:
         rows=list(rows.values()),
         next_pages=[pager.next] if pager.next else [],
         feeds=list(filter(None, (resolve(base, feed.attributes["href"] or "") for feed in feeds))),
-        is_article=_is_marked_as_article(tree, text),
+        is_article=_is_marked_as_article(tree, text, boards if pager.links else []),
         is_later_page=pager.is_later_page,
     )
     found.is_list = _is_list(boards, anchors, pager, text, found.is_article)
@@ -42,24 +46,28 @@ def survey(html: str, url: str, encoding: str = "utf-8") -> Survey:
     return found
 
 
-def _is_marked_as_article(tree: LexborHTMLParser, text: str) -> bool:
+def _is_marked_as_article(tree: LexborHTMLParser, text: str, paged: list[Board]) -> bool:
     body = tree.css_first(ARTICLE_CONTAINERS)
     if body is not None:  # editors also type lists of links into an article's container
         return 2 * sum(len(link.text()) for link in body.css("a")) <= len(body.text().strip()) or len(body.css("a")) < 5
-    return 1 <= len(_DATE_LINE.findall(text)) <= 3
+    if _NEIGHBOUR.search(text) or (not paged and tree.css_first(_ARTICLE_META)):
+        return True
+    in_rows = sum(len(_DATE_LINE.findall(board.text)) for board in paged)  # a short last page has few bylines too
+    return 1 <= len(_DATE_LINE.findall(text)) - in_rows <= 3
 
 
 def _is_list(boards: list[Board], anchors: list[Anchor], pager: Pager, text: str, is_article: bool) -> bool:
     """Rows must outweigh the page's prose. A sidebar beside an article does not make a list."""
-    if not boards:
-        return False
+    main = [board for board in boards if not board.is_aside]
     if is_article:
-        return bool(pager.links) and any(board.dated > 3 for board in boards)
+        return bool(pager.links) and any(board.dated > 3 for board in main)
     in_rows = {row.url for board in boards for row in board.rows}
-    listed = sum(board.weight for board in boards)
     menus = sum(weight(each.text) for each in anchors if each.url not in in_rows)
-    prose = weight(text) - listed - menus
-    if pager.links and any(board.dated or len(board.rows) > 2 for board in boards):
+    prose = weight(text) - sum(board.weight for board in boards) - menus
+    if not main:
+        return prose < _FOOTER_WEIGHT and bool(_ROW_COUNT.search(text))  # an empty board
+    listed = sum(board.weight for board in main)
+    if pager.is_later_page or (pager.links and any(board.dated or len(board.rows) > 2 for board in main)):
         return prose < 4 * listed + 1500
-    footer = 450 if any(board.dated for board in boards) else 150
+    footer = _FOOTER_WEIGHT if any(board.dated for board in main) else _FOOTER_WEIGHT // 3
     return prose - footer < listed

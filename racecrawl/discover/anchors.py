@@ -24,6 +24,18 @@ class Anchor:
     title: str
 
 
+class Openings:
+    """The first words of elements, each read once: thousands of links may share one parent."""
+
+    def __init__(self) -> None:
+        self._texts: dict[int, str] = {}
+
+    def of(self, node: LexborNode) -> str:
+        if node.mem_id not in self._texts:
+            self._texts[node.mem_id] = text_of(node, " ")[:200]
+        return self._texts[node.mem_id]
+
+
 def find_anchors(tree: LexborHTMLParser, base: str, encoding: str) -> list[Anchor]:
     resolved: dict[str, str | None] = {"": None}
     anchors = []

@@ -10,7 +10,8 @@ from racecrawl.extract.dates import find_full_date
 from racecrawl.scope.urls import resolve
 
 _ROOT = re.compile(
-    rb"\s*(?:<\?[^>]*>\s*|<!--.*?-->\s*|<!DOCTYPE[^>]*>\s*)*+<(?:\w+:)?(?:rss|RDF|feed|urlset|sitemapindex)\b", re.S
+    rb"\s*(?:<\?[^>]*>\s*|<!--.*?-->\s*|<!DOCTYPE[^>[]*(?:\[.*?\]\s*)?>\s*)*+<(?:\w+:)?(?:rss|RDF|feed|urlset|sitemapindex)\b",
+    re.S,
 )
 _DATES = ("published", "pubDate", "date", "publication_date")
 

@@ -36,6 +36,8 @@ def find_pager(tree: LexborHTMLParser, anchors: list[Anchor], url: str) -> Pager
         if not label or label in _ARROWS:
             attributes = anchor.node.attributes
             hints = f"{attributes.get('class')} {attributes.get('rel')}".lower().split()
+            picture = anchor.node.css_first("img[alt]")
+            label = label or (picture and picture.attributes["alt"]) or ""
             label = attributes.get("aria-label") or anchor.title or ("next" if "next" in hints else label)
             label = label.lower() if _NEXT.fullmatch(label.lower()) else anchor.text
         if _NEXT.fullmatch(label):
@@ -44,7 +46,8 @@ def find_pager(tree: LexborHTMLParser, anchors: list[Anchor], url: str) -> Pager
         elif _PREVIOUS.fullmatch(label):
             pager.is_later_page |= anchor.url != url
         elif number := _NUMBER.fullmatch(label):
-            numbered.setdefault(int(number[1]), anchor)
+            if not 1990 < int(number[1]) < 2100:  # archives are linked by year
+                numbered.setdefault(int(number[1]), anchor)
             continue
         elif not _ENDS.fullmatch(label):
             continue
@@ -52,7 +55,7 @@ def find_pager(tree: LexborHTMLParser, anchors: list[Anchor], url: str) -> Pager
         pager.links.add(anchor.url)
     current = _current_number(numbered, url)
     if current:
-        pager.links.update(str(anchor.url) for number, anchor in numbered.items() if not 1990 < number < 2100)
+        pager.links.update(str(anchor.url) for anchor in numbered.values())
         pager.is_later_page = current > 1
         pager.next = pager.next or (numbered[current + 1].url if current + 1 in numbered else None)
     if not pager.next and (link := tree.css_first("link[rel=next][href]")):

@@ -7,16 +7,17 @@ from datetime import date
 
 from selectolax.lexbor import LexborNode
 
-from racecrawl.discover.anchors import Anchor
+from racecrawl.discover.anchors import Anchor, Openings
 from racecrawl.discover.survey import Row
+from racecrawl.discover.titles import TITLE_WEIGHT, as_row_link, title_of
 from racecrawl.extract.dates import find_full_date
 from racecrawl.markup import text_of, weight
 from racecrawl.scope.urls import is_http
 
-_TITLE_WEIGHT = 15  # five Chinese characters, or about three words
 _HEADLINE_WEIGHT = 27
 _MAX_CLIMB = 6
 _FURNITURE = re.compile(r"nav(?!y)|menu|foot|friend|yqlj|crumb|copyright|share", re.IGNORECASE)
+_ASIDE = re.compile(r"(?<!\S)(?:side_?-?bar|aside|relate|recent|recommend|xgxw|xgwz)", re.IGNORECASE)
 _LIST_ITEMS = ("li", "tr", "article")
 _DIGITS = re.compile(r"\d+")
 _DAY_AND_MONTH = re.compile(r"(?<![\d-])[01]?\d[-/月][0-3]?\d(?!\d)")
@@ -25,7 +26,6 @@ _DAY_THEN_YEAR = re.compile(r"(?<![\d-])(\d\d?)[-/.月](\d\d?)日? (20\d\d)(?!\d
 _YEAR_THEN_DAY = re.compile(
     r"(20\d\d)[-/.年]? (\d\d?)[-/.月](\d\d?)(?!\d)|(20\d\d)[-/.年](\d\d?)[-/.月]? (\d\d?)(?![\d:])"
 )
-_DECORATION = re.compile(r"^[·•▪■>»\s]+|\s*[\[(（]?20\d\d[-/.]\d\d?[-/.]\d\d?[\])）]?$")
 
 
 @dataclass
@@ -33,11 +33,14 @@ class Board:
     rows: list[Row]
     dated: int
     weight: int
+    text: str
+    is_aside: bool
 
 
 def find_boards(anchors: list[Anchor], page_url: str) -> list[Board]:
     linked = [each for each in anchors if each.url and each.url != page_url and is_http(each.url)]
-    titled = [each for each in linked if max(weight(each.text), weight(each.title)) >= _TITLE_WEIGHT]
+    openings = Openings()
+    titled = [link for each in linked if (link := as_row_link(each, openings))]
     groups: dict[tuple[int, str | None], dict[int, tuple[LexborNode, Anchor]]] = defaultdict(dict)
     parents: dict[int, LexborNode] = {}
     for anchor, node in zip(titled, _row_nodes(titled), strict=True):
@@ -50,7 +53,7 @@ def find_boards(anchors: list[Anchor], page_url: str) -> list[Board]:
     for (parent_id, _), group in groups.items():
         if board := _board(list(group.values()), parents[parent_id]):
             boards.append(board)
-    _add_short_titles(boards, linked)
+    _add_short_titles(boards, linked, openings)
     return boards
 
 
@@ -64,11 +67,13 @@ def _is_better(anchor: Anchor, other: Anchor) -> bool:
 def _row_nodes(anchors: list[Anchor]) -> list[LexborNode]:
     """For each link, its list item, or else the widest element that holds no other article's link."""
     owners: dict[int, str | None] = {}
+    link_counts: Counter[int] = Counter()
     chains = []
     for anchor in anchors:
         chain = [anchor.node]
         while len(chain) <= _MAX_CLIMB and (parent := chain[-1].parent) and parent.tag != "body":
             chain.append(parent)
+            link_counts[parent.mem_id] += 1
             owners[parent.mem_id] = anchor.url if owners.get(parent.mem_id, anchor.url) == anchor.url else None
         chains.append(chain)
     nodes = []
@@ -80,7 +85,7 @@ def _row_nodes(anchors: list[Anchor]) -> list[LexborNode]:
             if owners[parent.mem_id] is None:
                 # A row may also link its section or an attachment.
                 item = next((each for each in chain[index : index + 2] if each.tag in _LIST_ITEMS), None)
-                if item and node.tag not in _LIST_ITEMS and len(item.css("a")) <= 4:
+                if item and node.tag not in _LIST_ITEMS and link_counts[item.mem_id] <= 4:
                     node = item
                 break
             node = parent
@@ -93,20 +98,22 @@ def _has_sibling(node: LexborNode) -> bool:
 
 
 def _board(members: list[tuple[LexborNode, Anchor]], parent: LexborNode) -> Board | None:
-    rows, dated, total = [], 0, 0
+    rows, texts, dated = [], [], 0
     for node, anchor in members:
-        title = _title(anchor)
+        title = title_of(anchor)
         whole = text_of(node, " ")
         if node is anchor.node:  # rows parted by <br>, with the date beside the link
             whole += " " + (node.next.text()[:40] if node.next and node.next.tag != "a" else "")
         beside = _without_title(whole, title)
         day = _row_date(beside) if weight(beside) < 1200 else None
         dated += bool(day or (len(beside) < 30 and _DAY_AND_MONTH.search(beside)))
-        total += min(weight(whole), 1200)
+        texts.append(whole)
         rows.append(Row(str(anchor.url), title, day))
-    if 2 * dated > len(rows) or (_look_like_articles(rows) and not _in_furniture(parent)):
-        return Board(rows, dated, total)
-    return None
+    is_dated = 2 * dated > len(rows)
+    if not is_dated and not (_look_like_articles(rows, texts) and not _lies_in(parent, ("nav", "footer"), _FURNITURE)):
+        return None
+    total = sum(min(weight(text), 1200) for text in texts)
+    return Board(rows, dated, total, " ".join(texts), _lies_in(parent, ("aside", "footer"), _ASIDE))
 
 
 def _without_title(whole: str, title: str) -> str:
@@ -115,19 +122,6 @@ def _without_title(whole: str, title: str) -> str:
         return whole
     shared = next((n for n, (a, b) in enumerate(zip(whole[start:], title, strict=False)) if a != b), len(title))
     return f"{whole[:start].strip()} {whole[start + shared :].strip()}".strip()
-
-
-def _title(anchor: Anchor) -> str:
-    """The title attribute is whole where the text is cut short. A card's link also holds its date and summary."""
-    if weight(anchor.title) >= _TITLE_WEIGHT and (anchor.title[:4] in anchor.text or not anchor.text):
-        return " ".join(anchor.title.split())
-    heading = anchor.node.css_first("h1, h2, h3, h4, h5, h6, [class*=tit], [class*=name]")
-    text = text_of(heading) if heading else ""
-    if weight(text) < _TITLE_WEIGHT:
-        parts = [text_of(child) for child in anchor.node.iter() if child.tag in ("p", "div", "span")]
-        titles = [part for part in parts if weight(part) >= _TITLE_WEIGHT and not part[-2:].isdigit()]
-        text = titles[0] if titles and len(parts) > 1 else anchor.text or anchor.title
-    return _DECORATION.sub("", text[:500])
 
 
 def _row_date(text: str) -> date | None:
@@ -147,7 +141,7 @@ def _shape(url: str) -> str:
     return _DIGITS.sub("0", url)
 
 
-def _look_like_articles(rows: list[Row]) -> bool:
+def _look_like_articles(rows: list[Row], texts: list[str]) -> bool:
     """Undated rows need headlines for titles, or numbered addresses of one shape. Menus have neither."""
     mean_weight = sum(weight(row.title or "") for row in rows) / len(rows)
     shape, count = Counter(_shape(row.url) for row in rows).most_common(1)[0]
@@ -155,21 +149,22 @@ def _look_like_articles(rows: list[Row]) -> bool:
     if len(rows) < 3:
         return is_numbered and mean_weight >= _HEADLINE_WEIGHT
     one_site = 2 * Counter(row.url.split("/")[2] for row in rows).most_common(1)[0][1] > len(rows)
-    return mean_weight >= (_TITLE_WEIGHT + 6 if is_numbered else _HEADLINE_WEIGHT + 3) and one_site
+    are_cards = sum(map(weight, texts)) / len(rows) > mean_weight + 60  # links to partner sites are bare names
+    return mean_weight >= (TITLE_WEIGHT + 6 if is_numbered else _HEADLINE_WEIGHT + 3) and (one_site or are_cards)
 
 
-def _in_furniture(node: LexborNode | None) -> bool:
+def _lies_in(node: LexborNode | None, tags: tuple[str, ...], names: re.Pattern[str]) -> bool:
     for _ in range(4):
         if node is None or node.tag == "body":
             break
         attributes = node.attributes
-        if node.tag in ("nav", "footer") or _FURNITURE.search(f"{attributes.get('class')} {attributes.get('id')}"):
+        if node.tag in tags or names.search(f"{attributes.get('class')} {attributes.get('id')}"):
             return True
         node = node.parent
     return False
 
 
-def _add_short_titles(boards: list[Board], anchors: list[Anchor]) -> None:
+def _add_short_titles(boards: list[Board], anchors: list[Anchor], openings: Openings) -> None:
     """A title such as 通知 is too short to be told from a menu, except by an address like those of the rows."""
     known = {row.url for board in boards for row in board.rows}
     shapes = {_shape(row.url): board for board in boards if len(board.rows) > 1 for row in board.rows}
@@ -177,7 +172,7 @@ def _add_short_titles(boards: list[Board], anchors: list[Anchor]) -> None:
         url = str(anchor.url)
         if url not in known and anchor.text and not anchor.text.isdigit() and (board := shapes.get(_shape(url))):
             item = anchor.node.parent
-            day = _row_date(_without_title(text_of(item, " ")[:200], anchor.text)) if item else None
-            if day or weight(anchor.text) >= _TITLE_WEIGHT:
+            day = _row_date(_without_title(openings.of(item), anchor.text)) if item else None
+            if day or weight(anchor.text) >= TITLE_WEIGHT:
                 known.add(url)
-                board.rows.append(Row(url, _title(anchor), day))
+                board.rows.append(Row(url, title_of(anchor), day))
