@@ -7,7 +7,7 @@ from functools import lru_cache
 from racecrawl.scope.urls import host_of, split
 
 _IP_ADDRESS = re.compile(r"[\d.]+|\[.*\]")
-_SURT_HOST = re.compile(r"http://\(([^:)]*)")
+_SURT_HOST = re.compile(r"http://\((\[[^\]]*\]|[^:)]*)")
 
 
 @dataclass(frozen=True, slots=True)

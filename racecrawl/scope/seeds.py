@@ -9,12 +9,13 @@ from pathlib import Path
 
 from racecrawl.items import InputError
 from racecrawl.scope.prefixes import Directive, implied_prefix, surt_host
-from racecrawl.scope.urls import host_of, is_http, resolve, split
+from racecrawl.scope.urls import MAX_LENGTH, host_of, is_http, resolve, split
 from racecrawl.typed import decode
 
 MAX_FILE_BYTES = 256 * 1024 * 1024
 
 _COMMENT = re.compile(r"(?:^|\s)#.*")
+_PASSWORD = re.compile(r"(:(?!//))\S*@")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\x1a"))
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {ord("。"): ord(".")}
 _SCHEME = re.compile(r"[a-z][a-z0-9_+-]*:(?!\d+(?:[/?]|$))", re.IGNORECASE)
@@ -37,7 +38,8 @@ class BadLine:
     number: int = 1
 
     def __str__(self) -> str:
-        return f"{self.origin}, line {self.number}: {self.reason}: {self.text[:200]!r}"
+        shown = _PASSWORD.sub(r"\1***@", self.text[:MAX_LENGTH])[:200]
+        return f"{self.origin}, line {self.number}: {self.reason}: {shown!r}"
 
 
 Entry = Seed | Directive | BadLine
@@ -69,7 +71,13 @@ def seed_url(text: str) -> str:
         raise ValueError("only http and https can be crawled")
     # A bare word or number is more likely a heading than a host, unless a scheme or port says otherwise.
     is_bare = not has_scheme and not re.search(r":\d|^\d+(?:\.\d+){3}|\.[^\W\d]|^localhost", text)
-    if not url or is_bare or not (_HOST.fullmatch(host_of(url)) or re.fullmatch(r"[a-z][a-z0-9-]*", host_of(url))):
+    is_email = not has_scheme and re.fullmatch(r"[^/:@]+@[^/]+", text)
+    if (
+        not url
+        or is_bare
+        or is_email
+        or not (_HOST.fullmatch(host_of(url)) or re.fullmatch(r"[a-z][a-z0-9-]*", host_of(url)))
+    ):
         raise ValueError("not a URL")
     return url
 
@@ -84,7 +92,7 @@ def _prefix(text: str) -> str:
 
 
 def read_seeds(argument: str) -> Iterator[Entry]:
-    """The entries of `FILE_OR_URL[,…]`. Files are read at once, so that a missing one fails early, and parsed lazily."""
+    """The entries of `FILE_OR_URL[,…]`. Files are read at once, so a missing one fails early, but parsed lazily."""
     parts = [argument] if _is_file(argument) else [part.strip() for part in _SEPARATOR.split(argument)]
     if not any(parts):
         raise InputError("seeds is empty: give a URL or a seed file.")
@@ -114,4 +122,7 @@ def read_seed_file(path: Path) -> Iterator[Entry]:
     except OSError as error:
         raise InputError(f"Cannot read the seed file {path}: {error.strerror}.") from None
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8")  # any line ending, a line at a time
-    return filter(None, (parse_line(line, str(path), number) for number, line in enumerate(lines, 1)))
+    entries = filter(None, (parse_line(line, str(path), number) for number, line in enumerate(lines, 1)))
+    if (first := next(entries, None)) is None:
+        raise InputError(f"{path} holds no seeds. Give one URL a line.")
+    return chain([first], entries)
