@@ -69,6 +69,8 @@ def seed_url(text: str) -> str:
     url = resolve("about:blank", text if has_scheme else f"http://{text.removeprefix('//')}")
     if url and not is_http(url):
         raise ValueError("only http and https can be crawled")
+    if url and has_scheme and "@" in url.split("/")[2]:
+        raise ValueError("a source's URL is shown and exported, so it cannot hold a user name or password")
     # A bare word or number is more likely a heading than a host, unless a scheme or port says otherwise.
     is_bare = not has_scheme and not re.search(r":\d|^\d+(?:\.\d+){3}|\.[^\W\d]|^localhost", text)
     is_email = not has_scheme and re.fullmatch(r"[^/:@]+@[^/]+", text)

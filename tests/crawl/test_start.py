@@ -35,7 +35,7 @@ def test_a_terminal_shows_a_summary_and_the_new_contests(racecrawl, site):
     process = racecrawl.start(*arguments, stderr=terminal, env={"TERM": "xterm", "COLUMNS": "120"})
     os.close(terminal)
     shown = b""
-    with contextlib.suppress(OSError), open(reader, "rb", buffering=0) as screen:
+    with contextlib.suppress(OSError), os.fdopen(reader, "rb", buffering=0) as screen:
         while chunk := screen.read(4096):
             shown += chunk
     assert process.wait() == 0

@@ -6,13 +6,16 @@ from PIL import Image
 
 _FRAME = """<!DOCTYPE html><html><head><meta charset="{charset}"><title>{title}-青禾大学教务处</title></head><body>
 <div class="header"><img src="/static/logo.png" alt="logo"><ul class="nav"><li><a href="/about.htm">部门简介</a></li>
-<li><a href="/contact.htm">联系我们</a></li></ul></div>{main}<div class="footer">版权所有 青禾大学</div></body></html>"""
+<li><a href="/contact.htm">联系我们</a></li></ul></div>{main}
+<div class="footer">版权所有 青禾大学</div></body></html>"""
 
 
 def article(title="关于举办第三届程序设计大赛的通知", deadline="2031年5月20日", extra="", after="", charset="utf-8"):
     """`extra` goes inside the notice's text, and `after` beside it."""
-    main = f"""<div class="main"><h1>{title}</h1><div class="info">发布时间：2031-04-01</div>
-    <div class="v_news_content"><p>各学院：</p><p>为提高同学们的实践能力，学校决定举办本次比赛，现将有关事项通知如下。</p>
+    main = f"""<div class="main"><h1>{title}</h1>
+    <div class="info">发布时间：2031-04-01</div>
+    <div class="v_news_content"><p>各学院：</p>
+    <p>为提高同学们的实践能力，学校决定举办本次比赛，现将有关事项通知如下。</p>
     <p>主办单位：青禾大学教务处</p><p>参赛对象：全体在校本科生。</p><p>报名截止时间：{deadline}。</p>{extra}</div></div>{after}"""
     return _FRAME.format(title=title, main=main, charset=charset)
 
