@@ -89,6 +89,13 @@ class Notice:
     schedule: list[Milestone] = field(default_factory=list)
     organizers: list[str] = field(default_factory=list)
     category: str | None = None
+    eligibility: str | None = None  # who may enter, in the notice's words
+    level: str | None = None  # campus, city, provincial, national or international
+    fee: str | None = None
+    prize: str | None = None  # the top one
+    place: str | None = None
+    registration_url: str | None = None
+    flags: list[str] = field(default_factory=list)  # why a person must read it: see extract/flags.py
     images: list[Picture] = field(default_factory=list)
     attachments: list[Attachment] = field(default_factory=list)
     revision: int | None = None
