@@ -26,7 +26,7 @@ from scrapy.utils.serialize import ScrapyJSONEncoder
 
 from racecrawl.items import InputError, Notice, to_record
 from racecrawl.middlewares.pages import attach_page
-from racecrawl.pipelines import ExtractPipeline
+from racecrawl.pipelines.extract import ExtractPipeline
 from racecrawl.skips import scope_of
 
 # The store sets the first two, and the third only explains `kind`.

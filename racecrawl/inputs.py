@@ -7,7 +7,9 @@ from pathlib import Path
 from scrapy.http import HtmlResponse
 
 from racecrawl.extract.dates import find_full_date
+from racecrawl.extract.documents import file_type
 from racecrawl.items import InputError, Notice, Page
+from racecrawl.reader import read_in_child
 from racecrawl.typed import decode
 
 MAX_BYTES = 64 * 1024 * 1024
@@ -38,6 +40,10 @@ def notice_from_text(text: str, url: str | None = None) -> Notice:
 def read_file(path: Path, url: str | None = None) -> Notice:
     data = _read_bytes(path)
     suffix = path.suffix.lower()
+    if file_type(data) or (suffix in (".pdf", ".docx") and b"<" not in data[:2048]):
+        notice = Notice(url)
+        notice.page = Page(url, "", documents=[read_in_child(data, url)])
+        return notice
     if suffix in _TEXT_SUFFIXES or ("htm" not in suffix and b"<" not in data[:2048]):
         return notice_from_text(decode(data, str(path)), url)
     notice = Notice(url)

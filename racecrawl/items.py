@@ -60,15 +60,37 @@ class Rules:
 
 
 @dataclass
+class Document:
+    """What was read from a file."""
+
+    url: str | None
+    text: str = ""
+    flag: str | None = None  # why there is no text
+
+
+@dataclass
+class Part:
+    """A later page of an article."""
+
+    url: str
+    html: str
+    encoding: str = "utf-8"
+
+
+@dataclass
 class Page:
     """What a notice is read from: the page, and what its row in a list said."""
 
     url: str | None
-    html: str
+    html: str  # empty where the notice is a file, or could not be had
     encoding: str = "utf-8"  # as served: browsers write the queries of a page's links in it
     row_title: str | None = None
     row_date: date | None = None
     rules: Rules = field(default_factory=Rules)
+    parts: list[Part] = field(default_factory=list)
+    documents: list[Document] = field(default_factory=list)  # the file that it is, or those that it attaches
+    obstacle: str | None = None  # the flag of a page that could not be had
+    is_partial: bool = False  # a part or a document failed in passing, so another try may bring more
 
 
 @dataclass
@@ -102,8 +124,10 @@ class Notice:
     updated_at: datetime | None = None
 
     def __post_init__(self) -> None:
-        # Not a field, so that Scrapy's feeds and logs leave the raw page out.
+        # Not fields, so that Scrapy's feeds and logs leave them out.
         self.page: Page | None = None
+        self.file: bytes | None = None  # the response, where it is no page, until it has been read
+        self.given: dict[str, Any] | None = None  # the fields that the spider set, as a record
 
 
 def to_record(value: Any) -> Any:

@@ -16,6 +16,10 @@ RACECRAWL_WORDS_DIR = None
 RACECRAWL_DROPPED_SUFFIXES = sorted(DEFAULT_DROPPED_SUFFIXES)
 RACECRAWL_PICTURE_MAXSIZE = 15 * _MIB
 RACECRAWL_MAX_PICTURES = 100
+RACECRAWL_MAX_ARTICLE_PAGES = 20
+RACECRAWL_MAX_DOCUMENTS = 3
+RACECRAWL_DOCUMENT_MAXSIZE = 30 * _MIB
+RACECRAWL_DOCUMENT_TIMEOUT = 20
 
 globals().update({name: value for name, value in os.environ.items() if name.startswith("RACECRAWL_") and value})
 
@@ -70,6 +74,7 @@ DOWNLOADER_MIDDLEWARES = {
     "racecrawl.middlewares.guard.GuardMiddleware": 60,
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
     "racecrawl.middlewares.robots.RobotsMiddleware": 100,
+    "racecrawl.middlewares.walls.WallMiddleware": 610,
     "racecrawl.middlewares.sample.SampleSiteMiddleware": 950,
 }
 SPIDER_MIDDLEWARES = {
@@ -77,7 +82,9 @@ SPIDER_MIDDLEWARES = {
     "racecrawl.middlewares.pages.PageMiddleware": 950,
 }
 ITEM_PIPELINES = {
-    "racecrawl.pipelines.ExtractPipeline": 100,
-    "racecrawl.pipelines.PicturesPipeline": 200,
-    "racecrawl.pipelines.StorePipeline": 800,
+    "racecrawl.pipelines.parts.PartsPipeline": 90,
+    "racecrawl.pipelines.extract.ExtractPipeline": 100,
+    "racecrawl.pipelines.documents.DocumentsPipeline": 110,
+    "racecrawl.pipelines.pictures.PicturesPipeline": 200,
+    "racecrawl.pipelines.store.StorePipeline": 800,
 }

@@ -12,6 +12,11 @@ _LISTED = ("title", "published", "deadline", "category")
 
 def ingest(connection: Connection, batch: list[Notice], *, publish: bool = False) -> list[Saved]:
     results = save_notices(connection, batch)
+    list_contests(connection, results, publish=publish)
+    return results
+
+
+def list_contests(connection: Connection, results: list[Saved], *, publish: bool = False) -> None:
     status = "published" if publish else "new"
     fresh = {
         saved.id: {**_listed(saved.notice), "status": status}
@@ -29,7 +34,6 @@ def ingest(connection: Connection, batch: list[Notice], *, publish: bool = False
     added = add_contests(connection, fresh)
     for saved in results:
         saved.race_id = added.get(saved.id, saved.race_id)
-    return results
 
 
 def _listed(notice: Notice) -> Values:

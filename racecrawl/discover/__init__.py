@@ -6,6 +6,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from racecrawl.discover.anchors import Anchor, find_anchors
 from racecrawl.discover.pagers import Pager, find_pager
+from racecrawl.discover.parts import first_part, part_number
 from racecrawl.discover.rows import Board, find_boards
 from racecrawl.discover.survey import Row, Survey
 from racecrawl.extract.page.containers import ARTICLE_CONTAINERS
@@ -40,7 +41,11 @@ def survey(html: str, url: str, encoding: str = "utf-8") -> Survey:
         is_article=_is_marked_as_article(tree, text, boards if pager.links else []),
         is_later_page=pager.is_later_page,
     )
-    found.is_list = _is_list(boards, anchors, pager, text, found.is_article)
+    found.first_part = first_part(anchors, pager, url)
+    is_paged = found.first_part or (pager.next and part_number(url, pager.next))
+    # The pager of a long article does not make a list of the sidebar beside it.
+    body = tree.css_first(ARTICLE_CONTAINERS) if is_paged and found.is_article else None
+    found.is_list = body is None and _is_list(boards, anchors, pager, text, found.is_article)
     if len(text) < 100 and not found.rows and (target := _SCRIPT_REDIRECT.search(html[:20_000])):
         found.redirect = resolve(base, target[1], encoding)
     return found

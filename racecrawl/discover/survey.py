@@ -22,4 +22,5 @@ class Survey:
     is_list: bool = False
     is_article: bool = False  # marked up as one; a page may be neither
     is_later_page: bool = False
+    first_part: str | None = None  # where the article begins, if this is a later page of it
     redirect: str | None = None

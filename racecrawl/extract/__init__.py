@@ -1,11 +1,17 @@
 """From a page or a text to a notice's fields. Pure: no Scrapy, database, network or clock."""
 
+from dataclasses import asdict, replace
+from typing import Any
+
 from racecrawl.extract.facts import Facts, read_facts
 from racecrawl.extract.facts.category import best_category
+from racecrawl.extract.facts.details import read_details
+from racecrawl.extract.files import headline_of, signature_date
+from racecrawl.extract.flags import flags_of, wall_of
 from racecrawl.extract.lexicon import Lexicon, load_lexicon
-from racecrawl.extract.page import read_page
+from racecrawl.extract.page import Article, read_page
 from racecrawl.extract.page.media import sanitise
-from racecrawl.items import Notice
+from racecrawl.items import Attachment, Notice, Page, Picture, from_record
 
 # A notice must fit one database packet. The longest real ones are a tenth of this.
 MAX_TEXT = 500_000
@@ -17,14 +23,13 @@ def complete(notice: Notice, lexicon: Lexicon | None = None) -> Facts:
     """Fill the notice's blanks from its page, or from its title and text. Returns the reasoning."""
     lexicon = lexicon or load_lexicon()
     notice.html = notice.html and sanitise(notice.html)
-    article = read_page(notice.page, lexicon) if notice.page else None
-    if article:
-        _fill(notice, title=article.title, text=article.text, html=article.html, published=article.published)
-        _fill(notice, images=article.pictures, attachments=article.attachments)
-    notice.title = notice.title and notice.title[:MAX_TITLE]
-    notice.text = notice.text and notice.text[:MAX_TEXT]
-    notice.html = notice.html if len(notice.html or "") <= MAX_HTML else None
-    facts = read_facts(notice.title, notice.text or "", notice.published, lexicon)
+    page = notice.page
+    article = _fill_from_page(notice, page, lexicon) if page else None
+    facts = _read_facts(notice, lexicon)
+    documents = [each.text for each in page.documents if each.text] if page and article else []
+    if documents and not facts.deadline.winner:
+        notice.text = "\n".join(filter(None, [notice.text, *documents]))
+        facts = _read_facts(notice, lexicon)
     if article and article.is_list:
         _fill(notice, kind="list", kind_reason="it is mainly links")
     if not notice.kind:
@@ -35,7 +40,60 @@ def complete(notice: Notice, lexicon: Lexicon | None = None) -> Facts:
     _fill(notice, schedule=facts.deadline.schedule, organizers=facts.organizers)
     if notice.kind in ("contest", "result"):
         _fill(notice, category=best_category(facts.categories))
+    if notice.kind == "contest":
+        links = article.links if article else []
+        _fill(notice, **asdict(read_details(notice.title, notice.text or "", links, notice.organizers, lexicon)))
+    if page and notice.kind != "list":
+        _fill(notice, flags=flags_of(notice, page, article, lexicon))
     return facts
+
+
+def read_afresh(given: dict[str, Any], page: Page | None, lexicon: Lexicon) -> Notice:
+    """The notice that comes of the fields that its spider set, and of its page."""
+    notice = from_record(Notice, given)
+    notice.given, notice.page = given, page
+    complete(notice, lexicon)
+    return notice
+
+
+def _read_facts(notice: Notice, lexicon: Lexicon) -> Facts:
+    notice.title = notice.title and notice.title[:MAX_TITLE]
+    notice.text = notice.text and notice.text[:MAX_TEXT]
+    notice.html = notice.html if len(notice.html or "") <= MAX_HTML else None
+    return read_facts(notice.title, notice.text or "", notice.published, lexicon)
+
+
+def _fill_from_page(notice: Notice, page: Page, lexicon: Lexicon) -> Article | None:
+    article = _read_parts(page, lexicon) if page.html else None
+    wall = page.obstacle or (article and wall_of(page, article, lexicon))
+    if wall and article and read_facts(None, article.text, article.published, lexicon).deadline.winner:
+        wall = None  # a short notice that tells entrants to log in
+    if article and not wall:
+        _fill(notice, title=article.title, text=article.text, html=article.html, published=article.published)
+        _fill(notice, images=article.pictures, attachments=article.attachments)
+        return article
+    _fill(notice, title=page.row_title, published=page.row_date, flags=[wall] if wall else [])
+    for file in page.documents:
+        _fill(notice, title=headline_of(file.text, lexicon), text=file.text, published=signature_date(file.text))
+        if file.url and file.flag == "poster":
+            _fill(notice, images=[Picture(file.url)])
+        elif file.url:
+            _fill(notice, attachments=[Attachment((notice.title or file.url)[:MAX_TITLE], file.url)])
+    return None
+
+
+def _read_parts(page: Page, lexicon: Lexicon) -> Article:
+    article = read_page(page, lexicon)
+    for part in page.parts:
+        more = read_page(replace(page, url=part.url, html=part.html, encoding=part.encoding), lexicon)
+        if more.text not in article.text:  # some sites answer any page number with the last page
+            article.text += f"\n{more.text}"
+        if more.html not in article.html:
+            article.html += more.html
+        article.pictures = list({each.url: each for each in article.pictures + more.pictures}.values())
+        article.attachments = list({each.url: each for each in article.attachments + more.attachments}.values())
+        article.links += more.links
+    return article
 
 
 def _fill(notice: Notice, **found: object) -> None:

@@ -1,14 +1,14 @@
 """Gives each notice the page it came from, so that a callback need yield only what it knows."""
 
-from datetime import date
 from typing import Any
 
 from scrapy import Request, Spider
 from scrapy.http import Response, TextResponse
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
-from racecrawl.items import Notice, Page, Rules
+from racecrawl.items import Notice, Rules
 from racecrawl.spiders.base import NoticeSpider
+from racecrawl.spiders.rows import is_file, row_page
 
 
 def attach_page(notice: Notice, response: Response, spider: Spider | None) -> None:
@@ -16,10 +16,14 @@ def attach_page(notice: Notice, response: Response, spider: Spider | None) -> No
     notice.url = response.urljoin(notice.url or "")
     notice.source = notice.source or meta.get("source")
     # A notice that a callback made from a row of a list is not to be filled from that list.
-    if notice.page is None and notice.url == response.url and isinstance(response, TextResponse):
-        row_date = date.fromisoformat(meta["row_date"]) if meta.get("row_date") else None
-        rules = spider.rules_of(notice.source) if isinstance(spider, NoticeSpider) else Rules()
-        notice.page = Page(response.url, response.text, response.encoding, meta.get("row_title"), row_date, rules)
+    if notice.page is not None or notice.url != response.url:
+        return
+    if is_file(response):
+        notice.page, notice.file = row_page(response.url, meta), response.body
+    elif isinstance(response, TextResponse):
+        page = notice.page = row_page(response.url, meta)
+        page.html, page.encoding = response.text, response.encoding
+        page.rules = spider.rules_of(notice.source) if isinstance(spider, NoticeSpider) else Rules()
 
 
 class PageMiddleware(BaseSpiderMiddleware):

@@ -1,7 +1,13 @@
-"""Which URLs are no pages. Only the scheme and the path's suffix count, never a substring."""
+"""Which URLs are no pages, and which lead behind a wall."""
 
-from racecrawl.scope.urls import split, suffix_of
+import re
 
+from racecrawl.scope.urls import host_of, split, suffix_of
+
+DOCUMENT_SUFFIXES = [".pdf", ".docx", ".doc", ".wps"]
+_LOGIN = re.compile(
+    r"(?<![a-z])(?:(?:user|cas|sso)?log[io]n|sign_?-?in|cas|sso|auth(?:server)?|oauth2?|passport)(?![a-z-])"
+)
 DEFAULT_DROPPED_SUFFIXES = frozenset(
     f".{suffix}"
     for group in (
@@ -16,7 +22,19 @@ DEFAULT_DROPPED_SUFFIXES = frozenset(
 )
 
 
+def is_wechat(url: str | None) -> bool:
+    return host_of(url or "") == "mp.weixin.qq.com"
+
+
+def is_login(url: str) -> bool:
+    """By its path, or the first label of its host."""
+    _, host, _, path, _ = split(url)
+    label = host.partition(".")[0]
+    return bool(_LOGIN.search(path.lower()) or (host.count(".") > 1 and _LOGIN.fullmatch(label)))
+
+
 def drop_reason(url: str, suffixes: frozenset[str]) -> str | None:
+    """Only the scheme and the path's suffix count, never a substring."""
     scheme, _, _, path, _ = split(url)
     if scheme not in ("http", "https"):
         return "scheme"

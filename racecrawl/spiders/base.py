@@ -1,7 +1,7 @@
 """What every notice spider shares: seeds in, lists followed, articles out."""
 
 from collections.abc import AsyncIterator, Iterable, Iterator
-from dataclasses import fields
+from dataclasses import fields, replace
 from itertools import islice
 from typing import Any
 
@@ -13,15 +13,20 @@ from twisted.python.failure import Failure
 
 from racecrawl.discover import Row, Survey, survey
 from racecrawl.discover.feeds import read_feed
+from racecrawl.discover.parts import part_number
+from racecrawl.extract import complete
 from racecrawl.extract.facts.kind import looks_like_contest
+from racecrawl.extract.flags import WALLS
 from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.failures import explain
 from racecrawl.items import Notice, Rules
 from racecrawl.rules import check_rules, matches
+from racecrawl.scope.filters import is_login, is_wechat
 from racecrawl.scope.prefixes import Directive
 from racecrawl.scope.seeds import BadLine, Entry, Seed, parse_line, read_seeds
-from racecrawl.scope.urls import host_of, is_http
-from racecrawl.skips import EXPLANATIONS, Skipped, report_skip, scope_of
+from racecrawl.scope.urls import host_of, is_http, suffix_of
+from racecrawl.skips import EXPLANATIONS, Skipped, UrlRules, report_skip, scope_of
+from racecrawl.spiders.rows import FILE_SUFFIXES, is_file, notice_of_failed_row, row_page, walled_notice
 
 # How a page was reached, and the priority that gives it.
 PRIORITIES = {"seed": 100, "contest row": 30, "next": 20, "row": 10, "link": 0}
@@ -83,10 +88,14 @@ class NoticeSpider(Spider):
 
     def parse(self, response: Response, **kwargs: Any) -> Iterator[Request | Notice]:
         meta = response.meta
+        role = meta.get("role", "seed")
+        if is_file(response):
+            if role != "next":
+                yield Notice()
+            return
         found = self.survey(response)
         if found is None:
             return
-        role = meta.get("role", "seed")
         source = meta.get("source", response.url)
         # Where a seed has moved, its new address sets the scope.
         home = response.url if role == "seed" else meta.get("home", source)
@@ -94,18 +103,45 @@ class NoticeSpider(Spider):
         rules = self.rules_of(source)
         is_board = found.is_list or (role in ("seed", "next") and len(found.rows) > 2 and not found.is_article)
         if found.redirect:
-            if self.may_reach(found.redirect, home):
-                yield self._request(found.redirect, role, {**inherited, **_row_meta(meta)})
+            if role == "row" and is_login(found.redirect):
+                yield walled_notice(response.url, meta, "login")
+            elif self.may_reach(found.redirect, home) or (role == "row" and is_wechat(found.redirect)):
+                yield from self._send([self._request(found.redirect, role, {**inherited, **_row_meta(meta)})])
             return
-        if self.is_notice(response.url, role, found, rules):
-            yield Notice()
+        is_notice = self.is_notice(response.url, role, found, rules)
+        if is_notice and found.first_part:
+            yield self._request(found.first_part, role, {**inherited, **_row_meta(meta)})
+        elif is_notice:
+            yield self._notice(response, role)
         requests = []
         for url, link_role, row in self._choose_links(found, response.url, is_board, home, rules):
+            if is_notice and part_number(found.first_part or response.url, url):
+                continue  # the pipeline fetches it
             self._requested.add(hash(url))
             details = {"row_title": row.title, "row_date": row.date and row.date.isoformat()} if row else {}
             requests.append(self._request(url, link_role, {**inherited, **details}))
         # An idle host takes the first request at once, whatever follows it.
-        yield from sorted(requests, key=lambda request: -request.priority)
+        yield from self._send(sorted(requests, key=lambda request: -request.priority))
+
+    def _notice(self, response: Response, role: str) -> Notice:
+        """Many rows may lead to one wall, so such a notice keeps the address that its row gave."""
+        if role == "row" and (earlier := response.meta.get("redirect_urls")) and isinstance(response, TextResponse):
+            notice = Notice()
+            notice.page = replace(row_page(response.url, response.meta), html=response.text)
+            complete(notice, load_lexicon(self.settings["RACECRAWL_WORDS_DIR"]))
+            if not notice.text and (wall := next((each for each in WALLS if each in notice.flags), None)):
+                return walled_notice(earlier[0], response.meta, wall)
+        return Notice()
+
+    def _send(self, requests: list[Request]) -> Iterator[Request | Notice]:
+        """The scheduler calls no errback for what it refuses, so a refused link to WeChat is kept here."""
+        for request in requests:
+            skip = UrlRules(self.crawler).objection(request) if is_wechat(request.url) else None
+            if skip and skip.reason == "offsite":
+                report_skip(self.crawler, request.url, skip)
+                yield walled_notice(request.url, request.meta, "wechat")
+            else:
+                yield request
 
     def survey(self, response: Response) -> Survey | None:
         if feed := read_feed(response.body, response.url):
@@ -126,7 +162,7 @@ class NoticeSpider(Spider):
 
     def link_role(self, url: str, home: str, rules: Rules, *, is_row: bool, is_next: bool) -> str | None:
         """How to follow a link, or None to leave it."""
-        if not self.may_reach(url, home):
+        if not self.may_reach(url, home) and not (is_row and is_wechat(url)):
             return None
         if matches(rules.notices, url) if rules.notices else is_row:
             return "row"
@@ -156,12 +192,19 @@ class NoticeSpider(Spider):
         title = meta.get("row_title")
         is_contest = title and looks_like_contest(title, load_lexicon(self.settings["RACECRAWL_WORDS_DIR"]))
         priority = PRIORITIES["contest row" if is_contest else role]
-        return Request(url, errback=self.failed, priority=priority, meta={**meta, "role": role})
+        meta = {**meta, "role": role}
+        if role == "row":
+            meta["allowed_suffixes"] = FILE_SUFFIXES
+            if suffix_of(url) in FILE_SUFFIXES:
+                meta["download_maxsize"] = self.settings.getint("RACECRAWL_DOCUMENT_MAXSIZE")
+        return Request(url, errback=self.failed, priority=priority, meta=meta)
 
-    def failed(self, failure: Failure) -> None:
-        """One line for a page that failed, where Scrapy would log a traceback."""
+    def failed(self, failure: Failure) -> Iterator[Notice]:
+        """A flagged notice for a row behind a wall. Otherwise one line, where Scrapy would log a traceback."""
         error, request = failure.value, failure.request  # type: ignore[attr-defined]
-        if isinstance(error, HttpError) or not isinstance(error, IgnoreRequest):
+        if notice := notice_of_failed_row(request, error):
+            yield notice
+        elif isinstance(error, HttpError) or not isinstance(error, IgnoreRequest):
             self.crawler.stats.inc_value("racecrawl/pages/failed")
             self.logger.info("Failed %s: %s", request.url, explain(error or Exception()).reason)
 

@@ -1,16 +1,17 @@
 """Notices: one row for each article URL."""
 
-import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, Row, select
 
+from racecrawl.extract.flags import WALLS
 from racecrawl.items import Notice, from_record, to_record
 from racecrawl.scope.urls import identity
 from racecrawl.store.database import StoreError
-from racecrawl.store.sql import MAX_ROW_BYTES, key_of, update_by_id, upsert, utc_now
+from racecrawl.store.pages import has_same_origin, save_origins
+from racecrawl.store.sql import MAX_ROW_BYTES, key_of, update_by_id, utc_now
 from racecrawl.store.tables import image_urls, images, notices, pages, race
 
 _COLUMNS = ("url", "source", "kind", "title", "text", "html", "published", "deadline", "category")
@@ -39,19 +40,21 @@ def save_notices(connection: Connection, batch: list[Notice]) -> list[Saved]:
     brief = brief.where(notices.c.url_key.in_(keys))
     # Locked, or two crawls could each give the same notice a revision or a contest.
     known = {row.url_key: row for row in connection.execute(brief.with_for_update())}
-    results, inserts, updates, contents = [], [], {}, []
+    results, inserts, updates, origins = [], [], {}, {}
     for key, notice in zip(keys, batch, strict=True):
         values, old = _values(notice), known.get(key)
-        if old and old.digest == values["digest"]:
+        differs = old is not None and old.digest != values["digest"]
+        if old and differs and (fuller := _fuller_copy(connection, old.id, notice)):
+            notice.revision, notice.updated_at = old.revision, old.updated_at
+            results.append(Saved(fuller, old.id, old.race_id, "unchanged"))
+            continue
+        if old and (not differs or has_same_origin(connection, key, notice)):
             saved = Saved(notice, old.id, old.race_id, "unchanged")
             notice.revision, notice.updated_at = old.revision, old.updated_at
         else:
             saved = Saved(notice, old.id, old.race_id, "changed") if old else Saved(notice, 0, None, "new")
             notice.revision, notice.updated_at = old.revision + 1 if old else 1, now
-            if notice.page:
-                content = zlib.compress(notice.page.html.encode(errors="replace"), 3)
-                if len(content) <= MAX_ROW_BYTES:  # the copy is not worth losing the notice for
-                    contents.append({"url_key": key, "content": content})
+        origins[key] = notice
         values |= {name: getattr(notice, name) for name in _SET_BY_STORE}
         if old:
             updates[old.id] = values
@@ -59,13 +62,42 @@ def save_notices(connection: Connection, batch: list[Notice]) -> list[Saved]:
             inserts.append({**values, "url_key": key, "created_at": now})
         results.append(saved)
     update_by_id(connection, notices, updates)
-    upsert(connection, pages, contents, ["url_key"], ["content"])
+    save_origins(connection, origins)
     if inserts:
         connection.execute(notices.insert(), inserts)
         ids = {row.url_key: row.id for row in connection.execute(brief)}
         for key, saved in zip(keys, results, strict=True):
             saved.id = ids[key]
     return results
+
+
+def _fuller_copy(connection: Connection, notice_id: int, notice: Notice) -> Notice | None:
+    """The stored notice, if this visit met a wall or a passing failure and saw only the start of its text."""
+    page = notice.page
+    if not page or not (page.is_partial or page.obstacle or set(WALLS) & set(notice.flags)):
+        return None
+    stored = to_notice(connection.execute(select(notices).where(notices.c.id == notice_id)).one())
+    seen = notice.text or ""
+    return stored if stored.text and stored.text != seen and stored.text.startswith(seen) else None
+
+
+def lock_rows(connection: Connection, after_id: int, count: int) -> list[Row[Any]]:
+    query = select(notices).where(notices.c.id > after_id).order_by(notices.c.id).limit(count)
+    return list(connection.execute(query.with_for_update()))
+
+
+def rewrite_notice(connection: Connection, notice_id: int, notice: Notice) -> None:
+    """Another reading of the same page: its revision and its time stay."""
+    update_by_id(connection, notices, {notice_id: _values(notice)})
+
+
+def release_contest(connection: Connection, notice_id: int, race_id: int) -> bool:
+    """Take a notice out of a contest that nobody has reviewed. True if that left it empty, and so removed it."""
+    if connection.scalar(select(race.c.status).where(race.c.id == race_id).with_for_update()) != "new":
+        return False
+    update_by_id(connection, notices, {notice_id: {"race_id": None}})
+    orphaned = ~select(notices.c.id).where(notices.c.race_id == race_id).exists()
+    return bool(connection.execute(race.delete().where(race.c.id == race_id, orphaned)).rowcount)
 
 
 def _values(notice: Notice) -> dict[str, Any]:

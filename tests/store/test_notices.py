@@ -1,5 +1,4 @@
 import random
-import zlib
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
@@ -12,7 +11,8 @@ from racecrawl.store import sources, tables
 from racecrawl.store.contests import Filters
 from racecrawl.store.database import StoreError
 from racecrawl.store.images import save_images
-from racecrawl.store.notices import purge_source
+from racecrawl.store.notices import notice_key, purge_source
+from racecrawl.store.pages import load_origin
 from racecrawl.store.sql import MAX_ROW_BYTES
 from tests.store.rows import count, image, notice, stored
 
@@ -46,8 +46,7 @@ def test_every_field_comes_back(database):
     written.page = Page(written.url, odd)
     database.write(ingest, [written])
     assert stored(database) == [written]
-    page = database.read(lambda connection: connection.execute(tables.pages.select()).one())
-    assert zlib.decompress(page.content).decode() == odd
+    assert database.read(load_origin, notice_key(written.url)).page == written.page
 
 
 def test_a_batch_written_twice_changes_nothing(database):

@@ -1,70 +1,24 @@
-"""Extract, fetch pictures, store. Items other than notices pass through untouched."""
+"""Fetches a notice's pictures, and drops its icons."""
 
 import asyncio
 import logging
-from functools import partial
-from typing import Any
 
-from itemadapter import ItemAdapter
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DropItem, NotConfigured
 from scrapy.http.request import NO_CALLBACK
 
-from racecrawl import pictures, signals
-from racecrawl.catalog.ingest import ingest
-from racecrawl.component import Component
-from racecrawl.extensions.storage import writer_of
-from racecrawl.extract import complete
-from racecrawl.extract.lexicon import load_lexicon
+from racecrawl import pictures
+from racecrawl.extract.flags import set_pictures
 from racecrawl.failures import explain, explain_status
-from racecrawl.items import Notice, Picture, from_record
+from racecrawl.items import Notice, Picture
+from racecrawl.pipelines.database import DatabaseStage
 from racecrawl.store import images
 from racecrawl.store.database import StoreError
 
 logger = logging.getLogger(__name__)
 
 
-class ExtractPipeline(Component):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._lexicon = load_lexicon(crawler.settings["RACECRAWL_WORDS_DIR"])
-
-    async def process_item(self, item: Any) -> Any:
-        if not isinstance(item, Notice):
-            return item
-        if not item.url:
-            raise DropItem("A notice needs a url")
-        adapter = ItemAdapter(item)
-        # A spider may give dates as ISO text, and attachments as dicts.
-        adapter.update(ItemAdapter(from_record(Notice, dict(adapter))))
-        complete(item, self._lexicon)
-        if item.kind == "list":
-            raise DropItem("A list is followed, not stored", log_level="DEBUG")
-        return item
-
-
-class _DatabaseStage(Component):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        writer = writer_of(crawler)
-        if writer is None:
-            raise NotConfigured
-        self.writer = writer
-
-    async def process_item(self, item: Any) -> Any:
-        if isinstance(item, Notice):
-            try:
-                await self.process_notice(item)
-            except StoreError as error:  # already logged once, and it fails the run
-                raise DropItem(str(error), log_level="DEBUG") from None
-        return item
-
-    async def process_notice(self, notice: Notice) -> None:
-        raise NotImplementedError
-
-
-class PicturesPipeline(_DatabaseStage):
+class PicturesPipeline(DatabaseStage):
     """Scrapy's own images pipeline would re-encode every picture, and keep it in a file."""
 
     def __init__(self, crawler: Crawler) -> None:
@@ -77,7 +31,7 @@ class PicturesPipeline(_DatabaseStage):
     async def process_notice(self, notice: Notice) -> None:
         # One at a time, so that a gallery does not fill the downloader.
         found = [await self._picture(each.url, str(notice.url)) for each in notice.images[: self._most]]
-        notice.images = [*filter(None, found), *notice.images[self._most :]]
+        set_pictures(notice, [*filter(None, found), *notice.images[self._most :]])
 
     async def _picture(self, url: str, referrer: str) -> Picture | None:
         """None for an icon. A picture that cannot be had keeps its URL, with no sha256."""
@@ -117,15 +71,3 @@ class PicturesPipeline(_DatabaseStage):
         self.crawler.stats.inc_value("racecrawl/pictures/failed")
         self._failed.add(url)
         return Picture(url)
-
-
-class StorePipeline(_DatabaseStage):
-    """Returns a notice only once it is committed."""
-
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._ingest = partial(ingest, publish=crawler.settings.getbool("RACECRAWL_AUTO_PUBLISH"))
-
-    async def process_notice(self, notice: Notice) -> None:
-        saved = await self.writer.submit(self._ingest, notice)
-        self.crawler.signals.send_catch_log(signals.notice_stored, notice=notice, outcome=saved.outcome)

@@ -1,0 +1,36 @@
+from sqlalchemy import select
+
+from racecrawl.catalog.ingest import ingest
+from racecrawl.catalog.reextract import reextract
+from racecrawl.extract import read_afresh
+from racecrawl.extract.lexicon import load_lexicon
+from racecrawl.items import Page
+from racecrawl.store.notices import iter_rows
+from racecrawl.store.tables import race
+from tests.support.pages import article
+
+OUTAGE = "<h1>停水通知</h1><p>因管道检修，本周六上午东区宿舍停水，请同学们提前储水。</p>"
+
+
+def misread(number, html, kind, **given):
+    url = f"http://example.edu/{number}.htm"
+    notice = read_afresh({"url": url, **given}, Page(url, html), load_lexicon())
+    notice.kind = kind
+    return notice
+
+
+def test_contests_come_and_go_unless_reviewed_and_the_spiders_fields_stay(database):
+    database.write(ingest, [misread(1, article(), "other", title="自定标题大赛"), misread(2, OUTAGE, "contest")])
+    database.write(ingest, [misread(3, OUTAGE.replace("停水通知", "检修通知"), "contest")], publish=True)
+    counts = reextract(database, load_lexicon()).counts
+    assert (counts["added"], counts["removed"]) == (1, 1)
+    contests = database.read(lambda connection: connection.execute(select(race.c.title, race.c.status)).all())
+    assert set(map(tuple, contests)) == {("自定标题大赛", "new"), ("检修通知", "published")}
+    assert reextract(database, load_lexicon()).counts["differ"] == 0
+
+
+def test_every_batch_is_read(database):
+    database.write(ingest, [misread(number, article(), "other") for number in range(120)])
+    reextract(database, load_lexicon())
+    rows = database.read(lambda connection: list(iter_rows(connection)))
+    assert [(row.kind, row.revision) for row in rows] == [("contest", 1)] * 120
