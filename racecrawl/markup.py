@@ -1,6 +1,7 @@
 """HTML parsed as a browser does, with nesting bounded as a browser bounds it."""
 
 import re
+from collections import Counter
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
@@ -12,13 +13,21 @@ MAX_DEPTH = 512
 _FEW_TAGS = 6000
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\x7f\ud800-\udfff]")
 _TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)[^<>]*+>")
-_NEVER_NEST = frozenset(
-    tag
-    for group in (
-        "area base br col embed hr img input link meta param source track wbr",
-        "html head body a p li dt dd tr td th option script style title textarea",
-    )
-    for tag in group.split()
+
+
+def _tags(*groups: str) -> frozenset[str]:
+    return frozenset(" ".join(groups).split())
+
+
+_NEVER_NEST = _tags(
+    "area base br col embed hr img input link meta param source track wbr",
+    "html head body a p tr td th tbody option script style title textarea",
+    "path circle ellipse line polygon polyline rect stop use",
+)
+_ITEMS = _tags("li dt dd")
+_BLOCKS = _ITEMS | _tags(
+    "div ul ol dl table section article main aside nav header footer form blockquote pre figure center address",
+    "details fieldset h1 h2 h3 h4 h5 h6",
 )
 
 
@@ -28,24 +37,33 @@ def parse(html: str) -> LexborHTMLParser:
 
 
 def _flatten(html: str) -> str:
-    """Drop the tags that lie too deep, and keep their text."""
-    stack: list[str] = []
-    open_count: dict[str, int] = {}
+    """Drop the tags that lie too deep, and keep their text.
+
+    Inline tags are counted apart, so that a long page's unclosed <font> tags do not cost it its blocks.
+    """
+    blocks: list[str] = []
+    open_count: Counter[str] = Counter()
+    inline_depth = 0
 
     def keep(tag: re.Match[str]) -> str:
-        name = tag[2].lower()
-        if name in _NEVER_NEST or (tag[0].endswith("/>") and name != "div"):
+        nonlocal inline_depth
+        name, closes = tag[2].lower(), tag[1]
+        if name in _NEVER_NEST or (closes and not open_count[name]):
             return tag[0]
-        if not tag[1]:
-            stack.append(name)
-            open_count[name] = open_count.get(name, 0) + 1
-            return tag[0] if len(stack) <= MAX_DEPTH else "<br>" * (name == "div")
-        if not open_count.get(name):
-            return tag[0]
-        while (closed := stack.pop()) != name:
-            open_count[closed] -= 1
-        open_count[name] -= 1
-        return tag[0] if len(stack) < MAX_DEPTH else ""
+        if name not in _BLOCKS:
+            step = -1 if closes else 1
+            open_count[name] += step
+            inline_depth += step
+            return tag[0] if inline_depth + bool(closes) <= MAX_DEPTH else ""
+        if closes:
+            while (closed := blocks.pop()) != name:
+                open_count[closed] -= 1
+            open_count[name] -= 1
+            return tag[0] if len(blocks) < MAX_DEPTH else "<br>"
+        if not (name in _ITEMS and blocks[-1:] == [name]):  # an item closes the one before it
+            blocks.append(name)
+            open_count[name] += 1
+        return tag[0] if len(blocks) <= MAX_DEPTH else "<br>"
 
     return _TAG.sub(keep, html)
 

@@ -8,15 +8,25 @@ from selectolax.lexbor import LexborHTMLParser
 
 from racecrawl.extract.dates import find_full_date
 from racecrawl.extract.lexicon import Lexicon
-from racecrawl.extract.page.body import MARK, Body, drop_link_lists, find_body, mark_noise, render_text
+from racecrawl.extract.page.body import (
+    MARK,
+    Body,
+    drop_block,
+    drop_link_lists,
+    find_body,
+    mark_noise,
+    render_text,
+    widen,
+)
 from racecrawl.extract.page.containers import ARTICLE_CONTAINERS
-from racecrawl.extract.page.headline import HeadlineFinder, is_byline
+from racecrawl.extract.page.headline import HeadlineFinder, is_byline, is_labelled_byline
+from racecrawl.extract.page.lists import find_teasers, is_list
 from racecrawl.extract.page.media import Media
 from racecrawl.extract.page.metadata import read_metadata
 from racecrawl.extract.page.outline import Block, Line, Outline, outline_of
 from racecrawl.extract.page.published import date_in_url, visible_date
 from racecrawl.items import Attachment, Page, Picture
-from racecrawl.markup import base_url, parse, text_of
+from racecrawl.markup import parse, text_of
 
 _DOWNLOAD_COUNT = re.compile(r"已下载\s*\d*\s*次|下载次数[:：]?\s*\d+")
 _FURNITURE = re.compile(r"^(?:nav|footer|aside) |share|social|logo|banner|foot|sidebar|qrcode|advert")
@@ -39,20 +49,27 @@ class Article:
 def read_page(page: Page, lexicon: Lexicon) -> Article:
     tree = parse(page.html)
     metadata = read_metadata(tree)
-    media = Media(page, page.url and base_url(tree, page.url))
+    media = Media(page, tree)
     chosen_title, chosen_date = (_select(tree, css) for css in (page.rules.title_css, page.rules.date_css))
     _mark_containers(tree, page.rules.body_css)
     outline = outline_of(tree)
-    mark_noise(outline, lexicon)
     finder = HeadlineFinder(outline, metadata, page.row_title, lexicon)
-    body = find_body(outline, finder.sure_line())
+    mark_noise(outline, finder.sure_line, lexicon)
+    teasers = [] if MARK in outline.html else find_teasers(outline)
+    for teaser in teasers:
+        drop_block(outline, teaser)
+    body = find_body(outline, finder.sure_line)
     headline = finder.find(body)
     headline_line = headline.line if headline else None
     dated = visible_date(outline, body, headline_line, lexicon)
-    is_list = not body.is_known and _is_list(outline, body, has_byline=bool(dated and is_byline(dated[1], lexicon)))
+    has_byline = bool(dated and is_byline(dated[1], lexicon))
+    is_article = body.is_known or has_byline
+    leads_on = not is_article and is_list(outline, outline.lines[body.first : body.stop], teasers, page.url, lexicon)
     if not body.is_known:
+        if not (dated or metadata.published or leads_on) and headline_line is not None:
+            widen(outline, body, headline_line)
         drop_link_lists(outline, body)
-        _drop_heading(outline, body, headline_line, lexicon)
+        _drop_heading(outline, body, headline_line, dated[1] if dated else None, lexicon)
     lines = [line for line in outline.lines[body.first : body.stop] if not line.is_noise]
     markup = _markup(outline, body, headline_line, is_empty=sum(line.weight for line in lines) < 60)
     links = media.links(markup)
@@ -68,7 +85,7 @@ def read_page(page: Page, lexicon: Lexicon) -> Article:
         pictures=media.pictures(markup),
         attachments=media.attachments(links + media.links(_after(outline, body))),
         links=links,
-        is_list=is_list,
+        is_list=leads_on,
         outside=[line for line in outline.lines[: body.first] + outline.lines[body.stop :] if not line.linked],
     )
 
@@ -86,27 +103,30 @@ def _mark_containers(tree: LexborHTMLParser, body_css: str | None) -> None:
         node.attrs[MARK] = "chosen" if chosen else "known"
 
 
-def _drop_heading(outline: Outline, body: Body, headline: int | None, lexicon: Lexicon) -> None:
+def _drop_heading(outline: Outline, body: Body, headline: int | None, dateline: Line | None, lexicon: Lexicon) -> None:
     """The headline and its byline are no part of the text. A byline's counter would change with every visit."""
     start = body.first
     if headline is not None and body.first <= headline < body.stop:
         start = headline + 1
         for line in outline.lines[body.first : start]:
-            line.is_noise |= line.weight < 60 or line is outline.lines[headline]
+            # An event's site may give its dates above its name.
+            is_fact = not (dateline or line.is_link) and any(map(str.isdigit, line.text))
+            line.is_noise |= (line.weight < 60 and not is_fact) or line is outline.lines[headline]
     for line in outline.lines[start : start + 6] + outline.lines[max(body.stop - 4, start) : body.stop]:
-        line.is_noise |= is_byline(line, lexicon)
+        line.is_noise |= line is dateline or is_labelled_byline(line, lexicon)
 
 
 def _markup(outline: Outline, body: Body, headline: int | None, *, is_empty: bool) -> str:
     start, end = body.block.start, body.block.end
+    if body.first > body.block.first:
+        start = outline.lines[body.first].start
+    if body.stop < body.block.stop:
+        end = outline.lines[body.stop].start
     if is_empty and not body.is_known and headline is not None:
         # With no text to find it by, a poster is whatever follows the headline, up to the next menu or footer.
-        following = (
-            line
-            for line in outline.lines[headline + 1 :]
-            if line.start > outline.html.find("<img", outline.lines[headline].end)
-        )
         start = outline.lines[headline].end
+        picture = outline.html.find("<img", start)
+        following = (line for line in outline.lines[headline + 1 :] if line.start > picture)
         end = next((line.start for line in following if line.is_noise or line.is_link), len(outline.html))
     cuts = [(line.start, line.end) for line in outline.lines if line.is_noise and start <= line.start < end]
     cuts += [
@@ -132,15 +152,3 @@ def _after(outline: Outline, body: Body) -> str:
     following = outline.lines[body.stop : body.stop + _LINES_AFTER_BODY]
     stop = next((n for n, line in enumerate(following) if line.is_noise and line.weight > 12), len(following))
     return "".join(outline.markup_of(line) for line in following[:stop])
-
-
-def _is_list(outline: Outline, body: Body, *, has_byline: bool) -> bool:
-    """Mainly links: headlines that lead elsewhere outweigh what the page says itself."""
-    lines = [line for line in outline.lines if not line.is_noise]
-    headlines = [line for line in lines if line.linked >= 20 and line.linked > 0.45 * line.weight]
-    prose = sum(
-        line.weight
-        for line in outline.lines[body.first : body.stop]
-        if not (line.is_noise or line.linked) and line.weight > 40
-    )
-    return len(headlines) >= 3 and not has_byline and sum(line.linked for line in headlines) > 1.5 * prose

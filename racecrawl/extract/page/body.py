@@ -14,12 +14,16 @@ _NEVER_CONTENT = re.compile(
 )
 _SELDOM_CONTENT = re.compile(
     r"side-?bar|sidenav|menu|related|recommend|share|social|widget|advert|popup|modal|login|subscribe|newsletter|pager|pagination"
-    r"|toolbar|topbar|(?<![a-z])(?:ads?|hot|rank|tags|search|aside|links|author|tuijian|xgyd)(?![a-z])"
+    r"|toolbar|topbar|(?<![a-z])(?:ads?|vote|poll|hot|rank|tags|search|aside|links|author|tuijian|xgyd)(?![a-z])"
 )
+_BESIDE = re.compile(r"(?<!\S)(?:side-?bar|aside|related|recommend\w*|comments|disclaimer|complementary)(?!\S)")
 _HIDDEN = re.compile(r'display: ?none| hidden=""')
 _CONTENT_NAME = re.compile(r"article|content|detail|entry|post|main|text|body")
 _PUNCTUATION = re.compile(r"[，。；：、！？]|[.,:!?](?: |$)")
 _SHORT = 200
+_FOOTER_WEIGHT = 400
+_FOOTER_LINES = 5
+_FILE_LINK = re.compile(r"\.(?:docx?|pdf|xlsx?|zip|rar)|附件|http", re.I)
 # A child that holds this share of its parent's prose is the article, and the rest is trimmings.
 _MOST = 0.85
 
@@ -32,7 +36,7 @@ class Body:
     is_known: bool
 
 
-def mark_noise(outline: Outline, lexicon: Lexicon) -> None:
+def mark_noise(outline: Outline, headline: int | None, lexicon: Lexicon) -> None:
     """Menus, footers and the like. A wrapper named "has-sidebar" is spared, because it holds most of the page."""
     prose = [0, *accumulate(line.weight - line.linked for line in outline.lines)]
     mark = outline.html.find(MARK)
@@ -41,26 +45,45 @@ def mark_noise(outline: Outline, lexicon: Lexicon) -> None:
         if block.stop <= max(marked_until, block.first) or block.tag == "body" or block.start <= mark < block.end:
             continue
         names = block.names
-        if block.tag in ("nav", "footer") or _NEVER_CONTENT.search(names):
+        if headline is not None and block.first <= headline < block.stop and block.tag not in ("nav", "footer"):
+            continue
+        if headline is not None and (block.tag == "aside" or _BESIDE.search(names)):
+            # However long, it is not the article if it stands before the headline or after the article's first words.
+            limit = 1 if block.stop <= headline or prose[block.first] - prose[headline + 1] > 60 else 0.45
+        elif block.tag in ("nav", "footer") or _NEVER_CONTENT.search(names):
             limit = 0.9 if outline.html.find("<h1", block.start, block.end) < 0 else 0.5
             limit = 1 if block.tag == "footer" or names in ("footer", "foot") else limit
-        elif block.tag == "aside" or _SELDOM_CONTENT.search(names) or _HIDDEN.search(block.attributes):
+        elif block.tag == "aside" or (names and _SELDOM_CONTENT.search(names)) or _HIDDEN.search(block.attributes):
             limit = 0.15 if _CONTENT_NAME.search(names) and "widget" in names else 0.45
         else:
             continue
         if prose[block.stop] - prose[block.first] <= limit * prose[-1]:
             marked_until = block.stop
-            for line in outline.lines[block.first : block.stop]:
-                line.is_noise = True
-    boilerplate, footer = lexicon.words("page", "boilerplate"), lexicon.words("page", "footer")
-    for line in outline.lines:
-        if (
-            not line.is_noise
-            and line.weight < _SHORT
-            and (line.linked < line.weight or ":" in line.text or "：" in line.text)
-        ):
-            folded = fold(line.text)
-            line.is_noise = bool(boilerplate.search(folded) or (footer.search(folded) and "。" not in folded))
+            drop_block(outline, block)
+    _mark_boilerplate(outline.lines, lexicon)
+
+
+def drop_block(outline: Outline, block: Block) -> None:
+    for line in outline.lines[block.first : block.stop]:
+        line.is_noise = True
+
+
+def _mark_boilerplate(lines: list[Line], lexicon: Lexicon) -> None:
+    boilerplate, footer, disclaimer = (lexicon.words("page", name) for name in ("boilerplate", "footer", "disclaimer"))
+    address = lexicon.words("page", "address")
+    for index, line in enumerate(lines):
+        if line.is_noise or (line.linked >= line.weight and ":" not in line.text and "：" not in line.text):
+            continue
+        folded = fold(line.text[:_SHORT])
+        if line.weight < _SHORT and "。" not in folded and footer.search(folded):
+            line.is_noise = True
+            # An address beside the copyright line is the site's, not the notice's.
+            group = line.block.parent
+            first = group.first if group and group.stop - group.first <= _FOOTER_LINES else index
+            for each in lines[first : index + _FOOTER_LINES]:
+                each.is_noise |= each.weight < _SHORT and bool(address.match(fold(each.text)))
+        else:
+            line.is_noise = bool(disclaimer.match(folded) or (line.weight < _SHORT and boilerplate.search(folded)))
 
 
 def _worth(line: Line) -> float:
@@ -100,16 +123,39 @@ def find_body(outline: Outline, headline: int | None) -> Body:
     return Body(best, best.first, best.stop, is_known=False)
 
 
+def widen(outline: Outline, body: Body, headline: int) -> None:
+    """An event's own page is a row of sections under its name, and the dates are seldom in the wordiest one."""
+    lines = outline.lines
+    whole = body.block
+    while whole.parent and whole.first > headline:
+        whole = whole.parent
+    if whole is body.block:
+        return
+    stop, is_headed = body.stop, False
+    for index in range(body.stop, whole.stop):
+        line = lines[index]
+        if not (line.is_noise or line.is_link):
+            is_headed |= line.block.tag in ("h1", "h2", "h3")
+            stop = index + 1 if is_headed and line.weight > 40 else stop
+    body.block, body.first, body.stop = whole, headline, stop
+
+
 def drop_link_lists(outline: Outline, body: Body) -> None:
-    """Three or more links in a row, inside a body that was only guessed, are a menu or "more news"."""
+    """Three or more links in a row, inside a body that was only guessed, are a menu or "more news".
+
+    Those with much prose on both sides are the article's own.
+    """
+    lines = outline.lines[body.first : body.stop]
+    prose = [0, *accumulate(0 if line.is_noise or line.is_link else line.weight for line in lines)]
     run: list[Line] = []
-    for line in [*outline.lines[body.first : body.stop], None]:
-        if line and line.is_link and not re.search(r"\.(?:docx?|pdf|xlsx?|zip|rar)|附件|http", line.text, re.I):
+    for index, line in enumerate([*lines, None]):
+        if line and line.is_link and not _FILE_LINK.search(line.text):
             run.append(line)
         elif line and run and line.weight < 22 and not line.text[:1].isalpha():
             run.append(line)  # a row's date
         else:
-            if sum(each.is_link for each in run) >= 3:
+            is_amid_prose = min(prose[index], prose[-1] - prose[index]) > _FOOTER_WEIGHT
+            if not is_amid_prose and sum(each.is_link for each in run) >= 3:
                 for each in run:
                     each.is_noise = True
             run = []

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import chain
 
 from racecrawl.extract.dates import find_full_date
 from racecrawl.extract.lexicon import Lexicon, fold
@@ -14,10 +15,14 @@ _MAX_WEIGHT = 330
 _HEADING = {"h1": 3.0, "h2": 2.2, "h3": 1.6, "h4": 1.0, "h5": 0.5}
 _TITLE_NAME = re.compile(r"tit|headline|subject|biaoti|(?<![a-z])bt|heading")
 _SITE_NAME = re.compile(r"logo|brand|site-?(?:title|name)|masthead")
+_PERMALINK = re.compile(r"(?:post|entry|article)[-_]title")
+_HOME_LINK = re.compile(r'href="(?:https?://[^/"]+/?|[./]*(?:index\.\w+)?)"')
 _BIG_TYPE = re.compile(r"font-size: ?(?:1[89]|[2-4]\d)|<(?:b|strong)[ >]|size=\"[4-7]")
 _SEPARATOR = re.compile(r"\s+[-–—|·»:]+\s+|\s*[|_｜]\s*|-{1,2}(?=[^\x00-\x7f]{2,20}(?:$|-))")
 _INSTITUTION = re.compile(r"(?:大学|学院|学校|中学|[网处部局厅馆]|中心|政府|官网|网站|欢迎您!?)$")
 _NOT_LETTERS = re.compile(r"[\W_]+")
+_STAMP = re.compile(r"\W*(?:时间|日期|date)?\W*\d{4}[-/.]\d\d?[-/.]\d\d?(?!\d| ?[-~至—–]|(?: [a-z]+){3})")
+_YEAR = re.compile(r"\d{3}|年")
 _ELLIPSIS = ("...", "…")
 
 
@@ -32,12 +37,12 @@ def _key(text: str) -> str:
 
 
 def is_byline(line: Line, lexicon: Lexicon) -> bool:
-    if line.weight > 240 or "。" in line.text:
-        return False
-    if lexicon.words("page", "byline").search(folded := fold(line.text)):
-        return True
-    return line.weight < 70 and bool(
-        re.match(r"\W*(?:时间|日期|date)?\W*\d{4}[-/.]\d\d?[-/.]\d\d?(?! ?[-~至—–])", folded)
+    return is_labelled_byline(line, lexicon) or (line.weight < 70 and bool(_STAMP.match(fold(line.text))))
+
+
+def is_labelled_byline(line: Line, lexicon: Lexicon) -> bool:
+    return (
+        line.weight <= 240 and "。" not in line.text and bool(lexicon.words("page", "byline").search(fold(line.text)))
     )
 
 
@@ -47,12 +52,21 @@ class HeadlineFinder:
         self._stated = [key for title in (*metadata.titles, row_title or "") if (key := _key(title))]
         self._window = _key(metadata.window_title)
         self._parts = [_key(part) for part in _SEPARATOR.split(metadata.window_title)]
+        self._is_dateline: dict[int, bool] = {}
+        self.sure_line = self._find_sure_line()
 
-    def sure_line(self) -> int | None:
+    def _find_sure_line(self) -> int | None:
         """A heading that the page's title or its row repeats. It is known before the body is."""
-        for index, line in enumerate(self._outline.lines):
-            is_heading = line.block.tag in ("h1", "h2", "h3") and 24 <= line.weight <= _MAX_WEIGHT and not line.is_noise
-            if is_heading and self._agreement(line.text) >= 3 and not (_INSTITUTION.search(line.text) or line.is_link):
+        lines = enumerate(self._outline.lines)
+        sized = [(index, line) for index, line in lines if 18 <= line.weight <= _MAX_WEIGHT]
+        headings = (each for each in sized if each[1].block.tag in ("h1", "h2", "h3"))
+        named = (each for each in sized if each[1].weight >= 36 and _TITLE_NAME.search(each[1].block.names))
+        for index, line in chain(headings, named):
+            is_h1 = line.block.tag == "h1"
+            leads_away = line.is_link and not _PERMALINK.search(line.block.names)
+            if leads_away or _INSTITUTION.search(line.text) or _SITE_NAME.search(line.block.names):
+                continue
+            if (is_h1 or line.weight >= 24) and self._agreement(line.text) >= (2.2 if is_h1 else 3):
                 return index
         return None
 
@@ -65,6 +79,8 @@ class HeadlineFinder:
             for index in range(max(start - 60, 0), min(start + 6, len(lines)))
             if 4 <= lines[index].weight <= _MAX_WEIGHT
         ]
+        if self.sure_line is not None and self.sure_line < start and not body.is_known:
+            scored.append((self._score(self.sure_line, self.sure_line + 1, body), -self.sure_line))
         score, index = max(scored, default=(0, 0))
         if score < 2:
             return self._from_metadata()
@@ -78,6 +94,9 @@ class HeadlineFinder:
             parts = [line.text for line in lines[block.first : block.stop] if not is_byline(line, self._lexicon)]
             joined = (" " if text.isascii() else "").join(parts)
             text = text if self._agreement(text) > max(self._agreement(joined), 3) else joined or text
+        elif index and lines[index - 1].block.tag == block.tag in _HEADING:
+            whole = _key(lines[index - 1].text + text)
+            text = next((part for part in _SEPARATOR.split(self._metadata.window_title) if _key(part) == whole), text)
         if text.endswith(_ELLIPSIS) and self._row_title and self._row_title.startswith(text.rstrip(".…")):
             return self._row_title
         return re.sub(r"~~.*?~~ ?", "", text) or text
@@ -100,7 +119,9 @@ class HeadlineFinder:
         lines = self._outline.lines
         line = lines[index]
         block, parent = line.block, line.block.parent or line.block
-        markup = self._outline.markup_of(line)[:600]
+        if line.is_link and block.tag == "li" and line.weight < 24:  # a menu's item
+            return 0
+        markup = self._outline.html[line.start : min(line.end, line.start + 600)]
         classes = " ".join(re.findall(r"class=.([^>]*)", markup)).lower()
         names = f"{block.names} {parent.names if parent.stop - parent.first <= 4 else ''} {classes}"
         looks = max(_HEADING.get(block.tag, 0), _HEADING.get(parent.tag, 0)) + 1.5 * bool(_TITLE_NAME.search(names))
@@ -110,21 +131,25 @@ class HeadlineFinder:
         folded = fold(line.text)
         score = looks + self._agreement(line.text) + min(line.weight, 45) / 45
         if not is_byline(line, self._lexicon):
-            below = lines[index + 1 : index + 4]
+            below = range(index + 1, min(index + 4, len(lines)))
             score += next((2.5 - 0.7 * n for n, each in enumerate(below) if self._dates_it(each)), 0)
         else:
             score -= 3
         score -= 5 * bool(self._lexicon.words("page", "sections").fullmatch(folded))
         score -= 3 * bool(_SITE_NAME.search(names)) + 3 * bool(_INSTITUTION.search(folded) and line.weight < 50)
         score -= 2.5 * line.is_noise + 1.0 * line.is_link + 3 * folded.endswith(("。", ":", ";"))
+        score -= 3 * bool(line.is_link and _HOME_LINK.search(markup))
+        score -= 3 * (line.weight > 70 and folded.endswith("."))
         score -= 3 * bool(re.match(r"\(?[一二三四五六七八九\d][、)]", folded))
         score -= 1.5 * (body.is_known and index >= start) + 0.5 * max(index - start, 0)
         return score - min(0.08 * max(start - index - 4, 0), 3)
 
-    def _dates_it(self, line: Line) -> bool:
-        return is_byline(line, self._lexicon) or (
-            line.weight < 45 and not line.is_link and bool(find_full_date(line.text))
-        )
+    def _dates_it(self, index: int) -> bool:
+        if index not in self._is_dateline:
+            line = self._outline.lines[index]
+            may_be_date = line.weight < 45 and not line.is_link and _YEAR.search(line.text)
+            self._is_dateline[index] = is_byline(line, self._lexicon) or bool(may_be_date and find_full_date(line.text))
+        return self._is_dateline[index]
 
     def _from_metadata(self) -> Headline | None:
         if self._row_title and not self._row_title.endswith(_ELLIPSIS):

@@ -5,10 +5,13 @@ from html import escape, unescape
 from urllib.parse import unquote
 
 import nh3
+from selectolax.lexbor import LexborHTMLParser
 
 from racecrawl.extract.page.outline import plain_text
+from racecrawl.extract.page.struck import as_html
 from racecrawl.items import Attachment, Page, Picture
-from racecrawl.scope.urls import is_http, resolve, split, suffix_of
+from racecrawl.markup import base_url
+from racecrawl.scope.urls import MAX_LENGTH, is_http, resolve, split, suffix_of
 
 MAX_LINKED = 500
 
@@ -42,10 +45,12 @@ _DOWNLOAD_URL = re.compile(
     r"download\.jsp|downfile|downloadattach|mod=attachment|virtual_attach_file|[/=]download(?:file)?(?:\.\w+)?\?", re.I
 )
 _FILE_NAME = re.compile(rf"\.(?:{'|'.join(suffix[1:] for suffix in _FILE_SUFFIXES)})\W*$", re.I)
-_EMBEDDED = re.compile(
-    r"""(?:pdfsrc=|showVsbpdfIframe\(|<(?:embed|iframe|object)\s[^<>]{0,300}?(?:src|data)=)\s*["']([^"'<>]{1,500}?\.pdf[^"'<>]{0,200})["']""",
-    re.I,
-)
+_PLAYERS = "iframe, embed, object, object > param, [pdfsrc]"
+_PLAYER_SOURCES = ("pdfsrc", "src", "data-src", "data", "value")
+_PLAYER_CALL = re.compile(r"""(?:showVsbpdfIframe|PDFObject\.embed)\(\s*["']([^"'<>]{1,2000})["']""")
+# A viewer takes the file as a parameter.
+_VIEWED = re.compile(r"[?&](?:file|url|src)=([^&#]*(?:/|%2f)[^&#]*\.pdf[^&#]*)|\.html?\?file=([^#]+)", re.I)
+_MAX_EMBEDDED = 10
 _TAGS = {
     tag
     for group in (
@@ -68,10 +73,22 @@ def sanitise(html: str) -> str:
     return _CLEANER.clean(html).strip()
 
 
+def _embedded_pdfs(tree: LexborHTMLParser) -> list[str]:
+    found = [source for script in tree.css("script") for source in _PLAYER_CALL.findall(script.text())]
+    for player in tree.css(_PLAYERS):
+        attributes = player.attributes
+        source = next(filter(None, map(attributes.get, _PLAYER_SOURCES)), "")[:MAX_LENGTH]
+        if ".pdf" in source.lower() or "pdfsrc" in attributes or attributes.get("type") == "application/pdf":
+            viewed = _VIEWED.search(source)
+            found.append(unquote(viewed[1] or viewed[2]) if viewed else source)
+    return found
+
+
 class Media:
-    def __init__(self, page: Page, base: str | None) -> None:
+    def __init__(self, page: Page, tree: LexborHTMLParser) -> None:
         self._page = page
-        self._base = base or "about:blank"
+        self._base = base_url(tree, page.url) if page.url else "about:blank"
+        self._embedded = _embedded_pdfs(tree)[:_MAX_EMBEDDED]
 
     def url_of(self, href: str) -> str | None:
         url = resolve(self._base, unescape(href), self._page.encoding) if href.strip() else None
@@ -115,9 +132,8 @@ class Media:
             is_file = suffix_of(url) in _FILE_SUFFIXES or _DOWNLOAD_URL.search(url) or _FILE_NAME.search(text)
             if is_file and (is_http(url) or ":" not in url):
                 names[url] = names.get(url) or text[:300]
-        for source in _EMBEDDED.findall(self._page.html)[:10] if ".pdf" in self._page.html else ():
-            # A viewer takes the file as a parameter.
-            if (pdf := self.url_of(unquote(source.partition("file=")[2]) or source)) and is_http(pdf):
+        for source in self._embedded:
+            if (pdf := self.url_of(escape(source))) and (is_http(pdf) or ":" not in pdf):
                 names.setdefault(pdf, "")
         return [Attachment(name or unquote(split(url)[3].rpartition("/")[2]), url) for url, name in names.items()]
 
@@ -129,4 +145,4 @@ class Media:
         def link(tag: re.Match[str]) -> str:
             return f'<a href="{escape(self.url_of(dict(_ATTRIBUTE.findall(tag[0])).get("href", "")) or "")}">'
 
-        return sanitise(re.sub(r"<a [^>]*>", link, _IMG.sub(picture, _WORD_SPANS.sub("", markup))))
+        return sanitise(re.sub(r"<a [^>]*>", link, _IMG.sub(picture, _WORD_SPANS.sub("", as_html(markup)))))

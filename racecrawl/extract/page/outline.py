@@ -10,6 +10,7 @@ from html import unescape
 
 from selectolax.lexbor import LexborHTMLParser
 
+from racecrawl.extract.page.struck import OPEN, as_text, mark_struck
 from racecrawl.markup import weight
 
 _BLOCKS = (
@@ -19,8 +20,10 @@ _BLOCKS = (
 _BLOCK_TAG = re.compile(rf"<(/?)({_BLOCKS})( [^>]*)?>")
 _COMMENT = re.compile(r"<!--.*?-->", re.S)
 _TAG = re.compile(r"<[^>]*>")
-_LINK = re.compile(r"<a [^>]*?href=[^>]*>(.*?)(?:</a>|$)", re.S)
-_STRUCK_TAG = re.compile(r"</?(?:del|s|strike)(?: [^>]*)?>")
+# An address to write to, or a question that unfolds in place, leads to no other page.
+_LINK_START = r'<a [^>]*?href="(?!mailto:|tel:|#[^"][^>]*>[^<]{25})'
+_LINK_OPENS = re.compile(_LINK_START)
+_LINK = re.compile(rf"{_LINK_START}[^>]*>(.*?)(?:</a>|$)", re.S)
 _NAMES = re.compile(r' (?:class|id|role)="([^"]*)"')
 _INVISIBLE = re.compile(r"[\u200b\ufeff\xad]")
 _NOT_CONTENT = [
@@ -35,6 +38,7 @@ _NOT_CONTENT = [
     "noframes",
     "xmp",
     "title",
+    "iframe",
 ]
 
 
@@ -47,10 +51,7 @@ class Block:
     start: int  # its markup is start to end
     stop: int = 0
     end: int = 0
-
-    @property
-    def names(self) -> str:
-        return " ".join(_NAMES.findall(self.attributes)).lower() if self.attributes else ""
+    names: str = ""  # its class, id and role
 
 
 @dataclass(slots=True)
@@ -80,12 +81,8 @@ class Outline:
 
 def outline_of(tree: LexborHTMLParser) -> Outline:
     """Changes the tree."""
+    mark_struck(tree)
     tree.strip_tags(_NOT_CONTENT)
-    for struck in tree.css("[style*=line-through]"):
-        if struck.tag in ("span", "font", "p", "td", "b", "strong") and not struck.css_first("p p, td p, del, s"):
-            struck.insert_child("~~")
-            if first := struck.child:
-                first.insert_before("~~")
     html = _COMMENT.sub("", (tree.body.html if tree.body else None) or "<body></body>")
     root = block = Block("", "", None, 0, 0)
     blocks, lines = [root], list[Line]()
@@ -100,7 +97,8 @@ def outline_of(tree: LexborHTMLParser) -> Outline:
             else:
                 _add_line(lines, markup, block, position, in_link)
             if "<a " in markup or in_link:
-                in_link = markup.rfind("<a ") > markup.rfind("</a>") or (in_link and "</a>" not in markup)
+                closed = markup.rfind("</a>")
+                in_link = bool(_LINK_OPENS.search(markup, closed + 1)) or (in_link and closed < 0)
         position = tag.end()
         closes, name, attributes = tag.groups("")
         if closes:
@@ -108,6 +106,8 @@ def outline_of(tree: LexborHTMLParser) -> Outline:
             block = block.parent or root
         elif name != "br" and name != "hr":
             block = Block(name, attributes, block, len(lines), start)
+            if attributes:
+                block.names = " ".join(_NAMES.findall(attributes)).lower()[:300]
             blocks.append(block)
     root.stop, root.end = len(lines), len(html)
     return Outline(html, blocks, lines)
@@ -115,7 +115,9 @@ def outline_of(tree: LexborHTMLParser) -> Outline:
 
 def plain_text(markup: str) -> str:
     if "<" in markup:
-        markup = _TAG.sub("", _STRUCK_TAG.sub("~~", markup)).replace("~~~~", "")
+        markup = _TAG.sub("", markup)
+    if OPEN in markup:
+        markup = as_text(markup)
     return " ".join(_INVISIBLE.sub("", unescape(markup.replace("&nbsp;", " "))).split())
 
 
