@@ -12,6 +12,7 @@ from racecrawl.items import InputError
 from racecrawl.typed import decode
 
 _WORDS = files("racecrawl.extract") / "words"
+_TYPE_NAMES = {list: 'a list, such as ["a", "b"]', dict: "a [table]", str: "quoted text", bool: "true or false"}
 
 
 def _folding() -> list[int]:
@@ -87,7 +88,10 @@ def load_lexicon(extra_dir: str | None = None) -> Lexicon:
         try:
             extra = tomllib.loads(decode(path.read_bytes(), str(path)).replace("\r\n", "\n").replace("\r", "\n"))
             _merge(sections[path.stem.lower()], extra)
-        except (ValueError, re.error, OSError) as error:
+            _check_choices(sections)
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(f'{path}: {error}. Write words = ["a", "b"], with plain quotes and commas.') from None
+        except (ValueError, OSError) as error:
             raise InputError(f"{path}: {error}") from None
     return Lexicon(sections)
 
@@ -99,18 +103,45 @@ def _merge(into: dict[str, Any], extra: dict[str, Any]) -> None:
             siblings = list(into.values())
             if not isinstance(value, dict) or not all(isinstance(each, dict) for each in siblings):
                 raise ValueError(f"{key!r} is none of {', '.join(into)}")
-            if missing := set.intersection(*map(set, siblings)) - value.keys():
+            if missing := set.intersection(*map(set, siblings)) - value.keys() - {"hints"}:
                 raise ValueError(f"{key!r} needs {', '.join(sorted(missing))}")
             into[key] = {name: type(each)() for one in siblings for name, each in one.items()}
         old = into[key]
         if type(old) is not type(value) and not {type(old), type(value)} <= {int, float}:
-            raise ValueError(f"{key!r} must be a {type(old).__name__}")
+            raise ValueError(f"{key!r} must be {_TYPE_NAMES.get(type(old), 'a number')}")
         if isinstance(value, dict):
             _merge(old, value)
         elif isinstance(value, list):
             if not all(isinstance(each, str) for each in value):
                 raise ValueError(f"{key!r} must hold only quoted words")
-            compile_words(value)
-            old += value
+            old += [_checked(word.strip()) for word in value]
         else:
             into[key] = value
+
+
+def _checked(word: str) -> str:
+    try:
+        # Twice, as it will stand among others: a group's name or a global flag would then fail.
+        matches_nothing = compile_words([word, word]).fullmatch("")
+    except re.error as error:
+        raise ValueError(f"{word!r} is not a usable regular expression: {error.msg}") from None
+    if matches_nothing:
+        raise ValueError(f"{word!r} would match everywhere")
+    return word
+
+
+def _check_choices(sections: dict[str, dict[str, Any]]) -> None:
+    for key, category in sections["categories"].items():
+        if not re.fullmatch(r"[a-z][a-z0-9_-]{0,19}", key):
+            raise ValueError(f"the category key {key!r} must be up to 20 small letters, digits, - or _")
+        if not (category["zh"].strip() and category["en"].strip()):
+            raise ValueError(f"the category {key!r} needs both labels, zh and en")
+    for name, cue in sections["kind"]["cues"].items():
+        if cue["where"] not in ("title", "lead", "body"):
+            raise ValueError(f"{name}: where is one of title, lead, body")
+        if not set(cue["kinds"]) <= {"contest", "result", "other"}:
+            raise ValueError(f"{name}: kinds are contest, result and other")
+        if not isinstance(at_least := cue.get("at_least", 0), int) or at_least < 0:
+            raise ValueError(f"{name}: at_least is a whole number")
+    if len(levels := sections["details"]["levels"]) > 5:
+        raise ValueError(f"levels can take more words, but {list(levels)[-1]!r} is not a level")

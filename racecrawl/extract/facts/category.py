@@ -14,8 +14,9 @@ _ENOUGH = 2.0
 _INSTITUTION = re.compile(r"(?:(?![办展于加织])[\u4e00-\u9fff]){2,10}?(?:大学(?!生)|学院|学校|研究院|图书馆)")
 
 
-def category_labels(lexicon: Lexicon) -> dict[str, dict[str, str]]:
-    return {key: {"zh": each["zh"], "en": each["en"]} for key, each in lexicon.section("categories").items()}
+def category_labels(lexicon: Lexicon) -> dict[str, tuple[str, str]]:
+    """Each category's Chinese and English label, an operator's own included."""
+    return {key: (each["zh"], each["en"]) for key, each in lexicon.section("categories").items()}
 
 
 @cache

@@ -1,112 +1,184 @@
 """The hosts (主办) that a notice names, under a label or in a sentence."""
 
 import re
+from itertools import islice
 
+from racecrawl.extract.facts.names import is_body, split_names
 from racecrawl.extract.lexicon import Lexicon
 
 _READ = 20_000
+_OPENING = 1200
 _MOST = 30
+_TRIES = 20
 _NUMBERING = r"\(?[\d一二三四五六七八九十]{1,2} ?[、.)]"
 _SECTION = re.compile(rf"(?:^|\s){_NUMBERING}|[。:]")
 _ITEM_NUMBER = re.compile(r"\(?\d{1,2}[、.)] ?")
-_SEPARATOR = re.compile(r"[、,;/|\n]|(?<=[^\x00-\x7f]) +(?=[^\x00-\x7f])")
-_CONJUNCTION = re.compile(r"以及|联合(?![会国])|携手|会同|协同|[和与及暨]")
-# 由 A、B 主办, or, at the start of a clause, A 与 B 共同主办.
-_VERB = re.compile(
-    r"(?:联合|共同|合作)?(?:发起并|发起和)?主 ?办(?![单方机者部:])"
-    r"|(?:联合|共同)(?:举办|发起|举行|组织|开展)|(?:举办|发起)(?=[的,。])"
+_HOSTS = re.compile(r"主 ?办(?![单方机者部权:]|国|城市)")
+_HOLDS_JOINTLY = re.compile(r"(?:联合|共同)(?:规划)?(?:举办|发起|举行|组织|开展|办理|推出)|(?:举办|发起)(?=[的,。])")
+# X 决定举办…赛: the clause's subject holds the contest.
+_HOLDS = re.compile(r"(?:举办|开展|办理|推出|首办|发起|启动)(?=[^。\n]{0,60}?(?:赛|征[集文件稿选]|评选|马拉松|奖))")
+_BEFORE_VERB = re.compile(
+    r"(?:研究)?决定|面向|[将拟特现]|定于|于|自|即日起|正式|(?<!华)为|今年|首[度次]|再[度次]|持续|每年|\d+ ?[年月]|今\("
 )
 _LEAD_IN = re.compile(
-    r"^.*(?:(?<![自理缘])由|是|[^\d]\d{1,2} ?日|[。;!?:\n“”《》「」]|(?:指导|支持|承办|协办)下?[,、])", re.S
+    r".*(?:(?<![自理缘])由|是|参加|\d ?日|[。;!?:\n“”「」]|(?:指导|支持|承办|协办|表示|指出)下?[,、]|转知[】 -]?)", re.S
 )
-_TRAILING = re.compile(r"(?:等.{0,8}|将|拟|决定|所|负责|今年|再次|首次|联合|共同)+$")
-_EN_VERB = re.compile(r"(?:organi[sz]ed|hosted|presented|run|brought to you|put on) (?:jointly )?by:?\s+(?:the )?")
-_EN_NAME = re.compile(r"[A-Z][\w'’.&-]*(?:(?: (?:of|for|the|de|&|in|at|on)){0,2} [A-Z][\w'’&-]*)*")
-_EN_AND = re.compile(r"(?:,? and |, | & )(?:the )?")
+_FORWARDED = re.compile(r"转[知发][】\] :-]*(?:有关)?([^「“《\n\d]{3,30}?)(?:举办|办理|关于|[「“《\d])")
+
+_WORD = r"(?:(?:St|Dr|Mt)\.|[A-Z][\w'’&-]*(?:\.\w+)*)"
+_EN_NAME = re.compile(rf"{_WORD}(?:(?: (?:of|for|the|de|&)){{0,2}} {_WORD}){{0,11}}")
+_EN_PAIR = re.compile(rf"(?:Department|School|Faculty|College|Institute|Ministry|Office) of .*(?<! of) and {_WORD}$")
+_EN_AND = re.compile(r"(?: \([^()]{1,20}\))?(?:,? and |, | & | (?:together|jointly) with )(?:the )?")
+_EN_BY = re.compile(
+    r"(?:organi[sz]ed|hosted|presented|\brun|brought to you|put on) (?:jointly |annually )?by:?\s+(?:the )?"
+)
+_EN_HOLDS = re.compile(
+    r" (?:presents|hosts|hosted its|organi[sz]es|invites|announces|launches|(?:accepts|is accepting) (?:submissions|entries)"
+    r"|(?:is|are|will be) (?:hosting|organi[sz]ing|holding|running|launching)|will (?:host|hold|organi[sz]e)"
+    r"|(?:is|are) (?:proud|pleased|excited|delighted|thrilled) to (?:announce|present|host|launch|invite))\b"
+)
+_EN_NOT_NAME = re.compile(
+    r"(?:we|it|i|he|she|they|this|that|who|you|our|each|every|the|if|please|for|in|on|all|a|an)$"
+    r"|(?:this|our|each|every) |.*\b(?:contest|competition|challenge|hackathon|award|prize|github|wordpress)s?\b"
+)
 
 
 def read_organizers(text: str, folded: str, lexicon: Lexicon) -> list[str]:
+    """The first line is the title. The surest wording is tried first."""
     folded = folded[:_READ]
     names = (
-        _labelled(text, folded, lexicon) or _in_chinese_prose(text, folded, lexicon) or _in_english_prose(text, folded)
+        _labelled(text, folded, lexicon)
+        or _before_verb(_HOSTS, text, folded, lexicon)
+        or _before_verb(_HOLDS_JOINTLY, text, folded, lexicon)
+        or _after_by(text, folded)
+        or _chinese_subject(text, folded[:_OPENING], lexicon)
+        or _english_subject(text, folded[: 3 * _OPENING])
     )
     return list(dict.fromkeys(names))[:_MOST]
 
 
 def _labelled(text: str, folded: str, lexicon: Lexicon) -> list[str]:
-    labels = lexicon.words("organizers", "labels", r"{}(?:[ \]】]*[:|]\s*|[ \]】]*\n|(?<=单位)\s*(?:为|是)?)")
-    for label in labels.finditer(folded):
-        lead = folded[max(label.start() - 1, 0) : label.start()]
-        if ":" not in label[0] and lead.isalpha():
+    labels = lexicon.words("organizers", "labels", r"{}(?:[ \]】]*[:|]\s*|[ \]】]*\n\s*|(?<=单位)\s*(?:为|是)?)")
+    for label in islice(labels.finditer(folded), _TRIES):
+        lead = folded[max(label.start() - 2, 0) : label.start()]
+        if ":" not in label[0] and lead.rstrip(" ")[-1:].isalpha() and lead not in ("联合", "共同"):
             continue  # 由主办单位负责…
-        span = folded[label.end() : label.end() + 600]
-        ends = [match.start() for match in (lexicon.words("organizers", "other_labels").search(span),) if match]
-        names: list[str] = []
-        position = label.end()
-        for line in span[: min(ends, default=len(span))].split("\n"):
-            number = _ITEM_NUMBER.match(line) if not names or line[:2] != line[:2].strip("(0123456789") else None
-            start = number.end() if number else 0
-            stop = _SECTION.search(line, start)
-            part = slice(position + start, position + (stop.start() if stop else len(line)))
-            found = _split(text[part], folded[part], lexicon)
-            if (names and not all(_is_body(each, lexicon) for _, each in found)) or (stop and stop[0] == ":" and names):
-                break
-            names += [name for name, _ in found]
-            position += len(line) + 1
-            if stop:
-                break
-        if names and (":" in label[0] or _is_body(folded[label.end() :][: len(names[0])], lexicon) or "\n" in label[0]):
-            return names
+        if label[0].isascii():
+            names = _english_list(text, label.end(), lexicon)
+        else:
+            found = _chinese_list(text, folded, label.end(), lexicon)
+            is_sure = ":" in label[0] or "\n" in label[0] or all(is_body(each, lexicon) for _, each in found)
+            names = [name for name, _ in found] if is_sure else []
+        if names:
+            return names + (_joint_hosts(text, folded, label.end(), lexicon) if not label[0].isascii() else [])
     return []
 
 
-def _in_chinese_prose(text: str, folded: str, lexicon: Lexicon) -> list[str]:
-    for verb in _VERB.finditer(folded):
-        start = max(verb.start() - 250, 0)
-        lead_in = _LEAD_IN.match(folded, start, verb.start()) or _LEAD_IN.match(folded[start : verb.start()])
-        start = (lead_in.end() + (start if lead_in.pos == 0 else 0)) if lead_in else start
+def _joint_hosts(text: str, folded: str, start: int, lexicon: Lexicon) -> list[str]:
+    label = re.compile(r"(?:联合|共同)主办(?:单位|方)? ?:\s*").search(folded, start, start + 300)
+    return [name for name, _ in _chinese_list(text, folded, label.end(), lexicon)] if label else []
+
+
+def _chinese_list(text: str, folded: str, position: int, lexicon: Lexicon) -> list[tuple[str, str]]:
+    span = folded[position : position + 600]
+    end = lexicon.words("organizers", "other_labels").search(span)
+    names: list[tuple[str, str]] = []
+    for line in span[: end.start() if end else None].split("\n"):
+        start = number.end() if (number := _ITEM_NUMBER.match(line)) else 0
+        stop = _SECTION.search(line, start)
+        part = slice(position + start, position + (stop.start() if stop else len(line)))
+        found = split_names(text[part], folded[part], lexicon)
+        if names and (not all(is_body(each, lexicon) for _, each in found) or (stop and stop[0] == ":")):
+            break
+        names += found
+        position += len(line) + 1
+        if stop:
+            break
+    return names
+
+
+def _clause_start(folded: str, end: int) -> int:
+    start = max(end - 250, 0)
+    return lead_in.end() if (lead_in := _LEAD_IN.match(folded, start, end)) else start
+
+
+def _before_verb(verbs: re.Pattern[str], text: str, folded: str, lexicon: Lexicon) -> list[str]:
+    """由 A、B 主办 or, at the start of a clause, A 与 B 共同举办."""
+    for verb in islice(verbs.finditer(folded), _TRIES):
+        start = _clause_start(folded, verb.start())
         is_introduced = folded[start - 1 : start] == "由"
         if not is_introduced:
-            if "主" not in verb[0] and verb[0][:2] not in ("联合", "共同"):
+            if verb[0] in ("举办", "发起"):
                 continue
             start = max(folded.rfind(",", start, verb.start() - 1) + 1, start)
-        found = _split(text[start : verb.start()], folded[start : verb.start()], lexicon)
-        if found and ((is_introduced and "主" in verb[0]) or all(_is_body(each, lexicon) for _, each in found)):
+        found = split_names(text[start : verb.start()], folded[start : verb.start()], lexicon)
+        if found and ((is_introduced and verbs is _HOSTS) or all(is_body(each, lexicon) for _, each in found)):
             return [name for name, _ in found]
     return []
 
 
-def _in_english_prose(text: str, folded: str) -> list[str]:
+def _chinese_subject(text: str, folded: str, lexicon: Lexicon) -> list[str]:
+    clauses = []
+    for verb in islice(_HOLDS.finditer(folded), _TRIES):
+        start = max(folded.rfind(mark, 0, verb.start()) for mark in ",。;:!\n】") + 1
+        if start == verb.start() and folded[start - 1 : start] == ",":  # X 为…，推出…
+            start = max(folded.rfind(mark, 0, start - 1) for mark in ",。;:!\n】") + 1
+        adverb = _BEFORE_VERB.search(folded, start, verb.start())
+        clauses.append(slice(start, adverb.start() if adverb else verb.start()))
+    if forwarded := _FORWARDED.search(folded.partition("\n")[0]):
+        clauses.insert(0, slice(*forwarded.span(1)))
+    for clause in clauses:
+        found = split_names(text[clause], folded[clause], lexicon) if "关于" not in folded[clause] else []
+        if found and all(len(each) > 2 and is_body(each, lexicon) for _, each in found):
+            return [name for name, _ in found]
+    return []
+
+
+def _english_names(text: str, position: int) -> tuple[list[str], int]:
+    """Capitalised names joined by commas and "and", and where they end."""
     names: list[str] = []
-    if verb := _EN_VERB.search(folded):
-        position = verb.end()
-        while name := _EN_NAME.match(text, position, position + 200):
-            names.append(name[0].rstrip("."))
-            if len(names) == _MOST or not (joint := _EN_AND.match(text, name.end())):
-                break
-            position = joint.end()
-    return names
+    end = position
+    while len(names) < _MOST and (name := _EN_NAME.match(text, position, position + 200)):
+        if names and _EN_PAIR.search(joined := names[-1] + text[end : name.end()]):
+            names[-1] = joined  # Department of Arts and Culture
+        else:
+            names.append(name[0])
+        end = name.end()
+        if not (joint := _EN_AND.match(text, end)):
+            break
+        position = joint.end()
+    return [name for name in names if not _EN_NOT_NAME.match(name.lower())], end
 
 
-def _is_body(folded_name: str, lexicon: Lexicon) -> bool:
-    is_prose = re.search(r"的|[本该此为请须]|\d{2}", folded_name.replace("本科", "").replace("日本", ""))
-    return not is_prose and bool(lexicon.words("organizers", "endings", r"{}(?:\([^()]*\))?$").search(folded_name))
+def _english_list(text: str, position: int, lexicon: Lexicon) -> list[str]:
+    """One host a line. Where people are listed, the bodies beside them are only their employers."""
+    bodies = lexicon.words("organizers", "english_bodies")
+    lines = [line.strip(" -•*") for line in text[position : position + 1500].split("\n") if line.strip()]
+    first, end = _english_names(lines[0].removeprefix("the "), 0) if lines else ([], 0)
+    if not first or len(lines[0]) - end > 60:
+        return []
+    if text[position - 1] != "\n" or bodies.search(first[0].lower()):
+        return first
+    people = []
+    for line in lines:
+        name = re.split(r" ?[,(|]| [–-] ", line)[0]
+        if _EN_NAME.fullmatch(name) and bodies.search(name.lower()):
+            continue
+        if not _EN_NAME.fullmatch(name) or not 2 <= len(name.split()) <= 4:
+            break
+        people.append(name)
+    return people
 
 
-def _split(text: str, folded: str, lexicon: Lexicon) -> list[tuple[str, str]]:
-    """Each name, and its folded form. 和 parts two names only after the end of one: it also stands within names."""
-    cuts = [match.span() for match in _SEPARATOR.finditer(folded) if not _in_brackets(folded, match.start())]
-    ending = lexicon.words("organizers", "endings", r"{}\)?$")
-    cuts += [match.span() for match in _CONJUNCTION.finditer(folded) if ending.search(folded[: match.start()][-8:])]
-    names, start = [], 0
-    for cut, resume in [*sorted(cuts), (len(folded), 0)]:
-        piece = _TRAILING.sub("", folded[start:cut].rstrip(" .("))
-        offset = len(piece) - len(piece.lstrip(" -•·"))
-        if 2 <= len(piece) - offset <= (80 if piece.isascii() else 40):
-            names.append((text[start + offset : start + len(piece)], piece[offset:]))
-        start = max(start, resume)
-    return names
+def _after_by(text: str, folded: str) -> list[str]:
+    found = (_english_names(text, verb.end())[0] for verb in islice(_EN_BY.finditer(folded), _TRIES))
+    return next(filter(None, found), [])
 
 
-def _in_brackets(folded: str, position: int) -> bool:
-    return folded.rfind("(", 0, position) > folded.rfind(")", 0, position) and ")" in folded[position:]
+def _english_subject(text: str, folded: str) -> list[str]:
+    for verb in islice(_EN_HOLDS.finditer(folded), _TRIES):
+        for name in _EN_NAME.finditer(text, max(verb.start() - 120, 0), verb.start()):
+            names, end = _english_names(text[: verb.start()], name.start())
+            if names and re.fullmatch(r"(?: \([^()]*\))?", text[end : verb.start()]):
+                return names
+    return []
