@@ -15,8 +15,13 @@ class Command(PlainCommand):
     def syntax(self) -> str:
         return "[options] <page, text or .jsonl file>..."
 
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--explain", action="store_true", help="show a person every date found, and why one won")
+
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from racecrawl.extract import complete
+        from racecrawl.extract.explain import explain
         from racecrawl.extract.lexicon import load_lexicon
         from racecrawl.inputs import read_input
 
@@ -28,7 +33,8 @@ class Command(PlainCommand):
                 if isinstance(notice, InputError):
                     complain(notice)
                     self.exitcode = 1
-                    notice = Notice()
-                else:
-                    complete(notice, lexicon)
-                print(json.dumps(to_record(notice), ensure_ascii=False))
+                    if not opts.explain:  # an empty record keeps the output in step with the input
+                        print(json.dumps(to_record(Notice())))
+                    continue
+                facts = complete(notice, lexicon)
+                print(explain(notice, facts) if opts.explain else json.dumps(to_record(notice), ensure_ascii=False))

@@ -1,7 +1,7 @@
 """Finds dates in folded text, without knowing what they mean.
 
     mention = point [connector (point | bare day)]
-    point   = form [weekday] [time]
+    point   = [time] [weekday] form [weekday] [time]
 
 To teach it a new spelling, add one pattern to `_FORMS`. Its groups are named y, m and d.
 """
@@ -12,10 +12,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
+from racecrawl.extract.dates.clock import TIME, read_time
+from racecrawl.extract.dates.numerals import ZH_NUMBER, read_number
+
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WEEKDAYS = {name: day for names in ("一二三四五六日", "一二三四五六天") for day, name in enumerate(names)}
 _WEEKDAYS |= {name: day for day, name in enumerate(("mon", "tue", "wed", "thu", "fri", "sat", "sun"))}
-_NUMERALS = str.maketrans("〇○o零一二三四五六七八九两元", "000012345678921", " ")
+_DAYS_AHEAD = {"今": 0, "明": 1, "后": 2}
 _YEAR_OFFSETS = {"今": 0, "本": 0, "明": 1, "次": 1, "翌": 1, "去": -1}
 _REPUBLIC_OF_CHINA = 1911
 
@@ -23,15 +26,19 @@ _REPUBLIC_OF_CHINA = 1911
 _YEAR = r"(?:2 ?0|1 ?9) ?\d ?\d"
 _ZH_YEAR = (
     rf"(?:(?:[今本明去] ?\( ?)?(?P<y>{_YEAR}|1 ?[01] ?\d|[12]\d|[89]\d"
-    r"|[二一][〇○o0零九][〇○o0零一二三四五六七八九]{2}|[今本明次翌去]) ?\)? ?年度?[ ,]{0,2})?"
+    r"|[二一][〇○o0零九][〇○o0零一二三四五六七八九]{2}|一[〇○o0零一][〇○o0零一二三四五六七八九]|一百[零一]?十?[一二三四五六七八九]?"
+    r"|[今本明次翌去]) ?\)? ?年度?[ ,]{0,2})?"
 )
-_ZH_MONTH = r"(?P<m>1 ?[0-2]|0? ?[1-9]|十[一二]?|[一二三四五六七八九元]) {0,2}月份? {0,2}"
-_ZH_DAY = r"(?P<d>[0-3] ?\d|[1-9]|[二三]?十[一二三四五六七八九]?|[一二三四五六七八九])"
+_ZH_MONTH = r"(?:[本今下] ?\()?(?P<m>1 ?[0-2]|0? ?[1-9]|十[一二]?|[一二三四五六七八九元])\)? {0,2}月份? {0,2}"
+_ZH_DAY = rf"(?P<d>[0-3] ?\d|[1-9]|{ZH_NUMBER})"
+_ZH_WEEKDAY = r"(?:(?P<week>[本这下])个?)?(?:周|星期|礼拜)(?P<w>[一二三四五六日天])"
+_EN_WEEKDAY = r"(?P<w>mon|tue|wed|thu|fri|sat|sun)(?:s|rs?|(?:s|nes|rs|ur)?day)?\b\.?"
 _EN_MONTH = (
-    r"(?P<m>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"(?P<m>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|june?|july?|aug(?:ust)?"
+    r"|may(?! (?:be|not|also|only|have|enter|apply|submit|join|take|compete|participate|register|form|win)\b)"
     r"|sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])\.?"
 )
-_EN_DAY = r"(?P<d>[0-3]?\d)(?: ?(?:st|nd|rd|th))?"
+_EN_DAY = r"(?P<d>[0-3]?\d)(?: ?(?:st|nd|rd|th)(?![a-z]))?"
 _EN_YEAR = r"(?:(?: ?, ?| )(?P<y>(?:19|20)\d\d)(?!\d))?"
 _STRUCK = r"(?:~~[^~]{1,8}~~ ?)?"
 
@@ -42,16 +49,24 @@ _FORMS = [
     (rf"(?P<y>{_YEAR}|1[01]\d) ?(?P<s>[-/.]) ?(?P<m>[01]?\d) ?(?P=s) ?(?P<d>[0-3]?\d)(?!\d(?!\d:))日?", False),
     (rf"(?P<y>{_YEAR}) ?年 ?(?P<m>[01]?\d)[./](?P<d>[0-3]?\d)(?!\d)日?", False),
     (r"(?P<m>[0-3]?\d)(?P<s>[-/.])(?P<d>[0-3]?\d)(?P=s)(?P<y>(?:19|20)\d\d)(?!\d)", False),
+    (r"(?<![^\s(])(?P<m>[0-3]?\d)(?P<s>/|\.(?=\d\d))(?P<d>[0-3]?\d)(?P=s)(?P<y>[1-3]\d)(?![./]?\d)", True),
     (
         rf"{_EN_DAY}(?: ?(?:-|–|to|and|&) ?(?P<to>[0-3]?\d)(?:st|nd|rd|th)?)?(?: of | |-)?"
         rf"{_EN_MONTH}(?! \d\d?(?![\d:.]|\s?[ap]m)){_EN_YEAR}",
         False,
     ),
-    (rf"{_EN_MONTH} ?(?:the )?{_STRUCK}{_EN_DAY}(?![\d:]){_EN_YEAR}", False),
-    (r"(?P<week>本|这|下)个?(?:周|星期|礼拜)(?P<w>[一二三四五六日天])", False),
+    (rf"{_EN_MONTH}(?:,(?= \d\d?[snrt]))? ?(?:the )?{_STRUCK}{_EN_DAY}(?!:?\d){_EN_YEAR}", False),
+    (rf"(?P<d>end) of {_EN_MONTH}(?! \d\d?\b){_EN_YEAR}", False),
+    (rf"{_ZH_WEEKDAY} ?\( ?(?P<m>1[0-2]|0?[1-9])[./月](?P<d>[0-3]?\d)[日号]? ?\)", False),
+    (rf"(?=[本这下]|.{{2,3}}[上中下午晚\d:点半 ]{{0,9}}(?:[之以]?前|截止)){_ZH_WEEKDAY}", False),
+    (r"(?P<days>[明后](?=[天日晚])|今(?=晚))[天日]?(?![ (,]{0,2}\d+ ?[月日/.)])", True),
     (r"(?P<month>本|这个|下个?)?月(?P<d>[底末])", True),
     (rf"(?P<month>本|这个|下个?)月 ?{_ZH_DAY} ?[日号]", False),
-    (r"(?P<m>1[0-2]|0?[1-9])(?P<s>[/.])(?P<d>[0-3]?\d)(?![\d%]|[/.]\d| ?[万亿元分倍米公个人名kmg])日?", True),
+    (
+        r"(?P<m>1[0-2]|0?[1-9]|[1-3]\d(?=/))(?P<s>[/.])(?P<d>[0-3]?\d)"
+        r"(?![\d%]|[/.]\d| ?[万亿元分倍米公个人名]| ?(?:[ap]\.?m|k?[mg]b?|miles?|hrs|on)\b)日?",
+        True,
+    ),
     (r"(?P<d>[0-3]?\d) ?[日号](?![楼馆门线内])", True),
 ]
 _COMPILED = [(re.compile(pattern), is_doubtful) for pattern, is_doubtful in _FORMS]
@@ -59,25 +74,25 @@ _COMPILED = [(re.compile(pattern), is_doubtful) for pattern, is_doubtful in _FOR
 _START = re.compile(
     r"(?<![\d.])(?<![a-z\d]/)(?<![a-z_=])\d(?=[\d ]{0,6}[年月日号/.)-]|\d?(?:st|nd|rd|th| ?[–&]| ?[a-z]{2}))"
     r"|(?<=\d\.)(?<![\d.]\d\.)\d(?=[\d ]{0,6}[年月])|(?<=[a-z]\.)\d"
-    r"|[今本明次翌去这下][ (年月周星礼个]|[二一][〇○o0零九]|[一二三四五六七八九十元][一二]? ?月|月[底末]"
-    r"|(?<![a-z])(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+    r"|[今本明次翌去这下后][ (年月周星礼个天日晚]|(?<![每至到~(-])(?:周|星期)[一二三四五六日天]"
+    r"|[二一][〇○o0零九一百]|[一二三四五六七八九十元][一二]? ?月|月[底末]"
+    r"|(?<![a-z])(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|end of)"
 )
 _WEEKDAY = re.compile(
     r" {0,2}(?:\( ?(?:本|下)?(?:周|星期|礼拜)? ?([一二三四五六日天]|mon|tue|wed|thu|fri|sat|sun)"
     r"[a-z.]{0,6} ?(?:\)|(?=,))"
     r"|,? ?(?:周|星期|礼拜)([一二三四五六日天])|\((?:第?.{1,3}周[^()]{0,5}|含[^()]{0,3})\))"
 )
-_TIME = re.compile(
-    r"(?:[ ,t(@]|at |by |\bbefore ){0,4}(?P<half>凌晨|早上|上午|中午|下午|傍晚|晚上|晚间|晚|午夜)? {0,2}"
-    r"(?:(?P<h>[0-2]? ?\d) ?(?:(?:[:点时]|\.(?=\d\d ?[ap]))整? ?"
-    r"(?:(?P<min>[0-5] ?\d)(?!\d)(?::\d\d| ?分)?|(?P<mid>半))?(?: ?[点时整])?"
-    r"|(?=[ap]\.?m))(?: ?(?P<ap>[ap])\.?m\b\.?)?|(?P<word>noon|midnight))\)?"
-)
+_TIME_AFTER = re.compile(rf"(?:[ ,t(@]|at |by |\bbefore ){{0,4}}{TIME}")
+_TIME_BEFORE = re.compile(rf"(?<![\d:.]){TIME},? (?:on )?(?:the )?$")
+_WEEKDAY_BEFORE = re.compile(rf"\b{_EN_WEEKDAY},? (?:the )?$")
 _CONNECTOR = re.compile(
-    r" {0,2}(?:起|开始)?[ ,]{0,2}(?:[-–—―─~]{1,3}|至|到|(?:to|until|till|through|thru)\b) {0,2}"
+    r" {0,2}(?:起|开始)?[ ,]{0,2}(?:[-–—―─~]{1,3}|至|到|、(?=\d\d?[日号])|(?P<and>and)\b|(?:to|until|till|through|thru)\b) {0,2}"
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 )
-_BARE_DAY = re.compile(rf"{_ZH_DAY}(?: ?[日号]|(?:st|nd|rd|th)?(?! ?[\d:点时月年./]|\s?[ap]m|[a-z])){_EN_YEAR}")
+_BARE_DAY = re.compile(
+    rf"{_ZH_DAY}(?: ?[日号]|(?:st|nd|rd|th)?(?! ?[\d点时月年/]| ?[:.] ?\d|\s?[ap]m\b|[a-z])){_EN_YEAR}"
+)
 
 
 @dataclass(slots=True)
@@ -90,6 +105,7 @@ class Point:
     years_ahead: int | None = None
     months_ahead: int = 0
     weeks_ahead: int | None = None
+    days_ahead: int | None = None
     weekday: int | None = None
     time: str | None = None
     may_be_day_first: bool = False  # as 03/04/2025 may
@@ -114,15 +130,17 @@ class Mention:
 
 
 def find_mentions(folded: str) -> Iterator[Mention]:
-    position = 0
+    position = previous_end = 0
     while start := _START.search(folded, position):
         mention = _point_at(folded, start.start())
         if mention is None:
             position = start.start() + 1
             continue
-        if not mention.first and (connector := _CONNECTOR.match(folded, mention.end)):
+        _read_head(mention, folded, previous_end)
+        connector = None if mention.first else _CONNECTOR.match(folded, mention.end)
+        if connector and (not connector["and"] or folded.endswith("between ", 0, mention.start)):
             _extend(mention, folded, connector.end())
-        position = mention.end
+        position = previous_end = mention.end
         yield mention
 
 
@@ -139,62 +157,60 @@ def _point_at(folded: str, start: int) -> Mention | None:
 
 def _extend(mention: Mention, folded: str, position: int) -> None:
     first = mention.last
-    if (hours := _TIME.match(folded, position)) and first.time and not _point_at(folded, position):
-        first.time, mention.end = _read_time(hours) or first.time, hours.end()  # 9:00-17:00 on one day
-    elif other := _point_at(folded, position):
+    other = _point_at(folded, position)
+    if not other and first.time and (hours := _TIME_AFTER.match(folded, position)):  # 9:00-17:00 on one day
+        until = read_time(hours) or first.time
+        first.time, mention.end = until if until > first.time else read_time(hours, True) or until, hours.end()
+    elif other:
         mention.first, mention.last, mention.end = first, other.last, other.end
         mention.is_doubtful &= other.is_doubtful
-    elif (bare := _BARE_DAY.match(folded, position)) and 1 <= (day := _number(bare["d"])) <= 31:
+    elif (bare := _BARE_DAY.match(folded, position)) and 1 <= (day := read_number(bare["d"])) <= 31:
         mention.first, mention.last = first, Point(int(bare["y"]) if bare["y"] else None, day=day)
         mention.end = _read_tail(mention.last, folded, bare.end())
 
 
-def _number(text: str) -> int:
-    tens, ten, units = text.translate(_NUMERALS).partition("十")
-    return 10 * int(tens or 1) + int(units or 0) if ten else int(tens)
-
-
 def _read_point(groups: dict[str, str | None]) -> Point | None:
-    if week := groups.get("week"):
-        return Point(weeks_ahead=int(week == "下"), weekday=_WEEKDAYS[str(groups["w"])])
+    if days := groups.get("days"):
+        return Point(days_ahead=_DAYS_AHEAD[days])
+    if "d" not in groups:
+        weeks_ahead = {"本": 0, "这": 0, "下": 1}.get(groups["week"] or "")
+        return Point(weeks_ahead=weeks_ahead, weekday=_WEEKDAYS[str(groups["w"])])
     point = Point(months_ahead=int((groups.get("month") or "").startswith("下")))
     year, month, day = groups.get("y"), groups.get("m"), str(groups["d"])
     if year in _YEAR_OFFSETS:
         point.years_ahead = _YEAR_OFFSETS[str(year)]
     elif year:
-        number = _number(year)
+        number = read_number(year)
         point.year = number + (0 if number > 1900 else _REPUBLIC_OF_CHINA if number >= 80 else 2000)
     if month:
-        point.month = _MONTHS.index(month[:3]) + 1 if month[:3] in _MONTHS else _number(month)
-    point.day = 0 if day in "底末" else _number(day)
-    if groups.get("s") and year and list(groups)[-1] == "y":  # the year comes last, so either order is in use
-        assert point.month is not None
-        if point.month > 12 or (groups["s"] == "." and point.day <= 12):
+        point.month = _MONTHS.index(month[:3]) + 1 if month[:3] in _MONTHS else read_number(month)
+    is_month_end = day in ("底", "末", "end")
+    point.day = 0 if is_month_end else read_number(day)
+    separator = groups.get("s")
+    if point.month and separator and next(iter(groups)) == "m" and (year or separator == "/"):  # either order is in use
+        if point.month > 12 or (separator == "." and point.day <= 12 and len(year or "") == 4):
             point.month, point.day = point.day, point.month
         else:
             point.may_be_day_first = point.day <= 12 and point.day != point.month
-    is_valid = (point.month is None or 1 <= point.month <= 12) and (1 <= point.day <= 31 or day in "底末")
+    is_valid = (point.month is None or 1 <= point.month <= 12) and (1 <= point.day <= 31 or is_month_end)
     return point if is_valid else None
+
+
+def _read_head(mention: Mention, folded: str, earliest: int) -> None:
+    """English may lead with the time and the weekday: 5pm on Friday, 30 May."""
+    if mention.start < 2 or folded[mention.start - 1] != " " or not folded[mention.start - 2].isascii():
+        return
+    point = mention.first or mention.last
+    if weekday := _WEEKDAY_BEFORE.search(folded, max(mention.start - 16, earliest), mention.start):
+        point.weekday, mention.start = _WEEKDAYS[weekday["w"]], weekday.start()
+    if not point.time and (time := _TIME_BEFORE.search(folded, max(mention.start - 44, earliest), mention.start)):
+        point.time, mention.start = read_time(time), time.start() + time[0].startswith(" ")
 
 
 def _read_tail(point: Point, folded: str, end: int) -> int:
     for _ in range(2):  # the weekday stands before or after the time
         if weekday := _WEEKDAY.match(folded, end):
             point.weekday, end = _WEEKDAYS.get(weekday[1] or weekday[2], point.weekday), weekday.end()
-        if not point.time and (time := _TIME.match(folded, end)) and (clock := _read_time(time)):
+        if not point.time and (time := _TIME_AFTER.match(folded, end)) and (clock := read_time(time)):
             point.time, end = clock, time.end()
     return end
-
-
-def _read_time(match: re.Match[str]) -> str | None:
-    if match["word"]:
-        return "12:00" if match["word"] == "noon" else "24:00"
-    hour, minute = _number(match["h"]), 30 if match["mid"] else _number(match["min"] or "0")
-    half = match["half"] or ""
-    if hour < 12 and (match["ap"] == "p" or half in ("下午", "傍晚") or "晚" in half or (half == "中午" and hour < 3)):
-        hour += 12
-    elif hour == 12 and ("晚" in half or half == "午夜") and not minute:
-        hour = 24
-    elif hour == 12 and match["ap"] == "a":
-        hour = 0
-    return f"{hour:02}:{minute:02}" if (hour, minute) <= (24, 0) else None

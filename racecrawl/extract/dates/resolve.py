@@ -8,7 +8,9 @@ from racecrawl.extract.dates.grammar import Mention, Point
 
 # A notice mostly speaks of what is ahead, but may be posted late or look back a little.
 _LOOK_BACK = timedelta(days=100)
-_YEAR = re.compile(r"(?<!\d)(20\d\d)(?!\d)|(?<!\d)(1[01]\d) ?学?年")
+_YEAR = re.compile(r"(?<![\d$£€¥/.])(20[0-3]\d)(?!\d| ?[元字人名份]| words)|(?<!\d)(1[01]\d) ?学?年")
+_LEADING_NUMBER = re.compile(r"(?:.* on )?(?:[a-z]+day,? )?(\d\d?)(?!\d)")
+_NO_SIGNATURE = re.compile(r"(?:[:|至于到止][^\n]*|(?:时间|日期|期间|截止)[^\n]{0,3}\s*)\Z")
 
 
 @dataclass(slots=True)
@@ -22,11 +24,11 @@ def resolve_dates(
     mentions: list[Mention], folded: str, title: str, published: date | None
 ) -> tuple[list[Dated], date | None]:
     """The dates that can be placed, and the day the notice was written, if that is known."""
-    written = _day_written(mentions, folded, published)
+    written = _day_written(mentions, folded, published if published and 1900 < published.year < 2200 else None)
     stated = [
         day for mention in mentions for point in (mention.first, mention.last) if point and (day := point.complete())
     ]
-    title_year = _year_in(title) or (None if stated else _year_in(folded[:400]))
+    title_year = _year_in(title) or (None if stated else _year_in(folded[:2000]))
     nearby = next((day for day in stated if not title_year or abs(day.year - title_year) <= 1), None)
     day_first = _is_day_first(mentions, folded)
     found: list[Dated] = []
@@ -47,28 +49,28 @@ def resolve_dates(
 
 
 def _year_in(text: str) -> int | None:
-    match = _YEAR.search(text)
-    return None if not match else int(match[1]) if match[1] else int(match[2]) + 1911
+    """The latest, since a notice looks back on its history more than it looks years ahead."""
+    return max((int(year or 0) or int(republic) + 1911 for year, republic in _YEAR.findall(text)), default=None)
+
+
+def signature_date(mention: Mention, folded: str) -> date | None:
+    """A Chinese notice is signed with a full date that ends one of its last lines."""
+    is_signature = (
+        len(folded) - mention.end < 200
+        and not mention.first
+        and "年" in folded[mention.start : mention.end]
+        and not folded[mention.end : mention.end + 3].partition("\n")[0].strip()
+        and not _NO_SIGNATURE.search(folded, max(mention.start - 30, 0), mention.start)
+    )
+    return mention.last.complete() if is_signature and not mention.last.time else None
 
 
 def _day_written(mentions: list[Mention], folded: str, published: date | None) -> date | None:
-    """A Chinese notice is signed with a date on a line of its own, which beats the date of a late repost."""
+    """The signature beats the date of a late repost. Last year's number may be a slip, though."""
     for mention in reversed(mentions[-3:]):
-        ends_line = not folded[mention.end : mention.end + 3].partition("\n")[0].strip()
-        line = folded[max(mention.start - 30, 0) : mention.start].rpartition("\n")[2]
-        is_signature = (
-            ends_line
-            and "年" in folded[mention.start : mention.end]
-            and not re.search(r"[:|]|时间|日期|[至于到止]", line)
-        )
-        if is_signature and not mention.first and (signed := mention.last.complete()):
-            is_last = len(folded) - mention.end < 200
-            if (
-                signed < published - _LOOK_BACK and is_last and signed.year + 1 != published.year
-                if published
-                else is_last
-            ):
-                return signed
+        signed = signature_date(mention, folded)
+        if signed and (not published or (signed < published - _LOOK_BACK and signed.year + 1 != published.year)):
+            return signed
     return published
 
 
@@ -77,16 +79,17 @@ def _is_day_first(mentions: list[Mention], folded: str) -> bool | None:
     orders = set()
     for mention in mentions:
         point, text = mention.first or mention.last, folded[mention.start : mention.end]
-        if point.day and point.day != point.month and not point.may_be_day_first and not mention.is_doubtful:
-            lead = re.match(r"\d*", text)
-            orders.add(bool(lead and lead[0] and int(lead[0]) == point.day))
+        is_sure = not mention.is_doubtful or point.year
+        if is_sure and point.month and point.day and point.day != point.month and not point.may_be_day_first:
+            lead = _LEADING_NUMBER.match(text)
+            orders.add(bool(lead and int(lead[1]) == point.day))
     return orders.pop() if len(orders) == 1 else None
 
 
 def _in_order(point: Point | None, day_first: bool | None) -> Point | None:
     if point is None or not point.may_be_day_first:
         return point
-    if day_first is None:
+    if day_first is None and point.year:
         return None
     month, day = (point.day, point.month) if day_first else (point.month, point.day)
     return replace(point, month=month, day=day, may_be_day_first=False)
@@ -97,8 +100,8 @@ def _place(
 ) -> date | None:
     if point.year:
         return point.in_year(point.year)
-    if point.weeks_ahead is not None:
-        return written and written + timedelta(days=7 * point.weeks_ahead + (point.weekday or 0) - written.weekday())
+    if point.day is None:
+        return written and written + timedelta(days=_days_ahead(point, written))
     if point.month is None:
         anchor = previous or written
         return anchor and _next_with_day(anchor, point)
@@ -123,6 +126,13 @@ def _place(
     return usual
 
 
+def _days_ahead(point: Point, written: date) -> int:
+    if point.days_ahead is not None:
+        return point.days_ahead
+    within_week = (point.weekday or 0) - written.weekday()
+    return within_week % 7 if point.weeks_ahead is None else within_week + 7 * point.weeks_ahead
+
+
 def _around(point: Point, year: int) -> list[date]:
     return [day for each in (year - 1, year, year + 1) if (day := point.in_year(each))]
 
@@ -135,7 +145,7 @@ def _next_with_day(anchor: date, point: Point) -> date | None:
 
 def _end_of_range(start: date, last: Point, written: date | None) -> date | None:
     if last.month is None:
-        return _place(last, written, None, None, start)
+        return _place(replace(last, year=None), written, None, None, start)
     if last.year:
         return last.in_year(last.year)
     return next((day for day in _around(last, start.year) if day >= start), None)

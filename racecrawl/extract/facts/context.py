@@ -3,61 +3,69 @@
 import re
 from dataclasses import dataclass
 
-_REACH = 110
+from racecrawl.extract.facts.layout import Span, line_around, short_line
+
+_REACH = 160
 _SENTENCE_END = re.compile(r"[。;!?\n]|\.(?= [a-z(\"“]|$)(?<!\b[ap]\.m\.)(?<!\b[a-z]\.)")
-_CLAUSE_END = re.compile(r",(?! ?\d{4})")
-_NUMBERING = re.compile(r"^[\s(\[【●•◆■★*·-]*(?:[\d一二三四五六七八九十]{1,2}[、.)）] ?)?")
-_BARE_LABEL = re.compile(r"[\W\d]*(?:时间|日期|期间|期限|起止时间|date|time|when|自|从|即日起?[至到]?|[a-z]+day)?[\W]*")
-_SECTION = re.compile(r"(?:^|\s)\(?[一二三四五六七八九十]{1,2}[、.)] ?([^\s,。:]{2,14})")
+_CHINESE = re.compile(r"[\u4e00-\u9fff]")
+_LATIN_BREAK = re.compile(r",| and | but | with | for ")
+_SECTION = re.compile(r"(?<!\S)\(?[一二三四五六七八九十]{1,2}[、.)] ?([^\s,。:]{2,14})")
 
 
 @dataclass(slots=True)
 class Context:
-    start: int  # of the sentence
-    end: int
+    quote: Span  # the sentence, with its label if that is on the next line up or down
     before: str  # the sentence up to the date
     clause_before: str  # the part of that which no other date or comma separates from this date
     clause_after: str
     after: str
+    label: str  # from another line or cell
     headings: list[str]  # nearest first
-    stands_alone: bool  # nothing in its own line says what it is
+    is_latin: bool
     is_struck: bool
 
 
-def context_of(folded: str, start: int, end: int, previous_end: int, next_start: int) -> Context:
-    window = max(start - _REACH, 0)
-    opening = max(
-        (match.end() for match in _SENTENCE_END.finditer(folded, window, start + 1) if match.end() <= start),
-        default=window,
-    )
-    stop = _SENTENCE_END.search(folded, end, min(end + _REACH, len(folded)))
-    closing = stop.start() if stop else min(end + _REACH, len(folded))
-    own_before = folded[max(opening, previous_end) : start]
-    after = folded[end : min(closing, next_start)]
-    if next_start < closing:  # the last words before another date are that date's label
-        after = after[: max(after.rfind(","), after.rfind(" "), 0) or len(after)] if ":" in after[-3:] else after
-    line_start = folded.rfind("\n", max(start - 400, 0), start) + 1 or max(start - 400, 0)
-    is_latin = own_before.isascii() and after.isascii()
-    clause_before = own_before if is_latin else _CLAUSE_END.split(own_before.rstrip(" ,"))[-1]
-    clause_after = after if is_latin else _CLAUSE_END.split(after.lstrip(" ,"))[0]
+def context_of(folded: str, date: Span, room: Span, label: Span | None) -> Context:
+    """`room` reaches from the end of the previous date to the start of the next."""
+    start, end = date
+    earliest, latest = max(start - _REACH, 0), min(end + _REACH, len(folded))
+    stops = (match.end() for match in _SENTENCE_END.finditer(folded, earliest, start + 1))
+    opening = max((stop for stop in stops if stop <= start), default=earliest)
+    stop = _SENTENCE_END.search(folded, end, latest)
+    closing = stop.start() if stop else latest
+    own_before, after = folded[max(opening, room[0]) : start], folded[end : min(closing, room[1])]
+    is_latin = not _CHINESE.search(folded, opening, closing)
+    if room[1] < closing:
+        after = _without_next_label(after, is_latin, has_own_label=bool(folded[opening:start].strip(" -*•")))
+    line = line_around(folded, start, end)
+    quote = opening, closing + 1
+    if label and (0 < line[0] - label[1] <= 2 or 0 < label[0] - line[1] <= 2):
+        quote = min(quote[0], label[0]), max(quote[1], label[1])
     return Context(
-        start=opening,
-        end=closing,
+        quote=quote,
         before=folded[opening:start],
-        clause_before=clause_before,
-        clause_after=clause_after,
+        clause_before=own_before if is_latin else own_before.rstrip(" ,").rpartition(",")[2],
+        clause_after=after if is_latin else after.lstrip(" ,").partition(",")[0],
         after=after,
-        headings=_headings(folded, line_start, opening),
-        stands_alone=bool(_BARE_LABEL.fullmatch(folded[line_start:start])),
-        is_struck=folded.count("~~", line_start, end - 1) % 2 == 1 and "~~" in folded[end - 1 : end + _REACH],
+        label=folded[label[0] : label[1]] if label else "",
+        headings=[] if label and label[0] > start else _headings(folded, line, opening),
+        is_latin=is_latin,
+        is_struck=folded.count("~~", line[0], end - 1) % 2 == 1 and "~~" in folded[end - 1 : latest],
     )
 
 
-def _headings(folded: str, line_start: int, sentence_start: int) -> list[str]:
+def _without_next_label(between: str, is_latin: bool, has_own_label: bool) -> str:
+    """Of the words between two dates of one sentence, those that speak of the first."""
+    if is_latin and has_own_label:
+        cut = _LATIN_BREAK.search(between)
+        return between[: cut.start()] if cut else ""
+    if ":" in between[-3:]:
+        return between[: max(between.rfind(","), between.rfind(" ", 0, -2), 2)]
+    return between
+
+
+def _headings(folded: str, line: Span, sentence_start: int) -> list[str]:
     """The short line just above, and the title of the numbered section that the date is in."""
-    window = folded[max(line_start - 200, 0) : line_start]
-    lines = [line for line in window.split("\n") if line.strip()]
-    found = []
-    if lines and len(lines[-1].encode()) <= 60 and not re.search(r"\d ?[月/]|\d{4}|。", lines[-1]):
-        found.append(_NUMBERING.sub("", lines[-1]))
-    return found + _SECTION.findall(window + folded[line_start:sentence_start])[-1:]
+    above = short_line(folded, line, -1)
+    found = [folded[above[0] : above[1]]] if above and not re.search(r"\d{4}", folded[above[0] : above[1]]) else []
+    return found + _SECTION.findall(folded, max(line[0] - 200, 0), sentence_start)[-1:]

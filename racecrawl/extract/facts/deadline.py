@@ -1,21 +1,22 @@
 """Gives every date a role and a score, and picks the first that a new entrant must meet."""
 
-import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import date, timedelta
-from functools import cache
+from datetime import date
 from itertools import islice
 
-from racecrawl.extract.dates.grammar import find_mentions
-from racecrawl.extract.dates.resolve import Dated, resolve_dates
+from racecrawl.extract.dates.grammar import Mention, find_mentions
+from racecrawl.extract.dates.resolve import Dated, resolve_dates, signature_date
 from racecrawl.extract.facts.context import Context, context_of
-from racecrawl.extract.lexicon import Lexicon, compile_words
-from racecrawl.items import InputError, Milestone
+from racecrawl.extract.facts.cues import Cue, cues_for, fire
+from racecrawl.extract.facts.layout import find_labels
+from racecrawl.extract.facts.roles import ENTRY_ROLES, find_role, names_a_role
+from racecrawl.extract.lexicon import Lexicon
+from racecrawl.items import Milestone
 
 MAX_DATES = 400
 _MAX_MILESTONES = 20
-_ENTRY_ROLES = ("registration", "submission")
-_PLACES = {"lead": "{}$", "next": "^{}", "label": "{}", "sentence": "{}", "heading": "{}"}
+_FARTHEST_DAYS = 730
 # A date this much weaker than the best is no rival to it, even if earlier.
 _RIVALRY = 4.6
 
@@ -26,11 +27,16 @@ class Candidate:
     score: float = 0
     cues: list[str] = field(default_factory=list)
     extends: bool = False
+    is_in_title: bool = False
+    is_scheduled: bool = True
     verdict: str = ""
 
     def add(self, score: float, why: str) -> None:
         self.score += score
         self.cues.append(f"{why} {score:+g}")
+
+    def discard(self, why: str) -> None:
+        self.verdict, self.is_scheduled = why, False
 
 
 @dataclass
@@ -40,146 +46,91 @@ class DeadlineReading:
 
     @property
     def schedule(self) -> list[Milestone]:
-        telling = (
-            each.milestone for each in self.candidates if each.cues and each.verdict not in ("struck out", "unclear")
-        )
-        distinct = {(each.date, each.role): each for each in reversed(list(telling))}
-        return sorted(distinct.values(), key=lambda each: each.date)[:_MAX_MILESTONES]
-
-
-@dataclass
-class _Cue:
-    name: str
-    where: str
-    score: float
-    pattern: re.Pattern[str]
-    role: str
-    extends: bool
-    single: bool
-    needs_title: re.Pattern[str] | None
-
-
-@cache
-def _cues(lexicon: Lexicon) -> list[_Cue]:
-    cues = []
-    for name, cue in lexicon.section("deadline")["cues"].items():
-        if cue["where"] not in _PLACES:
-            raise InputError(f"deadline.toml: the cue {name!r} needs `where` to be one of {', '.join(_PLACES)}.")
-        pattern = compile_words(cue["words"], _PLACES[cue["where"]])
-        title = compile_words(cue["needs_title"]) if cue.get("needs_title") else None
-        flags = cue.get("extends", False), cue.get("single", False)
-        cues.append(_Cue(name, cue["where"], cue["score"], pattern, cue.get("role", ""), *flags, title))
-    return cues
+        """One milestone for each day and role. In a long schedule, those about entering are kept first."""
+        ranked = sorted(self.candidates, key=lambda each: (each is not self.winner, -each.score))
+        distinct: dict[tuple[date, str], Milestone] = {}
+        for each in ranked:
+            if each.is_scheduled:
+                distinct.setdefault((each.milestone.date, each.milestone.role), each.milestone)
+        return sorted(islice(distinct.values(), _MAX_MILESTONES), key=lambda each: each.date)
 
 
 def read_deadline(text: str, folded: str, published: date | None, lexicon: Lexicon) -> DeadlineReading:
     """`text` is the title, a line break and the body; `folded` is its folded copy."""
     title = folded.partition("\n")[0]
-    dates, written = resolve_dates(list(islice(find_mentions(folded), MAX_DATES)), folded, title, published)
+    mentions = list(islice(_worth_reading(folded, lexicon), MAX_DATES))
+    dates, written = resolve_dates(mentions, folded, title, published)
+    cues = cues_for(title, lexicon)
+
+    def is_telling(words: str) -> bool:
+        return names_a_role(words, lexicon) or any(cue.closes and cue.pattern.search(words) for cue in cues)
+
+    spans = [(each.mention.start, each.mention.end) for each in dates]
+    labels = find_labels(folded, spans, is_telling)
+    edges = [(0, 0), *spans, (len(folded), len(folded))]
     candidates = []
     for index, dated in enumerate(dates):
-        previous_end = dates[index - 1].mention.end if index else 0
-        next_start = dates[index + 1].mention.start if index + 1 < len(dates) else len(folded)
-        context = context_of(folded, dated.mention.start, dated.mention.end, previous_end, next_start)
-        candidate = _score(dated, context, title, written, lexicon)
-        candidate.milestone.evidence = _evidence(text, context)
+        context = context_of(folded, spans[index], (edges[index][1], edges[index + 2][0]), labels[index])
+        candidate = _score(dated, context, cues, written, lexicon)
+        candidate.milestone.evidence = text[slice(*context.quote)].strip()
+        candidate.is_in_title = dated.mention.start < len(title)
+        is_stamp = lexicon.words("deadline", "stamp", r"{}\W*$").search(context.clause_before[-24:])
+        if is_stamp or (signature_date(dated.mention, folded) and (not written or dated.day <= written)):
+            candidate.discard("the notice's own date")
         candidates.append(candidate)
     return DeadlineReading(_choose(candidates, lexicon.section("deadline")["threshold"]), candidates)
 
 
-def _evidence(text: str, context: Context) -> str:
-    start = context.start
-    if context.stands_alone and context.headings and start:  # bring its label along from the line above
-        above = text.rfind("\n", max(start - 62, 0), start - 1)
-        start = above + 1 if above >= 0 else start
-    return text[start : context.end + 1].strip()
+def _worth_reading(folded: str, lexicon: Lexicon) -> Iterator[Mention]:
+    """A long table of fixtures must not use up the limit, so later dates need a word about entering beside them."""
+    entering = [lexicon.words("deadline", role) for role in ENTRY_ROLES]
+    for count, mention in enumerate(find_mentions(folded)):
+        nearby = max(mention.start - 30, 0), mention.end + 30
+        if count < MAX_DATES // 2 or any(words.search(folded, *nearby) for words in entering):
+            yield mention
 
 
-def _score(dated: Dated, context: Context, title: str, written: date | None, lexicon: Lexicon) -> Candidate:
+def _score(dated: Dated, context: Context, cues: list[Cue], written: date | None, lexicon: Lexicon) -> Candidate:
     points = lexicon.section("deadline")["points"]
     candidate = Candidate(Milestone("other", dated.day, "", dated.start, dated.mention.last.time))
-    label = f"{context.clause_before} {context.clause_after}"
-    places = {
-        "lead": context.before[-70:],
-        "next": context.after,
-        "label": f"{context.headings[0]} {label}" if context.stands_alone and context.headings else label,
-        "sentence": f"{context.before} {context.clause_after}",
-        "heading": " ".join(context.headings),
-    }
-    fired = [
-        (cue, match)
-        for cue in _cues(lexicon)
-        if not (cue.single and dated.start)
-        and (match := cue.pattern.search(places[cue.where]))
-        and (not cue.needs_title or cue.needs_title.search(title))
-    ]
-    looks_ahead = any(cue.where == "next" and cue.score > 0 for cue, _ in fired)
-    role, word, place = _find_role(context, looks_ahead, lexicon)
-    if role in _ENTRY_ROLES:
+    fired = fire(cues, context)
+    is_doubtful = dated.mention.is_doubtful and not any(cue.closes for cue, _ in fired)
+    ends_period = bool(dated.start) or any(cue.where == "lead" and cue.score > 0 for cue, _ in fired)
+    role, word, place = find_role(context, any(cue.where == "next" and cue.score > 0 for cue, _ in fired), lexicon)
+    if role in ENTRY_ROLES:
         candidate.add(points[place], f"{role} “{word}”")
     elif role:
         candidate.cues.append(f"{role} “{word}”")
-    closes = any(cue.where == "label" and cue.score >= lexicon.section("deadline")["threshold"] for cue, _ in fired)
-    for cue, match in fired:
-        candidate.add(cue.score, f"{cue.name} “{match[0].strip()}”")
+    for cue, words in fired:
+        if cue.single and ends_period:
+            continue
+        candidate.add(cue.score, f"{cue.name} “{words}”")
         candidate.extends |= cue.extends
-        if (cue.role and role not in _ENTRY_ROLES and candidate.milestone.start) or (
-            cue.role and "至" in places["lead"][-2:]
-        ):
+        # "The contest closes on", or just "deadline", is about entering unless its own clause says otherwise.
+        is_open = role in ("", "event") or (role == "other" and place != "clause")
+        if cue.role and is_open and (cue.closes or ends_period):
             role = cue.role
-    if closes and (role in ("", "event") or (role == "other" and place != "clause")):
-        role = "submission"  # "the contest closes on", or just "deadline"
-    if dated.start and role in _ENTRY_ROLES:
+    if dated.start and role in ENTRY_ROLES:
         candidate.add(points["range"], "end of a range")
-    if dated.mention.is_doubtful:
+    elif is_doubtful:
         candidate.add(points["doubtful"], "may be no date")
-    if written and dated.day < written - timedelta(days=1):
+    if written and (written - dated.day).days > 1:
         candidate.add(points["past"], "already past")
-    if dated.mention.start < len(title):
-        candidate.add(points["in_title"], "in the title")
     candidate.milestone.role = role or "other"
     if context.is_struck:
-        candidate.verdict = "struck out"
-    elif (
-        not role
-        or (dated.mention.is_doubtful and place != "clause")
-        or (written and abs(dated.day - written).days > 730)
-    ):
-        candidate.verdict = "unclear"
+        candidate.discard("struck out")
+    elif not role:
+        candidate.discard("nothing says what it is for")
+    elif is_doubtful and place != "clause":
+        candidate.discard("may be no date")
+    elif written and abs(dated.day - written).days > _FARTHEST_DAYS:
+        candidate.discard("years away from the notice")
     return candidate
-
-
-def _find_role(context: Context, looks_ahead: bool, lexicon: Lexicon) -> tuple[str, str, str]:
-    """The role, its word, and where that stood. After "by DATE", the words that follow say what is due."""
-    ahead = [(context.clause_after, "clause", False), (context.after, "sentence", False)]
-    behind = [(context.clause_before, "clause", True), (context.before, "sentence", True)]
-    order = [ahead[0], behind[0], ahead[1], behind[1]] if looks_ahead else [behind[0], ahead[0], behind[1]]
-    order += [(heading, "clause" if context.stands_alone else "heading", True) for heading in context.headings]
-    fallback = "", "", ""
-    for text, place, backwards in order:
-        found = [
-            (match, role)
-            for role in (*_ENTRY_ROLES, "other", "event")
-            for match in lexicon.words("deadline", role).finditer(text)
-        ]
-        # "Contest" is said everywhere, so it gives way to any word that says more.
-        telling = [each for each in found if each[1] != "event"]
-        if backwards and telling and not text.isascii():
-            last_event = max((match.start() for match, role in found if role == "event"), default=-1)
-            telling = [each for each in telling if each[0].end() + 6 > last_event or looks_ahead]
-        if text.isascii() and place == "clause":  # English puts the telling word anywhere: "early bird entries"
-            telling = [each for each in telling if each[1] == "other" and len(text) < 60] or telling
-        if found:
-            match, role = (max if backwards else min)(telling or found, key=lambda each: each[0].end())
-            if role != "event" or not looks_ahead:
-                return role, match[0], place
-            fallback = fallback if fallback[0] else (role, match[0], place)
-    return fallback
 
 
 def _choose(candidates: list[Candidate], threshold: float) -> Candidate | None:
     for each in candidates:
-        if not each.verdict and each.milestone.role not in _ENTRY_ROLES:
+        if not each.verdict and each.milestone.role not in ENTRY_ROLES:
             each.verdict = "not about entering"
         elif not each.verdict and each.score < threshold:
             each.verdict = f"under {threshold:g} points"
@@ -194,10 +145,12 @@ def _choose(candidates: list[Candidate], threshold: float) -> Candidate | None:
         rivals = list(latest.values())
     day = min(each.milestone.date for each in rivals)
     same_day = [each for each in (rivals if extensions else contenders) if each.milestone.date == day]
-    winner = max(same_day, key=lambda each: (bool(each.milestone.time), each.score))
+    winner = max(same_day, key=lambda each: (bool(each.milestone.time), not each.is_in_title, each.score))
     for each in contenders:
-        each.verdict = (
-            "the same day" if each.milestone.date == day else "later" if each.milestone.date > day else "outweighed"
-        )
-    winner.verdict = "chosen: an extension" if extensions else "chosen: the first that an entrant must meet"
+        if each.milestone.date >= day:
+            each.verdict = "the same day as the deadline" if each.milestone.date == day else "later than the deadline"
+        else:
+            each.verdict = "replaced by an extension" if extensions else "earlier, but far weaker"
+            each.is_scheduled = not extensions
+    winner.verdict = "it extends an earlier deadline" if extensions else "it is the first that an entrant must meet"
     return winner

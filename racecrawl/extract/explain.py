@@ -1,0 +1,58 @@
+"""The extractor's reasoning about one notice, as plain text for a terminal."""
+
+import unicodedata
+
+from racecrawl.extract.facts import Facts
+from racecrawl.extract.facts.deadline import Candidate, DeadlineReading
+from racecrawl.items import Milestone, Notice
+
+_LABEL_WIDTH = 12
+_CATEGORIES_SHOWN = 3
+
+
+def explain(notice: Notice, facts: Facts) -> str:
+    scores = sorted(facts.categories.items(), key=lambda each: -each[1])[:_CATEGORIES_SHOWN]
+    ranking = ", ".join(f"{name} {score:g}" for name, score in scores)
+    fields = {
+        "Title": notice.title,
+        "Published": notice.published,
+        "Kind": f"{notice.kind}: {notice.kind_reason}" if notice.kind_reason else notice.kind,
+        "Organisers": "; ".join(notice.organizers),
+        "Category": f"{notice.category or 'none'} (scores: {ranking})" if ranking else notice.category,
+        "Flags": ", ".join(notice.flags),
+        "Deadline": _outcome(notice, facts.deadline),
+    }
+    lines = [f"{name:{_LABEL_WIDTH}}{value or 'none'}" for name, value in fields.items()]
+    for candidate in facts.deadline.candidates:
+        lines += ["", *_describe(candidate, candidate is facts.deadline.winner)]
+    return "\n".join(map(_printable, lines)) + "\n"
+
+
+def _outcome(notice: Notice, reading: DeadlineReading) -> str:
+    winner = reading.winner
+    if notice.deadline and (not winner or winner.milestone.date != notice.deadline):
+        return f"{notice.deadline}, which did not come from this text"
+    if winner:
+        return f"{notice.deadline} {winner.milestone.time or ''}".rstrip() + f", because {winner.verdict}"
+    if not reading.candidates:
+        return "none, because the text has no date whose year can be told"
+    return "none, because every date was ruled out"
+
+
+def _describe(candidate: Candidate, is_winner: bool) -> list[str]:
+    milestone = candidate.milestone
+    verdict = "chosen" if is_winner else candidate.verdict
+    lines = [f"{'>' if is_winner else ' '} {_when(milestone)}  {milestone.role}  {candidate.score:g} points: {verdict}"]
+    if candidate.cues:
+        lines.append(f"    cues  {', '.join(candidate.cues)}")
+    return [*lines, f"    text  {' / '.join(milestone.evidence.splitlines())}"]
+
+
+def _when(milestone: Milestone) -> str:
+    start = f"{milestone.start} to " if milestone.start else ""
+    return f"{start}{milestone.date} {milestone.time or ''}".rstrip()
+
+
+def _printable(line: str) -> str:
+    """A crawled page must not send control codes to the terminal."""
+    return "".join(" " if unicodedata.category(each) in ("Cc", "Cf") else each for each in line)
