@@ -41,6 +41,7 @@ def deadline_of(html):
     [
         html_of(),
         html_of(before="</div></span></table></p>"),
+        html_of(after='<div id="zoom"></div>'),
         html_of(before="</body></html>"),
         html_of(PROSE.replace("动手", "动\x00\x08手\x1b")),
         html_of(before='<form name="news">', after="</form>"),
@@ -56,7 +57,7 @@ def deadline_of(html):
             after='<div><h3><a href="/9">另一条很长的校园新闻标题</a></h3><p>食堂开了新窗口，很热闹…</p></div>' * 9
         ),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_neither_bad_markup_nor_long_boilerplate_changes_the_article(html):
     article = read(html)
@@ -123,8 +124,9 @@ def test_publication_dates(byline):
         html_of(byline="", before="<div>今天是2025年6月1日</div>"),
         html_of(byline="", after="<p>Copyright 2019-2025</p>"),
         html_of(byline="<ul>" + "".join(f"<li>2025-03-0{n} 更新</li>" for n in (1, 2, 3)) + "</ul>"),
+        html_of("<h4>一、比赛日期</h4><p>2025年5月9日</p>" + PROSE, byline=""),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_an_undated_page_gets_no_date(html):
     assert read(html, "http://site.test/events/final-20250509/").published is None
@@ -182,17 +184,19 @@ LINK = '<a href="/1.htm">关于开展春季植树活动的通知</a>'
         f"<ul>{f'<li>{LINK}<span>2025-04-02</span></li>' * 6}</ul>",
         f"<div><div>{LINK}</div><div>2025-04-02</div></div>" * 6,
         f"<div><p>2025-04-02</p><h3>{LINK}</h3><p>{OPENING * 3}</p></div>" * 6,
+        f"<div><h3>{LINK}</h3><p>{OPENING}</p><p>发布时间：2025-04-02</p></div>" * 6,
         f"<ul><li>{LINK}</li></ul><p>共1条 1/1</p>",
         '<h1>Posts tagged robots</h1><p><a href="/1">Robot day</a></p>',
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_lists(rows):
     assert read(f"<title>青河学院</title>{MENU}<div><h2>通知公告</h2>{rows}</div>{FOOTER}").is_list
 
 
-def test_a_poster_beside_a_list_is_no_list():
-    article = read(html_of('<img src="/poster.jpg">', after=f"<ul>{f'<li>{LINK} 2025-01-05</li>' * 8}</ul>"))
+@pytest.mark.parametrize("byline", [BYLINE, ""])
+def test_a_poster_beside_a_list_is_no_list(byline):
+    article = read(html_of('<img src="/poster.jpg">', byline, after=f"<ul>{f'<li>{LINK} 2025-01-05</li>' * 8}</ul>"))
     assert (article.is_list, [each.url for each in article.pictures]) == (False, ["http://site.test/poster.jpg"])
 
 

@@ -64,7 +64,7 @@ def read_page(page: Page, lexicon: Lexicon) -> Article:
     dated = visible_date(outline, body, headline_line, lexicon)
     has_byline = bool(dated and is_byline(dated[1], lexicon))
     is_article = body.is_known or has_byline
-    leads_on = not is_article and is_list(outline, outline.lines[body.first : body.stop], teasers, page.url, lexicon)
+    leads_on = not is_article and is_list(outline, body, finder.sure_line, teasers, page.url, lexicon)
     if not body.is_known:
         if not (dated or metadata.published or leads_on) and headline_line is not None:
             widen(outline, body, headline_line)

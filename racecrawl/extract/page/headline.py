@@ -113,7 +113,10 @@ class HeadlineFinder:
             return 4
         if key in self._window:
             return 1 + 2.5 * min(weight(key) / 36, 1) * (1 if len(key) * 3 > len(self._window) else 0.5)
-        return 2.5 if any(len(part) > 10 and key.startswith(part) for part in self._parts[:1]) else 0
+        first = self._parts[0]  # a window's title is often the headline cut down
+        if len(first) > 10 and first in key and not _INSTITUTION.search(first):
+            return 3 if len(key) < 2 * len(first) and not key.isascii() else 2.5 * key.startswith(first)
+        return 0
 
     def _score(self, index: int, start: int, body: Body) -> float:
         lines = self._outline.lines

@@ -4,6 +4,7 @@ import re
 from itertools import groupby
 
 from racecrawl.extract.lexicon import Lexicon, fold
+from racecrawl.extract.page.body import Body
 from racecrawl.extract.page.outline import Block, Line, Outline
 
 _DATE = re.compile(r"\d{4} ?[-/.年] ?\d\d?|\b\d\d-\d\d\b|[A-Z][a-z]{2,8}\.? \d\d?, \d{4}|\d [A-Z][a-z]{2,8} \d{4}")
@@ -11,6 +12,7 @@ _CUT_SHORT = re.compile(r"(?:\.\.\.|…|read more|continue reading|详[细情]|�
 _ARCHIVE_CLASS = re.compile(r"(?<!\S)(?:archive|search-results)(?!\S)")
 _ARCHIVE_URL = re.compile(r"/(?:tags?|category|categories|label)/[^/]+/?(?:page/\d+/?)?$")
 _ROWS = 3
+_SECTION_NAME = 42  # a heading that weighs more is an article's
 _CARD_LINES = 8
 
 
@@ -47,21 +49,25 @@ def _is_teaser(outline: Outline, block: Block) -> bool:
 def is_row_date(outline: Outline, index: int) -> bool:
     """One of a column of dates belongs to its row, and not to the page."""
     lines = outline.lines
-    line = lines[index]
-    alike = (
-        each
-        for each in lines[max(index - 9, 0) : index + 10]
-        if each.block is not line.block
-        and (each.block.tag, each.block.names) == (line.block.tag, line.block.names)
-        and _DATE.match(each.text.lstrip("[(【"))
-    )
-    return bool(_DATE.match(line.text.lstrip("[(【"))) and sum(1 for _ in alike) >= _ROWS - 1
+    pattern = _row_pattern(lines[index])
+    if pattern is None:
+        return False
+    around = lines[max(index - 12, 0) : index + 13]
+    return len({line.block for line in around if _row_pattern(line) == pattern}) >= _ROWS
 
 
-def is_list(outline: Outline, body: list[Line], teasers: list[Block], url: str | None, lexicon: Lexicon) -> bool:
+def _row_pattern(line: Line) -> tuple[str, str, str] | None:
+    day = _DATE.search(line.text, 0, 40)
+    return (line.block.tag, line.block.names, line.text[: day.start()]) if day else None
+
+
+def is_list(
+    outline: Outline, body: Body, headline: int | None, teasers: list[Block], url: str | None, lexicon: Lexicon
+) -> bool:
     """Mainly links: headlines that lead elsewhere outweigh what the page says itself. For pages with no byline."""
     lines = outline.lines
-    prose = sum(line.weight - line.linked for line in body if not line.is_noise and line.weight - line.linked > 40)
+    own = (line.weight - line.linked for line in lines[body.first : body.stop] if not line.is_noise)
+    prose = sum(each for each in own if each > 40)
     if prose < 1500 and _calls_itself_archive(outline, url, lexicon):
         return True
     rows = [line for line in lines if not line.is_noise and _is_headline_link(line)]
@@ -70,6 +76,8 @@ def is_list(outline: Outline, body: list[Line], teasers: list[Block], url: str |
         pager = lexicon.words("page", "pager")
         if rows and any(line.weight < 120 and pager.search(fold(line.text)) for line in lines):
             return True
+    if headline is not None and lines[headline].weight > _SECTION_NAME and not lines[headline].is_link:
+        return False
     leads = sum(line.linked for line in rows)
     # A feed below an article may be far longer than the article.
     leads += sum(line.linked for each in teasers for line in lines[each.first : each.stop]) if prose < 400 else 0

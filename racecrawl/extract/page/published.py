@@ -34,21 +34,22 @@ def visible_date(outline: Outline, body: Body, headline: int | None, lexicon: Le
         if not _DIGIT.search(line.text):
             continue
         folded = fold(line.text)
+        if is_row_date(outline, index):
+            continue
         label = lexicon.words("page", "published_label", r"{}[^\d。]{0,30}(?=\d)").search(folded)
         if label and is_byline(line, lexicon) and (day := find_full_date(folded[label.start() :])):
             return day, line
         in_known_body = body.is_known and body.first <= index < body.stop
-        is_free = index in near and not in_known_body and not _is_other_date(lines, index, lexicon)
-        day = _unlabelled_date(outline, line, folded, lexicon) if is_free else None
-        if day and not is_row_date(outline, index):
+        is_free = index in near and not in_known_body and not _is_other_date(lines, index, top, lexicon)
+        if is_free and (day := _unlabelled_date(outline, line, folded, lexicon)):
             return day, line
     return None
 
 
-def _is_other_date(lines: list[Line], index: int, lexicon: Lexicon) -> bool:
-    """The cell or term before it says what date it is."""
+def _is_other_date(lines: list[Line], index: int, top: int, lexicon: Lexicon) -> bool:
+    """The cell, term or subheading before it says what date it is."""
     label = lines[index - 1]
-    is_label = index > 0 and label.weight < 40 and (label.block.tag in ("td", "th", "dt") or label.text[-1] in ":：")
+    is_label = index > 0 and index - 1 != top and label.weight < 40 and not label.is_link
     return is_label and bool(lexicon.words("page", "not_published").search(fold(label.text)))
 
 
