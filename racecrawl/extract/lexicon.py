@@ -82,7 +82,11 @@ def load_lexicon(extra_dir: str | None = None) -> Lexicon:
     sections = {each.name.removesuffix(".toml"): tomllib.loads(each.read_text(encoding="utf-8")) for each in shipped}
     if extra_dir and not Path(extra_dir).is_dir():
         raise InputError(f"RACECRAWL_WORDS_DIR: there is no folder {extra_dir}.")
-    for path in sorted(Path(extra_dir).glob("*.[tT][oO][mM][lL]")) if extra_dir else ():
+    for path in sorted(Path(extra_dir).glob("[!.]*.[tT][oO][mM][lL]*")) if extra_dir else ():
+        if path.suffix.lower() == ".txt":  # Notepad adds it, and Explorer hides it
+            raise InputError(f"{path}: the name must end in .toml.")
+        if path.suffix.lower() != ".toml":  # an editor's backup
+            continue
         if path.stem.lower() not in sections:
             raise InputError(f"{path}: a word list's name is one of {', '.join(sorted(sections))}.")
         try:

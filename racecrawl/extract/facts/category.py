@@ -27,7 +27,7 @@ def _patterns(lexicon: Lexicon) -> list[tuple[str, str, re.Pattern[str]]]:
 
 def score_categories(title: str, body: str, lexicon: Lexicon) -> dict[str, float]:
     """Takes folded text. A Chinese name ends with what the thing is, so later words in the title weigh more."""
-    title, body = _INSTITUTION.sub("", title[:200]), body[:_BODY_READ]
+    title, body = _INSTITUTION.sub("", title[:200]), body[: _BODY_READ * (2 if body[:200].isascii() else 1)]
     scores: dict[str, float] = {}
     for key, level, pattern in _patterns(lexicon):
         in_title = max((1 + 0.5 * match.end() / len(title) for match in pattern.finditer(title)), default=0)

@@ -21,6 +21,7 @@ _MONEY = re.compile(
     rf"|(?:{_NUMBER}|[一二两三四五六七八九十百千]{{1,6}}) ?(?:万(?:\d[\d,]{{0,5}})?[美港欧]?元?|千?[美港欧]?元"
     r"|(?:dollars|euros?|pounds|usd|eur|gbp)\b|€)"
 )
+_REWARD = re.compile(r"奖|prize|\bwin")
 _PER = re.compile(r" ?(?:/ ?(?:[人队组件项篇]|[a-z]+)|每[人队组件]|per [a-z]+)")
 _OPEN_TO = re.compile(
     r"(?:面向(?![未世])|凡(?=[^,。\n]{2,40},?[均皆都]可))(?P<zh>[^,。;:\n]{2,40}?)"
@@ -57,7 +58,7 @@ def read_details(
     folded = fold(text)
 
     def quote(span: slice | None) -> str | None:
-        return _shorten(text[span]) if span else None
+        return (_shorten(text[span]) or None) if span else None
 
     return Details(
         eligibility=quote(_eligibility(folded, lexicon)),
@@ -117,7 +118,8 @@ def _fee(folded: str, lexicon: Lexicon) -> slice | None:
     for label in islice(lexicon.words("details", "fee_labels").finditer(folded), _TRIES):
         if free and free.start() <= label.start():
             break
-        if money := _money_after(folded, label.end(), 40):
+        money = _money_after(folded, label.end(), 40)
+        if money and not _REWARD.search(folded, label.end(), money.start()):
             per = _PER.match(folded, money.end())
             each = folded[max(money.start() - 2, 0) : money.start()].startswith("每")
             return slice(money.start() - 2 * each, (per or money).end())
@@ -129,14 +131,13 @@ def _prize(folded: str, lexicon: Lexicon) -> slice | None:
     in_kind = None
     for ranks in (lexicon.words("details", "top_prizes"), first):
         for rank in islice(ranks.finditer(folded), _TRIES):
+            for ahead in _MONEY.finditer(folded, max(rank.start() - 20, 0), rank.start()):
+                if folded[ahead.end() : rank.start()] in (" ", " for ", " for the ") and rank[0].isascii():
+                    return slice(ahead.start(), rank.end())
             money = _money_after(folded, rank.end(), 40)
             between = folded[rank.end() : money.start()] if money else ""
             if money and not lower.search(between) and not first.search(between):
                 return slice(rank.start(), money.end())
-            start = max(rank.start() - 20, 0)
-            for money in _MONEY.finditer(folded, start, rank.start()):
-                if folded[money.end() : rank.start()] in (" ", " for ", " for the ") and rank[0].isascii():
-                    return slice(money.start(), rank.end())
             gift = re.match(r" ?: ?(?![\d(一二两三若 ])[^。;.\n]{4,80}", folded[rank.end() : rank.end() + 90])
             if gift and not in_kind and not lower.search(gift[0]):
                 in_kind = slice(rank.start(), rank.end() + gift.end())

@@ -23,6 +23,8 @@ _BEFORE_VERB = re.compile(
 _LEAD_IN = re.compile(
     r".*(?:(?<![自理缘])由|是|参加|\d ?日|[。;!?:\n“”「」]|(?:指导|支持|承办|协办|表示|指出)下?[,、]|转知[】 -]?)", re.S
 )
+_LOCAL_ROUND = re.compile(r"(?:[校省市]赛|选拔赛|赛区)由$")  # its hosts stand beside those of the whole contest
+_NEW_CLAUSE = re.compile(r",(?!以及)")
 _FORWARDED = re.compile(r"转[知发][】\] :-]*(?:有关)?([^「“《\n\d]{3,30}?)(?:举办|办理|关于|[「“《\d])")
 
 _WORD = r"(?:(?:St|Dr|Mt)\.|[A-Z][\w'’&-]*(?:\.\w+)*)"
@@ -104,17 +106,21 @@ def _clause_start(folded: str, end: int) -> int:
 
 def _before_verb(verbs: re.Pattern[str], text: str, folded: str, lexicon: Lexicon) -> list[str]:
     """由 A、B 主办 or, at the start of a clause, A 与 B 共同举办."""
+    names: list[str] = []
     for verb in islice(verbs.finditer(folded), _TRIES):
         start = _clause_start(folded, verb.start())
+        if names and not _LOCAL_ROUND.search(folded, max(start - 12, 0), start):
+            continue
         is_introduced = folded[start - 1 : start] == "由"
         if not is_introduced:
             if verb[0] in ("举办", "发起"):
                 continue
-            start = max(folded.rfind(",", start, verb.start() - 1) + 1, start)
+            commas = [comma.end() for comma in _NEW_CLAUSE.finditer(folded, start, verb.start() - 1)]
+            start = max(commas, default=start)
         found = split_names(text[start : verb.start()], folded[start : verb.start()], lexicon)
         if found and ((is_introduced and verbs is _HOSTS) or all(is_body(each, lexicon) for _, each in found)):
-            return [name for name, _ in found]
-    return []
+            names += [name for name, _ in found]
+    return names
 
 
 def _chinese_subject(text: str, folded: str, lexicon: Lexicon) -> list[str]:
