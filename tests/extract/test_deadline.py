@@ -57,6 +57,12 @@ SIMPLIFIED = [
     ("现场报名时间：3月8日", "2025-03-08"),
     ("报名截止：3月20日0点", "2025-03-20 00:00"),
     ("四、报名办法\n1.每队三人。\n2.截止日期：3月19日\n五、作品要求\n4月30日前提交。", "2025-03-19"),
+    ("报名时间：3月9日-3月13日 8:30-21:30", "2025-03-13 21:30"),
+    ("报名时间：3月1日-~~3月10日~~ 3月20日", "2025-03-20"),
+    ("报名时间：3月5日8:00至12日18:00", "2025-03-12 18:00"),
+    ("3月21日17:00后不再接受报名。", "2025-03-21 17:00"),
+    ("志愿者报名截止3月9日，选手报名截止3月21日。", "2025-03-21"),
+    ("比赛前10日截止报名。", None),
     ("截止：5.20", "2025-05-20"),
     ("报名时间\n即日起—3月16日\n比赛时间\n3月23日", "2025-03-16"),
     ("报名时间：即日起至3月16日 比赛时间：3月23日", "2025-03-16"),
@@ -154,6 +160,19 @@ ENGLISH = [
     ("Last date for registration is 15-Apr-2025.", "2025-04-15"),
     ("Timeline\n03.17.25\nearly bird deadline\n04.21.25\nregular deadline\n05.19.25\nwinners announced", "2025-04-21"),
     ("The deadline to enter is April 9, with winners announced May 1.", "2025-04-09"),
+    ("Deadline: ~~April 1~~ ~~April 8~~ April 15", "2025-04-15"),
+    ("Deadline: April 15 ~~April 1~~", "2025-04-15"),
+    ("~~Deadline: April 1~~\nDeadline: April 15", "2025-04-15"),
+    ("~~Registration closes: April 1~~\nSubmissions due: May 1", "2025-04-01"),
+    ("Registration is open from 9am on 10 March to 5pm on 4 April.", "2025-04-04 17:00"),
+    ("Entry period: March 10 at 9:00 a.m. ET until April 4 at 11:59 p.m. ET", "2025-04-04 23:59"),
+    ("Priority deadline: March 15. Regular deadline: April 15.", "2025-04-15"),
+    ("Mentor applications close March 9. Hacker applications close March 23.", "2025-03-23"),
+    ("Travel reimbursement requests are due March 9. Applications close March 23.", "2025-03-23"),
+    ("Entries open 1st March and close 31st May, with the shortlist announced in July.", "2025-05-31"),
+    ("Registration Ends\nApr 15, 2025", "2025-04-15"),
+    ("On April 4, registration closes, and on May 1 the final is held.", "2025-04-04"),
+    ("Deadline for entries (including payment) is 7 April.", "2025-04-07"),
     ("Roads will be closed on May 4 for the race.", None),
     ("Registration opens on March 10.", None),
     ("Closing ceremony: April 13", None),
@@ -205,13 +224,19 @@ def test_evidence_is_the_sentence_as_written(body, evidence):
 
 
 def test_schedule_holds_the_other_dates_with_their_roles():
-    body = "发布日期：2025年3月3日\n报名：3月5日至20日\n4月10日前提交作品。\n决赛：5月1日\n颁奖：5月9日\n大赛组委会\n2025年3月3日"
+    body = "发布日期：2025年3月3日\n报名：3月5日至20日\n4月10日前提交作品。\n"
+    body += "决赛：5月1日\n颁奖：5月9日\n大赛组委会\n2025年3月3日"
     assert [(each.role, each.start, each.date) for each in read(body).schedule] == [
         ("registration", date(2025, 3, 5), date(2025, 3, 20)),
         ("submission", None, date(2025, 4, 10)),
         ("event", None, date(2025, 5, 1)),
         ("other", None, date(2025, 5, 9)),
     ]
+
+
+def test_a_replaced_date_is_not_the_start_of_a_period():
+    [milestone] = read("Deadline: ~~April 1~~ April 15").schedule
+    assert (milestone.start, milestone.date) == (None, date(2025, 4, 15))
 
 
 def test_a_deadline_is_found_after_a_long_table_of_dates():

@@ -67,7 +67,7 @@ _FORMS = [
         r"(?![\d%]|[/.]\d| ?[万亿元分倍米公个人名]| ?(?:[ap]\.?m|k?[mg]b?|miles?|hrs|on)\b)日?",
         True,
     ),
-    (r"(?P<d>[0-3]?\d) ?[日号](?![楼馆门线内])", True),
+    (r"(?<![前后第每满])(?P<d>[0-3]?\d) ?[日号](?![楼馆门线内])", True),
 ]
 _COMPILED = [(re.compile(pattern), is_doubtful) for pattern, is_doubtful in _FORMS]
 # Where a form may begin. Trying every form at every character would cost ten times as much.
@@ -86,10 +86,15 @@ _WEEKDAY = re.compile(
 _TIME_AFTER = re.compile(rf"(?:[ ,t(@]|at |by |\bbefore ){{0,4}}{TIME}")
 _TIME_BEFORE = re.compile(rf"(?<![\d:.]){TIME},? (?:on )?(?:the )?$")
 _WEEKDAY_BEFORE = re.compile(rf"\b{_EN_WEEKDAY},? (?:the )?$")
+# A ~~ straight after a date belongs to a deletion, and joins no range.
 _CONNECTOR = re.compile(
-    r" {0,2}(?:起|开始)?[ ,]{0,2}(?:[-–—―─~]{1,3}|至|到|、(?=\d\d?[日号])|(?P<and>and)\b|(?:to|until|till|through|thru)\b) {0,2}"
+    r"(?! {0,2}~~) {0,2}(?:起|开始)?[ ,]{0,2}(?:[-–—―─~]{1,3}|至|到|、(?=\d\d?[日号])"
+    r"|(?P<and>and)\b|(?:to|until|till|through|thru)\b) {0,2}"
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 )
+# The time may lead the end of a range too: to 5pm on 4 April.
+_LEADING_TIME = re.compile(rf"{TIME},? (?:on )?(?:{_EN_WEEKDAY},? )?")
+_REPLACEMENT = re.compile(r" ?~~[ (→]{0,3}(?:~~)?")
 _BARE_DAY = re.compile(
     rf"{_ZH_DAY}(?: ?[日号]|(?:st|nd|rd|th)?(?! ?[\d点时月年/]| ?[:.] ?\d|\s?[ap]m\b|[a-z])){_EN_YEAR}"
 )
@@ -127,6 +132,7 @@ class Mention:
     last: Point
     first: Point | None = None  # set for a range
     is_doubtful: bool = False
+    is_correction: bool = False  # `first` is struck out, and `last` replaces it
 
 
 def find_mentions(folded: str) -> Iterator[Mention]:
@@ -139,9 +145,18 @@ def find_mentions(folded: str) -> Iterator[Mention]:
         _read_head(mention, folded, previous_end)
         connector = None if mention.first else _CONNECTOR.match(folded, mention.end)
         if connector and (not connector["and"] or folded.endswith("between ", 0, mention.start)):
-            _extend(mention, folded, connector.end())
+            _extend(mention, folded, connector.end(), is_correction=False)
+        while (gap := _REPLACEMENT.match(folded, mention.end)) and is_struck(folded, mention.end):
+            if not _extend(mention, folded, gap.end(), is_correction=True):
+                break
         position = previous_end = mention.end
         yield mention
+
+
+def is_struck(folded: str, position: int) -> bool:
+    """Whether the position lies between ~~ and ~~, which is how a page's struck-out text is kept."""
+    line = folded[max(position - 400, 0) : position].rpartition("\n")[2]
+    return line.count("~~") % 2 == 1 and "~~" in folded[position : position + 200]
 
 
 def _point_at(folded: str, start: int) -> Mention | None:
@@ -155,18 +170,21 @@ def _point_at(folded: str, start: int) -> Mention | None:
     return None
 
 
-def _extend(mention: Mention, folded: str, position: int) -> None:
+def _extend(mention: Mention, folded: str, position: int, is_correction: bool) -> bool:
+    """Takes in the date at `position`, if there is one."""
     first = mention.last
-    other = _point_at(folded, position)
-    if not other and first.time and (hours := _TIME_AFTER.match(folded, position)):  # 9:00-17:00 on one day
-        until = read_time(hours) or first.time
-        first.time, mention.end = until if until > first.time else read_time(hours, True) or until, hours.end()
-    elif other:
-        mention.first, mention.last, mention.end = first, other.last, other.end
+    time = _LEADING_TIME.match(folded, position)
+    if other := _point_at(folded, time.end() if time else position):
+        mention.last, mention.end = other.last, other.end
+        other.last.time = read_time(time) if time else other.last.time
         mention.is_doubtful &= other.is_doubtful
     elif (bare := _BARE_DAY.match(folded, position)) and 1 <= (day := read_number(bare["d"])) <= 31:
-        mention.first, mention.last = first, Point(int(bare["y"]) if bare["y"] else None, day=day)
+        mention.last = Point(int(bare["y"]) if bare["y"] else None, day=day)
         mention.end = _read_tail(mention.last, folded, bare.end())
+    else:
+        return False
+    mention.first, mention.is_correction = first, is_correction
+    return True
 
 
 def _read_point(groups: dict[str, str | None]) -> Point | None:
@@ -213,4 +231,7 @@ def _read_tail(point: Point, folded: str, end: int) -> int:
             point.weekday, end = _WEEKDAYS.get(weekday[1] or weekday[2], point.weekday), weekday.end()
         if not point.time and (time := _TIME_AFTER.match(folded, end)) and (clock := read_time(time)):
             point.time, end = clock, time.end()
+            if (connector := _CONNECTOR.match(folded, end)) and (hours := _TIME_AFTER.match(folded, connector.end())):
+                until = read_time(hours) or clock  # 9:00-17:00 on one day
+                point.time, end = until if until > clock else read_time(hours, is_evening=True) or until, hours.end()
     return end

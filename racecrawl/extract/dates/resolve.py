@@ -42,7 +42,7 @@ def resolve_dates(
         start = _place(first or last, written, nearby, title_year, previous)
         day = _end_of_range(start, last, written) if first and start else start
         if day:
-            found.append(Dated(mention, day, start if first else None))
+            found.append(Dated(mention, day, start if first and not mention.is_correction else None))
             if (first or last).year and abs(day.year - (title_year or day.year)) <= 1:
                 nearby = day
     return found, written

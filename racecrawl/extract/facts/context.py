@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from racecrawl.extract.facts.layout import Span, line_around, short_line
 
 _REACH = 160
-_SENTENCE_END = re.compile(r"[。;!?\n]|\.(?= [a-z(\"“]|$)(?<!\b[ap]\.m\.)(?<!\b[a-z]\.)")
+_SENTENCE_END = re.compile(
+    r"[。;!?\n]| (?=[一二三四五六七八九十]{1,2}、)|\.(?= [a-z(\"“]|$)(?<!\b[ap]\.m\.)(?<!\b[a-z]\.)"
+)
 _CHINESE = re.compile(r"[\u4e00-\u9fff]")
-_LATIN_BREAK = re.compile(r",| and | but | with | for ")
+_OWN_LABEL = re.compile(r"\b(?!(?:on|by|at|the|before|until|from)\b)[a-z]{2}")
+_LATIN_BREAK = re.compile(r",(?! (?:is|to) )| and | but | with | for ")
 _SECTION = re.compile(r"(?<!\S)\(?[一二三四五六七八九十]{1,2}[、.)] ?([^\s,。:]{2,14})")
 
 
@@ -22,7 +25,6 @@ class Context:
     label: str  # from another line or cell
     headings: list[str]  # nearest first
     is_latin: bool
-    is_struck: bool
 
 
 def context_of(folded: str, date: Span, room: Span, label: Span | None) -> Context:
@@ -35,8 +37,11 @@ def context_of(folded: str, date: Span, room: Span, label: Span | None) -> Conte
     closing = stop.start() if stop else latest
     own_before, after = folded[max(opening, room[0]) : start], folded[end : min(closing, room[1])]
     is_latin = not _CHINESE.search(folded, opening, closing)
-    if room[1] < closing:
-        after = _without_next_label(after, is_latin, has_own_label=bool(folded[opening:start].strip(" -*•")))
+    if is_latin and _OWN_LABEL.search(folded, opening, start):
+        cut = _LATIN_BREAK.search(after)  # what follows is another clause, or the next date's label
+        after = after[: cut.start()] if cut else after if room[1] >= closing else ""
+    elif room[1] < closing and ":" in after[-3:]:
+        after = after[: max(after.rfind(","), after.rfind(" ", 0, -2), 2)]
     line = line_around(folded, start, end)
     quote = opening, closing + 1
     if label and (0 < line[0] - label[1] <= 2 or 0 < label[0] - line[1] <= 2):
@@ -50,18 +55,7 @@ def context_of(folded: str, date: Span, room: Span, label: Span | None) -> Conte
         label=folded[label[0] : label[1]] if label else "",
         headings=[] if label and label[0] > start else _headings(folded, line, opening),
         is_latin=is_latin,
-        is_struck=folded.count("~~", line[0], end - 1) % 2 == 1 and "~~" in folded[end - 1 : latest],
     )
-
-
-def _without_next_label(between: str, is_latin: bool, has_own_label: bool) -> str:
-    """Of the words between two dates of one sentence, those that speak of the first."""
-    if is_latin and has_own_label:
-        cut = _LATIN_BREAK.search(between)
-        return between[: cut.start()] if cut else ""
-    if ":" in between[-3:]:
-        return between[: max(between.rfind(","), between.rfind(" ", 0, -2), 2)]
-    return between
 
 
 def _headings(folded: str, line: Span, sentence_start: int) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from itertools import islice
 
-from racecrawl.extract.dates.grammar import Mention, find_mentions
+from racecrawl.extract.dates.grammar import Mention, find_mentions, is_struck
 from racecrawl.extract.dates.resolve import Dated, resolve_dates, signature_date
 from racecrawl.extract.facts.context import Context, context_of
 from racecrawl.extract.facts.cues import Cue, cues_for, fire
@@ -15,6 +15,7 @@ from racecrawl.extract.lexicon import Lexicon
 from racecrawl.items import Milestone
 
 MAX_DATES = 400
+_MAX_SCANNED = 10_000
 _MAX_MILESTONES = 20
 _FARTHEST_DAYS = 730
 # A date this much weaker than the best is no rival to it, even if earlier.
@@ -78,13 +79,14 @@ def read_deadline(text: str, folded: str, published: date | None, lexicon: Lexic
         if is_stamp or (signature_date(dated.mention, folded) and (not written or dated.day <= written)):
             candidate.discard("the notice's own date")
         candidates.append(candidate)
+    _discard_replaced(candidates, [is_struck(folded, end) for _, end in spans])
     return DeadlineReading(_choose(candidates, lexicon.section("deadline")["threshold"]), candidates)
 
 
 def _worth_reading(folded: str, lexicon: Lexicon) -> Iterator[Mention]:
     """A long table of fixtures must not use up the limit, so later dates need a word about entering beside them."""
     entering = [lexicon.words("deadline", role) for role in ENTRY_ROLES]
-    for count, mention in enumerate(find_mentions(folded)):
+    for count, mention in enumerate(islice(find_mentions(folded), _MAX_SCANNED)):
         nearby = max(mention.start - 30, 0), mention.end + 30
         if count < MAX_DATES // 2 or any(words.search(folded, *nearby) for words in entering):
             yield mention
@@ -95,7 +97,7 @@ def _score(dated: Dated, context: Context, cues: list[Cue], written: date | None
     candidate = Candidate(Milestone("other", dated.day, "", dated.start, dated.mention.last.time))
     fired = fire(cues, context)
     is_doubtful = dated.mention.is_doubtful and not any(cue.closes for cue, _ in fired)
-    ends_period = bool(dated.start) or any(cue.where == "lead" and cue.score > 0 for cue, _ in fired)
+    ends_period = bool(dated.mention.first) or any(cue.where == "lead" and cue.score > 0 for cue, _ in fired)
     role, word, place = find_role(context, any(cue.where == "next" and cue.score > 0 for cue, _ in fired), lexicon)
     if role in ENTRY_ROLES:
         candidate.add(points[place], f"{role} “{word}”")
@@ -110,22 +112,28 @@ def _score(dated: Dated, context: Context, cues: list[Cue], written: date | None
         is_open = role in ("", "event") or (role == "other" and place != "clause")
         if cue.role and is_open and (cue.closes or ends_period):
             role = cue.role
-    if dated.start and role in ENTRY_ROLES:
+    if dated.mention.first and role in ENTRY_ROLES:
         candidate.add(points["range"], "end of a range")
     elif is_doubtful:
         candidate.add(points["doubtful"], "may be no date")
     if written and (written - dated.day).days > 1:
         candidate.add(points["past"], "already past")
     candidate.milestone.role = role or "other"
-    if context.is_struck:
-        candidate.discard("struck out")
-    elif not role:
+    if not role:
         candidate.discard("nothing says what it is for")
     elif is_doubtful and place != "clause":
         candidate.discard("may be no date")
     elif written and abs(dated.day - written).days > _FARTHEST_DAYS:
         candidate.discard("years away from the notice")
     return candidate
+
+
+def _discard_replaced(candidates: list[Candidate], struck: list[bool]) -> None:
+    """A struck-out date was replaced if a date of its role stands beside it. Otherwise it has only passed."""
+    for index, candidate in enumerate(candidates):
+        beside = (other for other in (index - 1, index + 1) if 0 <= other < len(candidates) and not struck[other])
+        if struck[index] and any(candidates[other].milestone.role == candidate.milestone.role for other in beside):
+            candidate.discard("struck out and replaced")
 
 
 def _choose(candidates: list[Candidate], threshold: float) -> Candidate | None:
@@ -144,7 +152,7 @@ def _choose(candidates: list[Candidate], threshold: float) -> Candidate | None:
         latest = {each.milestone.role: each for each in sorted(extensions, key=lambda each: each.milestone.date)}
         rivals = list(latest.values())
     day = min(each.milestone.date for each in rivals)
-    same_day = [each for each in (rivals if extensions else contenders) if each.milestone.date == day]
+    same_day = [each for each in contenders if each.milestone.date == day]
     winner = max(same_day, key=lambda each: (bool(each.milestone.time), not each.is_in_title, each.score))
     for each in contenders:
         if each.milestone.date >= day:

@@ -9,7 +9,7 @@ _LONGEST_LINE = 400
 _LONGEST_LABEL = 72  # bytes, so that a Chinese character counts as three letters
 _TALLEST_TABLE = 30
 _NO_LABEL = re.compile(
-    r"[\W\d]*(?:(?:起止|具体)?(?:时间|日期|期间|期限)|date|time|when)?\W*(?:自|从|即日起?[至到]?)?\W*"
+    r"[\W\d一二三四五六七八九十]*(?:(?:起止|具体)?(?:时间|日期|期间|期限)|date|time|when)?\W*(?:自|从|即日起?[至到]?)?\W*"
 )
 _HAS_DATE = re.compile(r"\d ?[月/]|。")
 _NAMES_TIMELINE = re.compile(r"timeline|schedule|dates|日程|时程|流程|安排")
