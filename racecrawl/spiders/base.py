@@ -202,7 +202,7 @@ class NoticeSpider(Spider):
     def failed(self, failure: Failure) -> Iterator[Notice]:
         """A flagged notice for a row behind a wall. Otherwise one line, where Scrapy would log a traceback."""
         error, request = failure.value, failure.request  # type: ignore[attr-defined]
-        if notice := notice_of_failed_row(request, error):
+        if notice := notice_of_failed_row(request, error or Exception()):
             yield notice
         elif isinstance(error, HttpError) or not isinstance(error, IgnoreRequest):
             self.crawler.stats.inc_value("racecrawl/pages/failed")

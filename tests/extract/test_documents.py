@@ -87,11 +87,11 @@ def test_a_file_that_takes_too_long_is_given_up():
 def test_the_child_runs_from_a_zipped_egg(tmp_path):
     shutil.copytree(Path(racecrawl.__file__).parent, tmp_path / "tree/racecrawl")
     with (tmp_path / "tree/racecrawl/extract/documents.py").open("a") as module:
-        module.write("\nMAX_CHARACTERS = 4\n")  # tells the egg from an installed copy
+        module.write("\nMAX_CHARACTERS = 14\n")  # tells the egg from an installed copy
     egg = shutil.make_archive(tmp_path / "egg", "zip", tmp_path / "tree")
     code = "import sys; sys.path.insert(0, sys.argv[1]); from racecrawl.reader import read_in_child as read;"
     code += "print(len(read(sys.stdin.buffer.read(), None).text))"
-    assert subprocess.check_output([sys.executable, "-c", code, egg], input=pdf(LETTER), cwd=tmp_path).strip() == b"4"
+    assert subprocess.check_output([sys.executable, "-c", code, egg], input=pdf(LETTER), cwd=tmp_path).strip() == b"14"
 
 
 def test_telling_names_come_first_and_forms_never():
