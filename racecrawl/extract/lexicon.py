@@ -54,11 +54,19 @@ def compile_words(words: Iterable[str], template: str = "{}") -> re.Pattern[str]
             patterns.append(f"(?:{word[3:]})")
         elif word:
             literals.append(fold(word))
+    # Words share their first letter, so that the engine tries each letter once and not each word.
+    endings: dict[str, list[str]] = {}
     for word in sorted(literals, key=len, reverse=True):
+        ending = re.escape(word[1:]) + ("s?(?![a-z])" if "a" <= word[-1] <= "z" else "")
+        endings.setdefault(word[0], []).append(ending)
+    branches = [
         # The look-behind follows the first letter, so that the engine can still scan for first letters.
-        start = f"{word[0]}(?<![a-z]{word[0]})" if "a" <= word[0] <= "z" else re.escape(word[0])
-        patterns.append(start + re.escape(word[1:]) + ("s?(?![a-z])" if "a" <= word[-1] <= "z" else ""))
-    return re.compile(template.replace("{}", f"(?:{'|'.join(patterns) or '(?!)'})"))
+        (f"{first}(?<![a-z]{first})" if "a" <= first <= "z" else re.escape(first)) + f"(?:{'|'.join(rests)})"
+        for first, rests in endings.items()
+    ]
+    if patterns and branches:  # beside an expression it does not scan, so one test must stand for all the branches
+        branches = [f"(?=[{re.escape(''.join(endings))}])(?:{'|'.join(branches)})"]
+    return re.compile(template.replace("{}", f"(?:{'|'.join(patterns + branches) or '(?!)'})"))
 
 
 class Lexicon:

@@ -83,7 +83,7 @@ def test_reextract_is_offline_and_no_change_at_the_source(racecrawl, site, datab
     racecrawl.use_database(database_url)
     site.add("/p/big.png", picture(), content_type="image/png")
     site.add("/p/small.png", picture(size=(16, 16)), content_type="image/png")
-    extra = '<p>青禾小报欢迎投稿</p><img src="/p/big.png"><img src="/p/small.png">'
+    extra = '<p>青禾小报每周出版</p><img src="/p/big.png"><img src="/p/small.png">'
     page, file = site.add("/info/1.htm", article(extra=extra)), site.add("/f/2.pdf", pdf(LINES), **BINARY)
     seed = list_of(site, [page, file])
     racecrawl.crawl(seed)

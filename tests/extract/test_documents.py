@@ -91,7 +91,8 @@ def test_the_child_runs_from_a_zipped_egg(tmp_path):
     egg = shutil.make_archive(tmp_path / "egg", "zip", tmp_path / "tree")
     code = "import sys; sys.path.insert(0, sys.argv[1]); from racecrawl.reader import read_in_child as read;"
     code += "print(len(read(sys.stdin.buffer.read(), None).text))"
-    assert subprocess.check_output([sys.executable, "-c", code, egg], input=pdf(LETTER), cwd=tmp_path).strip() == b"14"
+    length = subprocess.check_output([sys.executable, "-c", code, egg], input=docx(*LETTER), cwd=tmp_path)
+    assert int(length) == 14
 
 
 def test_telling_names_come_first_and_forms_never():

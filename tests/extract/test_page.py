@@ -146,7 +146,7 @@ def test_an_undated_page_gets_no_date(html):
     ],
 )
 def test_a_struck_date_is_not_the_deadline(old):
-    html = html_of(PROSE + old.format("报名截止：<b>4月10日</b>") + "<p>作品提交截止：4月25日</p>")
+    html = html_of(PROSE + old.format("报名截止：<b>4月10日</b>") + "<p>报名截止：4月25日</p>")
     article = read(html)
     assert "~~报名截止：4月10日~~" in article.text
     assert "<s>4月10日</s>" in article.html

@@ -3,7 +3,8 @@
     mention = point [connector (point | bare day)]
     point   = [time] [weekday] form [weekday] [time]
 
-To teach it a new spelling, add one pattern to `_FORMS`. Its groups are named y, m and d.
+To teach it a new spelling, add one pattern to `_FORMS`, with groups named y, m and d. `_START` must match
+where it begins.
 """
 
 import calendar
@@ -71,12 +72,15 @@ _FORMS = [
 ]
 _COMPILED = [(re.compile(pattern), is_doubtful) for pattern, is_doubtful in _FORMS]
 # Where a form may begin. Trying every form at every character would cost ten times as much.
+# The first line names every first character, which the engine scans for quickly; the rest is tried only there.
 _START = re.compile(
+    r"[\d今本明次翌去这下后周星一二三四五六七八九十元月jfmasonde](?<![a-z]{2})(?<=(?="
     r"(?<![\d.])(?<![a-z\d]/)(?<![a-z_=])\d(?=[\d ]{0,6}[年月日号/.)-]|\d?(?:st|nd|rd|th| ?[–&]| ?[a-z]{2}))"
     r"|(?<=\d\.)(?<![\d.]\d\.)\d(?=[\d ]{0,6}[年月])|(?<=[a-z]\.)\d"
     r"|[今本明次翌去这下后][ (年月周星礼个天日晚]|(?<![每至到~(-])(?:周|星期)[一二三四五六日天]"
     r"|[二一][〇○o0零九一百]|[一二三四五六七八九十元][一二]? ?月|月[底末]"
-    r"|(?<![a-z])(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|end of)"
+    r"|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|end of"
+    r").)"
 )
 _WEEKDAY = re.compile(
     r" {0,2}(?:\( ?(?:本|下)?(?:周|星期|礼拜)? ?([一二三四五六日天]|mon|tue|wed|thu|fri|sat|sun)"

@@ -1,7 +1,9 @@
 """What a notice's text says: kind, deadline, organisers and category."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
 from racecrawl.extract.facts.category import score_categories
 from racecrawl.extract.facts.deadline import DeadlineReading, read_deadline
@@ -15,7 +17,12 @@ class Facts:
     kind: KindReading
     deadline: DeadlineReading
     organizers: list[str]
-    categories: dict[str, float]
+    _score_categories: Callable[[], dict[str, float]]
+
+    @cached_property
+    def categories(self) -> dict[str, float]:
+        """Scored only when asked for, since most notices are not about a contest."""
+        return self._score_categories()
 
 
 def read_facts(title: str | None, body: str, published: date | None, lexicon: Lexicon) -> Facts:
@@ -27,5 +34,5 @@ def read_facts(title: str | None, body: str, published: date | None, lexicon: Le
         read_kind(folded_title, folded_body, deadline.winner is not None, lexicon),
         deadline,
         read_organizers(text, folded, lexicon),
-        score_categories(folded_title, folded_body, lexicon),
+        lambda: score_categories(folded_title, folded_body, lexicon),
     )

@@ -108,7 +108,8 @@ def _eligibility(folded: str, lexicon: Lexicon) -> slice | None:
 
 def _place(text: str, folded: str, lexicon: Lexicon) -> slice | None:
     # In English prose, only a capital tells "in Leeds" from "in two rounds".
-    named = (span for span in _in_prose(_HELD_AT, folded) if not text[span].removeprefix("the ")[0].islower())
+    names = ((span, text[span].removeprefix("the ").strip()) for span in _in_prose(_HELD_AT, folded))
+    named = (span for span, name in names if name and not name[0].islower())
     spans = chain(_labelled(folded, "place_labels", lexicon), named)
     return next((span for span in spans if not _NOT_A_PLACE.search(folded[span])), None)
 

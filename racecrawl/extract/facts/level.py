@@ -24,7 +24,8 @@ def read_level(title: str, body: str, organizers: list[str], lexicon: Lexicon) -
     """Takes folded text."""
     # A quoted theme may speak of the world; a quoted name says what it is.
     title = _QUOTED.sub(lambda quoted: quoted[0] if re.search("[赛奖杯征]", quoted[0]) else " ", title)
-    title = " ".join(_NAME.findall(title)) or title
+    if not title.isascii():
+        title = " ".join(_NAME.findall(title)) or title
     body = body[:_BODY_READ]
     rounds = _patterns(lexicon, "round")
     for level in reversed(rounds):  # the lowest round is the one that a new entrant joins

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate
 
 from racecrawl.extract.lexicon import Lexicon, fold
@@ -47,13 +48,14 @@ def mark_noise(outline: Outline, headline: int | None, lexicon: Lexicon) -> None
         names = block.names
         if headline is not None and block.first <= headline < block.stop and block.tag not in ("nav", "footer"):
             continue
-        if headline is not None and (block.tag == "aside" or _BESIDE.search(names)):
+        is_beside, is_never, is_seldom = _read_names(names)
+        if headline is not None and (block.tag == "aside" or is_beside):
             # However long, it is not the article if it stands before the headline or after the article's first words.
             limit = 1 if block.stop <= headline or prose[block.first] - prose[headline + 1] > 60 else 0.45
-        elif block.tag in ("nav", "footer") or _NEVER_CONTENT.search(names):
+        elif block.tag in ("nav", "footer") or is_never:
             limit = 0.9 if outline.html.find("<h1", block.start, block.end) < 0 else 0.5
             limit = 1 if block.tag == "footer" or names in ("footer", "foot") else limit
-        elif block.tag == "aside" or (names and _SELDOM_CONTENT.search(names)) or _HIDDEN.search(block.attributes):
+        elif block.tag == "aside" or is_seldom or _HIDDEN.search(block.attributes):
             limit = 0.15 if _CONTENT_NAME.search(names) and "widget" in names else 0.45
         else:
             continue
@@ -61,6 +63,12 @@ def mark_noise(outline: Outline, headline: int | None, lexicon: Lexicon) -> None
             marked_until = block.stop
             drop_block(outline, block)
     _mark_boilerplate(outline.lines, lexicon)
+
+
+@lru_cache(maxsize=4096)
+def _read_names(names: str) -> tuple[bool, ...]:
+    """A site uses the same few class names on every page."""
+    return tuple(bool(pattern.search(names)) for pattern in (_BESIDE, _NEVER_CONTENT, _SELDOM_CONTENT))
 
 
 def drop_block(outline: Outline, block: Block) -> None:

@@ -118,7 +118,9 @@ def plain_text(markup: str) -> str:
         markup = _TAG.sub("", markup)
     if OPEN in markup:
         markup = as_text(markup)
-    return " ".join(_INVISIBLE.sub("", unescape(markup.replace("&nbsp;", " "))).split())
+    if "&" in markup:
+        markup = unescape(markup.replace("&nbsp;", " "))
+    return " ".join((markup if markup.isascii() else _INVISIBLE.sub("", markup)).split())
 
 
 def _add_line(lines: list[Line], markup: str, block: Block, start: int, in_link: bool) -> None:
