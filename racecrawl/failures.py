@@ -7,6 +7,7 @@ from scrapy.exceptions import (
     DownloadCancelledError,
     DownloadConnectionRefusedError,
     DownloadTimeoutError,
+    DropItem,
 )
 from scrapy.spidermiddlewares.httperror import HttpError
 
@@ -17,6 +18,10 @@ _PLAIN: dict[type, str] = {
     DownloadConnectionRefusedError: "the server refused the connection",
     DownloadTimeoutError: "the server did not answer in time",
 }
+
+
+class NotStored(DropItem):
+    """The database refused a notice, so its page is tried again."""
 
 
 @dataclass(frozen=True)

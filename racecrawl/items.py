@@ -57,6 +57,12 @@ class Rules:
     body_css: str | None = None
     title_css: str | None = None
     date_css: str | None = None
+    rows_css: str | None = None  # the part of a list page that holds its rows
+    json_fields: dict[str, str] = field(default_factory=dict)  # where a JSON list keeps each field
+    strip: list[str] = field(default_factory=list)  # text whose change is no change of the notice
+    render: bool = False
+    delay: float | None = None
+    insecure: bool = False  # its TLS certificate is not verified
 
 
 @dataclass
@@ -90,7 +96,7 @@ class Page:
     parts: list[Part] = field(default_factory=list)
     documents: list[Document] = field(default_factory=list)  # the file that it is, or those that it attaches
     obstacle: str | None = None  # the flag of a page that could not be had
-    is_partial: bool = False  # a part or a document failed in passing, so another try may bring more
+    is_partial: bool = False  # some of it failed in passing, so another try may bring more
 
 
 @dataclass

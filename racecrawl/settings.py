@@ -20,6 +20,13 @@ RACECRAWL_MAX_ARTICLE_PAGES = 20
 RACECRAWL_MAX_DOCUMENTS = 3
 RACECRAWL_DOCUMENT_MAXSIZE = 30 * _MIB
 RACECRAWL_DOCUMENT_TIMEOUT = 20
+RACECRAWL_MAX_PAGES = 10_000
+RACECRAWL_MAX_HOPS = 20
+RACECRAWL_MAX_DELAY = 300
+RACECRAWL_START_PAUSED = False
+RACECRAWL_BROWSER = None
+RACECRAWL_MIRROR_DIR = None
+RACECRAWL_WARC_DIR = None
 
 globals().update({name: value for name, value in os.environ.items() if name.startswith("RACECRAWL_") and value})
 
@@ -49,7 +56,10 @@ DEFAULT_REQUEST_HEADERS = {
 DOWNLOAD_TIMEOUT = 60
 DOWNLOAD_MAXSIZE = 10 * _MIB
 DOWNLOAD_VERIFY_CERTIFICATES = True
-DOWNLOAD_HANDLERS = {"data": None, "file": None, "ftp": None, "s3": None}
+DOWNLOAD_HANDLERS = {
+    **dict.fromkeys(["data", "file", "ftp", "s3"]),
+    **dict.fromkeys(["http", "https"], "racecrawl.downloads.DownloadHandler"),
+}
 REDIRECT_MAX_TIMES = 10
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
@@ -67,7 +77,10 @@ REQUEST_FINGERPRINTER_CLASS = "racecrawl.fingerprints.ArticleFingerprinter"
 EXTENSIONS = {
     "racecrawl.extensions.outcome.Outcome": 10,
     "racecrawl.extensions.storage.Storage": 20,
-    "racecrawl.extensions.progress.Progress": 30,
+    "racecrawl.extensions.heartbeat.Heartbeat": 30,
+    "racecrawl.extensions.journal.Journal": 40,
+    "racecrawl.extensions.archives.Archives": 50,
+    "racecrawl.extensions.progress.Progress": 60,
 }
 DOWNLOADER_MIDDLEWARES = {
     "racecrawl.middlewares.health.SourceHealthMiddleware": 20,
@@ -75,10 +88,13 @@ DOWNLOADER_MIDDLEWARES = {
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
     "racecrawl.middlewares.robots.RobotsMiddleware": 100,
     "racecrawl.middlewares.walls.WallMiddleware": 610,
+    "racecrawl.middlewares.manners.MannersMiddleware": 940,
     "racecrawl.middlewares.sample.SampleSiteMiddleware": 950,
 }
 SPIDER_MIDDLEWARES = {
     "racecrawl.middlewares.sources.SourcesMiddleware": 30,
+    "racecrawl.middlewares.health.SourceRowsMiddleware": 920,
+    "racecrawl.middlewares.traps.TrapMiddleware": 930,
     "racecrawl.middlewares.pages.PageMiddleware": 950,
 }
 ITEM_PIPELINES = {

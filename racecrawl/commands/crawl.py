@@ -12,9 +12,15 @@ from racecrawl.items import InputError
 class Command(crawl.Command):
     """Scrapy's `crawl`, with progress on a terminal, plain messages, and an exit code that tells the truth."""
 
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--paused", action="store_true", help="fetch nothing until `racecrawl resume`")
+
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         super().process_options(args, opts)
         assert self.settings
+        if opts.paused:
+            self.settings.set("RACECRAWL_START_PAUSED", True, priority="cmdline")
         wants_log = opts.loglevel or opts.logfile or opts.pdb
         if sys.stderr.isatty() and not wants_log:
             quiet = {"RACECRAWL_PROGRESS": True, "LOG_LEVEL": "WARNING", "LOG_FORMAT": "%(levelname)s: %(message)s"}

@@ -22,5 +22,6 @@ class Survey:
     is_list: bool = False
     is_article: bool = False  # marked up as one; a page may be neither
     is_later_page: bool = False
+    is_shell: bool = False  # empty until its scripts have run
     first_part: str | None = None  # where the article begins, if this is a later page of it
     redirect: str | None = None

@@ -32,8 +32,26 @@ class Outcome(Component):
         self.sources_ok = 0
         self.broken: dict[str, Trouble] = {}
         self.new_contests: list[NewContest] = []
+        self.left_hosts: dict[str, int] = {}  # each with the run that works on it
+        self.capped_sources: set[str] = set()
+        self._is_complete = False
         crawler.signals.connect(self._stored, signals.notice_stored)
         crawler.signals.connect(self._closed, scrapy_signals.spider_closed)
+
+    @property
+    def word(self) -> str:
+        """The next run of the same command carries on an interrupted one."""
+        return "interrupted" if not self._is_complete else "failed" if self.failures else "ok"
+
+    def leave_host(self, host: str, run_id: int) -> None:
+        if host not in self.left_hosts:
+            logger.warning("Another crawl (run %d) is already working on %s, so this one leaves it", run_id, host)
+        self.left_hosts[host] = run_id
+
+    def cap_source(self, source: str, cap: int) -> None:
+        if source not in self.capped_sources:
+            logger.warning("Source %s reached its cap of %d pages (RACECRAWL_MAX_PAGES). The rest waits.", source, cap)
+        self.capped_sources.add(source)
 
     def fail(self, message: str) -> None:
         if message not in self.failures and len(self.failures) < _SHOWN:
@@ -63,6 +81,7 @@ class Outcome(Component):
         return sorted(self.new_contests, key=lambda each: each.deadline or date.min, reverse=True)[:_SHOWN]
 
     def _closed(self, reason: str) -> None:
+        self._is_complete = reason in ("finished", "start_error")
         if self.broken and not self.sources_ok:
             source, trouble = next(iter(self.broken.items()))
             self.fail(f"Every source failed. {source}: {trouble.reason}")

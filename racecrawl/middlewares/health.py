@@ -30,3 +30,7 @@ class SourceHealthMiddleware(Component):
     def _note(self, request: Request, trouble: Trouble | None) -> None:
         if request.meta.get("is_start_request"):
             outcome_of(self.crawler).source_answered(request.meta.get("source", request.url), trouble)
+
+
+class SourceRowsMiddleware(Component):
+    pass

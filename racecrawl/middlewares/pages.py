@@ -6,8 +6,8 @@ from scrapy import Request, Spider
 from scrapy.http import Response, TextResponse
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
-from racecrawl.items import Notice, Rules
-from racecrawl.spiders.base import NoticeSpider
+from racecrawl.items import Notice
+from racecrawl.rules import rules_for
 from racecrawl.spiders.rows import is_file, row_page
 
 
@@ -23,13 +23,15 @@ def attach_page(notice: Notice, response: Response, spider: Spider | None) -> No
     elif isinstance(response, TextResponse):
         page = notice.page = row_page(response.url, meta)
         page.html, page.encoding = response.text, response.encoding
-        page.rules = spider.rules_of(notice.source) if isinstance(spider, NoticeSpider) else Rules()
+        page.rules = rules_for(spider, notice.source)
 
 
 class PageMiddleware(BaseSpiderMiddleware):
     def get_processed_request(self, request: Request, response: Response | None) -> Request:
-        if response is not None and "source" in response.meta:
-            request.meta.setdefault("source", response.meta["source"])
+        if response is not None:
+            request.meta["via"] = response.url
+            if "source" in response.meta:
+                request.meta.setdefault("source", response.meta["source"])
         return request
 
     def get_processed_item(self, item: Any, response: Response | None) -> Any:

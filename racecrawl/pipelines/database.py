@@ -3,10 +3,11 @@
 from typing import Any
 
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DropItem, NotConfigured
+from scrapy.exceptions import NotConfigured
 
 from racecrawl.component import Component
 from racecrawl.extensions.storage import writer_of
+from racecrawl.failures import NotStored
 from racecrawl.items import Notice
 from racecrawl.store.database import StoreError
 
@@ -24,7 +25,7 @@ class DatabaseStage(Component):
             try:
                 await self.process_notice(item)
             except StoreError as error:  # already logged once, and it fails the run
-                raise DropItem(str(error), log_level="DEBUG") from None
+                raise NotStored(str(error), log_level="DEBUG") from None
         return item
 
     async def process_notice(self, notice: Notice) -> None:

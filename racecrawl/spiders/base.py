@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 from itertools import islice
 from typing import Any
 
-from scrapy import Request, Spider, signals
+from scrapy import Request, Spider
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response, TextResponse
 from scrapy.spidermiddlewares.httperror import HttpError
@@ -20,7 +20,7 @@ from racecrawl.extract.flags import WALLS
 from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.failures import explain
 from racecrawl.items import Notice, Rules
-from racecrawl.rules import check_rules, matches
+from racecrawl.rules import matches, rules_from
 from racecrawl.scope.filters import is_login, is_wechat
 from racecrawl.scope.prefixes import Directive
 from racecrawl.scope.seeds import BadLine, Entry, Seed, parse_line, read_seeds
@@ -40,10 +40,12 @@ class NoticeSpider(Spider):
     follow: list[str] | str = []
     notices: list[str] | str = []
     seeds: str | None = None
+    revisit = "due"
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.rules = check_rules(self._rules_from_attributes())
+        self.rules = rules_from({field.name: getattr(self, field.name, None) for field in fields(Rules)})
+        self.source_rules: dict[str | None, Rules] = {}  # of the saved sources that have their own
         self.entries: Iterable[Entry] = (
             read_seeds(self.seeds) if self.seeds is not None else filter(None, map(parse_line, self.start_urls))
         )
@@ -51,20 +53,12 @@ class NoticeSpider(Spider):
         self._requested: set[int] = set()
         self._passed_over: set[int] = set()
 
-    def _rules_from_attributes(self) -> Rules:
-        rules = Rules()
-        for field in fields(Rules):
-            if value := getattr(self, field.name, None):
-                is_one_pattern = isinstance(value, str) and isinstance(getattr(rules, field.name), list)
-                setattr(rules, field.name, [value] if is_one_pattern else value)
-        return rules
-
     def takes_seeds(self) -> bool:
         """Whether it has no sources of its own, and so crawls the remembered ones."""
         return not self.start_urls and type(self).start is NoticeSpider.start
 
     def rules_of(self, source: str | None) -> Rules:
-        return self.rules
+        return self.source_rules.get(source, self.rules)
 
     async def start(self) -> AsyncIterator[Any]:
         entries = iter(self.entries)
@@ -81,10 +75,7 @@ class NoticeSpider(Spider):
                     self.crawler.stats.inc_value("racecrawl/bad_seed_lines")
             for entry in batch:
                 if isinstance(entry, Seed):
-                    self._requested.add(hash(entry.url))
                     yield self._request(entry.url, "seed", {"source": entry.url})
-            if len(batch) == _SEED_BATCH and self.crawler.engine.needs_backout():
-                await self.crawler.signals.wait_for(signals.scheduler_empty)
 
     def parse(self, response: Response, **kwargs: Any) -> Iterator[Request | Notice]:
         meta = response.meta
@@ -102,6 +93,9 @@ class NoticeSpider(Spider):
         inherited = {"source": source} if home == source else {"source": source, "home": home}
         rules = self.rules_of(source)
         is_board = found.is_list or (role in ("seed", "next") and len(found.rows) > 2 and not found.is_article)
+        # For the source's health, and for when to look at this page again.
+        meta["survey"] = found
+        meta["found"] = ("later list" if role == "next" or found.is_later_page else "list") if is_board else "page"
         if found.redirect:
             if role == "row" and is_login(found.redirect):
                 yield walled_notice(response.url, meta, "login")
@@ -114,14 +108,21 @@ class NoticeSpider(Spider):
         elif is_notice:
             yield self._notice(response, role)
         requests = []
+        listed = [row.url for row in found.rows] if is_board else []
+        listed += [url for url in found.links if matches(rules.notices, url)]
         for url, link_role, row in self._choose_links(found, response.url, is_board, home, rules):
             if is_notice and part_number(found.first_part or response.url, url):
                 continue  # the pipeline fetches it
-            self._requested.add(hash(url))
-            details = {"row_title": row.title, "row_date": row.date and row.date.isoformat()} if row else {}
+            details: dict[str, Any] = {}
+            if row:
+                details = {"row_title": row.title, "row_date": row.date and row.date.isoformat()}
+            if link_role == "next" or (link_role == "link" and rules.follow):
+                details["listed"] = listed  # the frontier turns the page only if some of these are new
+            else:
+                self._requested.add(hash(url))
             requests.append(self._request(url, link_role, {**inherited, **details}))
-        # An idle host takes the first request at once, whatever follows it.
-        yield from self._send(sorted(requests, key=lambda request: -request.priority))
+        # An idle host takes the first request at once, and the frontier must know the rows before the next page.
+        yield from self._send(sorted(requests, key=lambda request: ("listed" in request.meta, -request.priority)))
 
     def _notice(self, response: Response, role: str) -> Notice:
         """Many rows may lead to one wall, so such a notice keeps the address that its row gave."""

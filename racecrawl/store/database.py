@@ -41,7 +41,7 @@ class Database:
     def __init__(self, url: str | None) -> None:
         self.url = parse_url(url)
         self.name = describe(self.url)
-        with self._plain_errors("open"):
+        with self.plain_errors("open"):
             self.engine = _open_engine(self.url)
             self._migrate()
 
@@ -56,7 +56,7 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        with self._plain_errors("read"), self.engine.connect() as connection:
+        with self.plain_errors("read"), self.engine.connect() as connection:
             yield connection
 
     def read(self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
@@ -66,7 +66,7 @@ class Database:
     def write(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run `work` as one transaction. After a conflict with another process, it is run again."""
         attempt = 1
-        with self._plain_errors("write to"):
+        with self.plain_errors("write to"):
             while True:
                 try:
                     with self._transaction() as connection:
@@ -93,7 +93,7 @@ class Database:
             migrations.upgrade(connection)
 
     @contextmanager
-    def _plain_errors(self, action: str) -> Iterator[None]:
+    def plain_errors(self, action: str) -> Iterator[None]:
         try:
             yield
         except (StatementError, OSError, UnicodeError) as error:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -10,33 +10,53 @@ from sqlalchemy import Connection, Engine, func, select
 
 from racecrawl.store.sql import key_of
 
+_SILENCE_SECONDS = 120
+
 
 class Lock:
     """A lock file beside an SQLite database, or a named lock on a MySQL connection of its own."""
 
     def __init__(self, engine: Engine, name: str) -> None:
         self._engine = engine
-        self._name = name
+        self._path = Path(f"{engine.url.database}-locks", name)
+        self._key = key_of(f"{engine.url.database} {name}")  # MySQL's names are short, and shared by all databases
         self._file: FileLock | None = None
         self._connection: Connection | None = None
 
     def acquire(self) -> bool:
         """Take the lock if it is free."""
         if self._engine.dialect.name == "sqlite":
-            folder = Path(f"{self._engine.url.database}-locks")
-            folder.mkdir(exist_ok=True)
-            self._file = FileLock(folder / self._name, thread_local=False)
+            self._path.parent.mkdir(exist_ok=True)
+            self._file = FileLock(self._path, thread_local=False)
             try:
                 self._file.acquire(blocking=False)
             except Timeout:
                 return False
             return True
         self._connection = self._engine.connect().execution_options(isolation_level="AUTOCOMMIT")
-        # MySQL's lock names are shared by all databases of a server, and short.
-        if self._connection.scalar(select(func.get_lock(key_of(f"{self._engine.url.database} {self._name}"), 0))):
+        if self._connection.scalar(select(func.get_lock(self._key, 0))):
             return True
         self.release()
         return False
+
+    def keep_alive(self) -> None:
+        """From now on, MySQL frees the lock if this is not called again in time: a dead machine closes nothing."""
+        if self._connection:
+            self._connection.exec_driver_sql(f"SET SESSION wait_timeout = {_SILENCE_SECONDS}")
+
+    def is_taken(self, connection: Connection) -> bool:
+        if connection.dialect.name != "sqlite":
+            return connection.scalar(select(func.is_used_lock(self._key))) is not None
+        is_free = not self._path.exists() or self.acquire()
+        self.release()
+        return not is_free
+
+    def discard(self) -> None:
+        """For a name that is never used again."""
+        self.release()
+        if self._engine.dialect.name == "sqlite":
+            with suppress(OSError):
+                self._path.unlink()
 
     def release(self) -> None:
         if self._file:
@@ -46,10 +66,13 @@ class Lock:
             self._connection.close()
         self._file = self._connection = None
 
-    @contextmanager
-    def held(self) -> Iterator[None]:
+    def wait(self) -> None:
         while not self.acquire():
             time.sleep(0.05)
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        self.wait()
         try:
             yield
         finally:

@@ -5,6 +5,7 @@ from typing import Any
 from sqlalchemy import (
     JSON,
     BigInteger,
+    Boolean,
     Column,
     Date,
     DateTime,
@@ -45,8 +46,79 @@ sources = _table(
     Column("spider", Word, nullable=False),
     Column("url_key", Key, nullable=False),
     Column("url", Text, nullable=False),
+    Column("name", Text),
+    Column("rules", JSON),
+    Column("is_paused", Boolean, nullable=False, default=False),
+    Column("state", Word),  # none until its first crawl
+    Column("reason", Text),
+    Column("health", JSON),  # what earlier crawls saw, to tell when that changes
+    Column("checked_at", DateTime),
+    Column("succeeded_at", DateTime),
     Column("created_at", DateTime, nullable=False),
     Index(None, "url_key", "spider", unique=True),
+)
+
+runs = _table(
+    "runs",
+    _id(),
+    Column("spider", Word, nullable=False),
+    Column("command_key", Key, nullable=False, index=True),
+    Column("round_id", Id),  # the first of the interrupted runs that this one carries on, or itself
+    Column("shard", Word),
+    Column("job", Word),  # Scrapyd's
+    Column("process", Text, nullable=False),
+    Column("is_paused", Boolean, nullable=False),
+    Column("started_at", DateTime, nullable=False),
+    Column("heartbeat_at", DateTime, nullable=False),
+    Column("ended_at", DateTime),
+    Column("outcome", Word),  # ok, failed or interrupted; none while it runs, and after a kill
+    Column("progress", JSON),
+    Column("summary", JSON),
+)
+
+# The run that last worked on each host. The claim holds only while that run lives.
+hosts = _table(
+    "hosts",
+    Column("host", String(255), primary_key=True),
+    Column("run_id", Id, nullable=False),
+)
+
+# See scope.revisits.Visit.
+requests = _table(
+    "requests",
+    Column("url_key", Key, primary_key=True),
+    Column("spider", Word, primary_key=True),
+    Column("url", Text, nullable=False),
+    Column("source", Text),
+    Column("source_key", Key),
+    Column("via", Text),
+    Column("request", LongText, nullable=False),
+    Column("rules_key", Key, nullable=False),
+    Column("is_seed", Boolean, nullable=False),
+    Column("first_round", Id, nullable=False),
+    Column("round_id", Id, nullable=False),
+    Column("state", Word, nullable=False, index=True),
+    Column("status", Integer),
+    Column("reason", Text),
+    Column("found", Word),
+    Column("failures", Integer, nullable=False),
+    Column("validators", JSON),
+    Column("visited_at", DateTime),
+    Column("changed_at", DateTime),
+    Column("open_until", Date),
+    Column("due_at", DateTime),
+    Index(None, "source_key", "due_at"),
+)
+
+# The last time that a rule kept each URL from being fetched.
+skips = _table(
+    "skips",
+    Column("url_key", Key, primary_key=True),
+    Column("url", Text, nullable=False),
+    Column("reason", Word, nullable=False),
+    Column("detail", Text, nullable=False),
+    Column("via", Text),
+    Column("run_id", Id, nullable=False),
 )
 
 # The + and - lines of seed files.
@@ -79,6 +151,15 @@ notices = _table(
     Column("updated_at", DateTime, nullable=False),
     Index(None, "url_key", unique=True),
     Index(None, "source_key", "created_at"),
+)
+
+# The versions that a real change replaced. The current one is the notice itself.
+revisions = _table(
+    "revisions",
+    Column("notice_id", Id, primary_key=True),
+    Column("revision", Integer, primary_key=True),
+    Column("record", JSON, nullable=False),
+    Column("replaced_at", DateTime, nullable=False),
 )
 
 # What each notice was read from, compressed, so that a better extractor can run again offline.

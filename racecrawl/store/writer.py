@@ -57,6 +57,9 @@ class Writer:
         result: R = await self.submit(_call_each, (work, args))
         return result
 
+    async def flush(self) -> None:
+        await self.call(lambda _: None)
+
     async def close(self) -> None:
         self._jobs.put(None)
         await asyncio.to_thread(self._thread.join)

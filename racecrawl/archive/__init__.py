@@ -1,0 +1,1 @@
+"""Mirror folders and WARC files, in and out."""

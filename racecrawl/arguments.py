@@ -1,0 +1,47 @@
+"""The `-a` arguments that every spider of the project takes, a plain Scrapy spider too."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from datetime import date
+
+from scrapy import Spider
+
+from racecrawl.items import InputError
+from racecrawl.scope.revisits import MODES
+from racecrawl.scope.shards import Shard, parse_shard
+
+_DATE = re.compile(r"(\d{4})(?:[-/.年](\d\d?)(?:[-/.月](\d\d?)日?|月)?|年|(\d\d)(\d\d))?")
+
+
+@dataclass(frozen=True)
+class Arguments:
+    revisit: str | None  # None fetches everything afresh, as Scrapy does
+    since: date | None
+    shard: Shard | None
+    job: str | None
+    command: str  # equal for runs that do the same work
+
+
+def read_arguments(spider: Spider) -> Arguments:
+    revisit, since, shard = (getattr(spider, name, None) for name in ("revisit", "since", "shard"))
+    if revisit is not None and (revisit := str(revisit).strip().lower()) not in MODES:
+        raise InputError(f"revisit={revisit} is none of: {', '.join(MODES)}.")
+    typed = {name: value for name, value in vars(spider).items() if isinstance(value, str)}
+    job = typed.pop("_job", None)
+    return Arguments(
+        revisit,
+        None if since is None else _parse_since(str(since)),
+        None if shard is None else parse_shard(str(shard)),
+        job and job[:64],
+        repr([spider.name, sorted(typed.items())]),
+    )
+
+
+def _parse_since(text: str) -> date:
+    try:
+        if match := _DATE.fullmatch(unicodedata.normalize("NFKC", text).replace(" ", "")):
+            return date(int(match[1]), int(match[2] or match[4] or 1), int(match[3] or match[5] or 1))
+    except ValueError:
+        pass
+    raise InputError(f"since={text} is not a date. Give the year first, such as 2025-09-01.")

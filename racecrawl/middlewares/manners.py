@@ -1,0 +1,5 @@
+from racecrawl.component import Component
+
+
+class MannersMiddleware(Component):
+    pass

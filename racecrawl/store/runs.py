@@ -1,0 +1,79 @@
+"""Runs, and their claims on hosts. A run lives for as long as its process holds its lock."""
+
+import os
+import platform
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlalchemy import Connection, Engine, Row, select
+
+from racecrawl.store.locks import Lock
+from racecrawl.store.sql import update_by_id, upsert, utc_now
+from racecrawl.store.tables import hosts, runs
+
+# Later than this, what an interrupted run had seen is stale. Its waiting requests are fetched all the same.
+_RESUMABLE_FOR = timedelta(hours=12)
+
+
+@dataclass(frozen=True)
+class Run:
+    """A round is a run together with the interrupted runs that it carries on."""
+
+    id: int
+    round_id: int
+    round_started_at: datetime
+
+
+def run_lock(engine: Engine, run_id: int) -> Lock:
+    return Lock(engine, f"run-{run_id}")
+
+
+def is_alive(connection: Connection, run_id: int) -> bool:
+    return run_lock(connection.engine, run_id).is_taken(connection)
+
+
+def live_runs(connection: Connection) -> list[Row[Any]]:
+    unended = connection.execute(select(runs).where(runs.c.ended_at.is_(None)).order_by(runs.c.id)).all()
+    return [row for row in unended if is_alive(connection, row.id)]
+
+
+def begin_run(connection: Connection, /, command_key: str, **details: object) -> Run:
+    now = utc_now()
+    same_command = select(runs).where(runs.c.command_key == command_key).order_by(runs.c.id.desc())
+    last = connection.execute(same_command.limit(1)).first()
+    values = {"command_key": command_key, "process": f"{platform.node()}, process {os.getpid()}", **details}
+    run_id = connection.execute(runs.insert(), {**values, "started_at": now, "heartbeat_at": now}).lastrowid
+    run = Run(run_id, run_id, now)
+    if last and last.outcome in (None, "interrupted") and not is_alive(connection, last.id):
+        run_lock(connection.engine, last.id).discard()
+        if now - last.heartbeat_at < _RESUMABLE_FOR:
+            started = connection.execute(select(runs.c.started_at).where(runs.c.id == last.round_id)).scalar_one()
+            run = Run(run_id, last.round_id, started)
+    update_run(connection, run_id, {"round_id": run.round_id})
+    return run
+
+
+def update_run(connection: Connection, run_id: int, values: dict[str, Any]) -> None:
+    update_by_id(connection, runs, {run_id: values})
+
+
+def beat(connection: Connection, run_id: int, progress: dict[str, int]) -> bool:
+    """True if the run has been asked to pause."""
+    update_run(connection, run_id, {"heartbeat_at": utc_now(), "progress": progress})
+    return bool(connection.scalar(select(runs.c.is_paused).where(runs.c.id == run_id)))
+
+
+def claim_hosts(connection: Connection, run_id: int, names: Collection[str]) -> dict[str, int]:
+    """Take the hosts that no live run works on. Returns the others, each with its run."""
+    if not names:
+        return {}
+    # Setting a column to itself locks the rows that were there already.
+    upsert(connection, hosts, [{"host": name, "run_id": run_id} for name in names], ["host"])
+    others = select(hosts).where(hosts.c.host.in_(names), hosts.c.run_id != run_id)
+    holders = {row.host: row.run_id for row in connection.execute(others)}
+    alive = {each for each in set(holders.values()) if is_alive(connection, each)}
+    if free := [name for name, holder in holders.items() if holder not in alive]:
+        connection.execute(hosts.update().where(hosts.c.host.in_(free)).values(run_id=run_id))
+    return {name: holder for name, holder in holders.items() if holder in alive}
