@@ -11,6 +11,9 @@ from typing import Any
 from racecrawl.items import InputError
 from racecrawl.typed import decode
 
+# Where a deadline cue may stand, and how its words are anchored there.
+CUE_PLACES = {"lead": "{}$", "next": "^{}", "label": "{}", "sentence": "{}", "heading": "{}"}
+
 _WORDS = files("racecrawl.extract") / "words"
 _TYPE_NAMES = {list: 'a list, such as ["a", "b"]', dict: "a [table]", str: "quoted text", bool: "true or false"}
 
@@ -155,5 +158,10 @@ def _check_choices(sections: dict[str, dict[str, Any]]) -> None:
             raise ValueError(f"{name}: kinds are contest, result and other")
         if not isinstance(at_least := cue.get("at_least", 0), int) or at_least < 0:
             raise ValueError(f"{name}: at_least is a whole number")
+    for name, cue in sections["deadline"]["cues"].items():
+        if cue["where"] not in CUE_PLACES:
+            raise ValueError(f"{name}: where is one of {', '.join(CUE_PLACES)}")
+        if cue.get("role", "") not in ("", "registration", "submission", "event", "other"):
+            raise ValueError(f"{name}: role is one of registration, submission, event, other")
     if len(levels := sections["details"]["levels"]) > 5:
         raise ValueError(f"levels can take more words, but {list(levels)[-1]!r} is not a level")

@@ -104,7 +104,8 @@ def test_a_long_value_is_cut():
 
 def test_no_text_raises():
     pieces = [
-        *"由 主办 单位 ： ( ) 、 和 举办 赛 地点 报名费 一等奖 元 9 面向 将在 举行 学会 http:// www. [ İ \ud800".split(),
+        *("由", "主办", "单位", "：", "(", ")", "、", "和", "举办", "赛", "地点", "报名费", "一等奖", "元", "9"),
+        *("面向", "将在", "举行", "学会", "http://", "www.", "[", "İ", "\ud800"),
         *("\n", " ", "the ", "Organizers", "hosted by ", "Oak", " presents", "be held at ", "open to ", "$", "."),
     ]
     chance = random.Random(7)

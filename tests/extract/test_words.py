@@ -36,6 +36,13 @@ def test_an_operator_adds_a_cue(tmp_path):
     assert read_facts("教职工征文通知", "", None, with_file(tmp_path, "kind.toml", cue)).kind.kind == "other"
 
 
+def test_an_operator_adds_a_deadline_cue(tmp_path):
+    cue = '[cues.staff_round]\nwhere = "sentence"\nscore = -6\nwords = ["教工组"]'
+    text = "教工组报名截止：2031年4月10日。学生组报名截止：2031年4月20日。"
+    lexicons = load_lexicon(), with_file(tmp_path, "deadline.toml", cue)
+    assert [read_facts("", text, None, each).deadline.winner.milestone.date.day for each in lexicons] == [10, 20]
+
+
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
@@ -52,6 +59,8 @@ def test_an_operator_adds_a_cue(tmp_path):
         ("categories.toml", '[arts]\nwords = ["re:漆?"]', "match everywhere"),
         ("kind.toml", '[cues.call_in_title]\nwhere = "footer"', "where is one of"),
         ("kind.toml", '[cues.call_in_title]\nkinds = ["news"]', "kinds are"),
+        ("deadline.toml", '[cues.closes]\nwhere = "title"', "where is one of lead"),
+        ("deadline.toml", '[cues.closes]\nrole = "entry"', "role is one of"),
         ("details.toml", "[levels.galactic]\nround = []\ntitle = []\nbody = []", "not a level"),
     ],
 )
@@ -67,6 +76,11 @@ def test_a_missing_folder_is_reported(tmp_path):
 
 def test_latin_words_match_whole_and_in_the_plural():
     assert compile_words(["art"]).findall(fold("Start the ARTS party, ａｒｔ")) == ["arts", "art"]
+
+
+def test_the_longest_word_wins_beside_an_expression():
+    words = compile_words(["报", "报名", "]", "^a", "-", "re:[交寄]回"])
+    assert words.findall("报名 寄回 报 ] ^a - b") == ["报名", "寄回", "报", "]", "^a", "-"]
 
 
 def test_the_setting_reaches_the_extract_command(tmp_path, racecrawl):

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from racecrawl.extract.facts.context import Context
-from racecrawl.extract.lexicon import Lexicon, compile_words
-from racecrawl.items import InputError
+from racecrawl.extract.lexicon import CUE_PLACES, Lexicon, compile_words
 
-_PLACES = {"lead": "{}$", "next": "^{}", "label": "{}", "sentence": "{}", "heading": "{}"}
 _LONGEST_LEAD = 48
 
 
@@ -29,9 +27,7 @@ class Cue:
 def _cues(lexicon: Lexicon) -> list[Cue]:
     cues = []
     for name, cue in lexicon.section("deadline")["cues"].items():
-        if cue["where"] not in _PLACES:
-            raise InputError(f"deadline.toml: the cue {name!r} needs `where` to be one of {', '.join(_PLACES)}.")
-        pattern = compile_words(cue["words"], _PLACES[cue["where"]])
+        pattern = compile_words(cue["words"], CUE_PLACES[cue["where"]])
         title = compile_words(cue["needs_title"]) if cue.get("needs_title") else None
         flags = (cue.get(flag, False) for flag in ("closes", "extends", "single"))
         cues.append(Cue(name, cue["where"], cue["score"], pattern, title, cue.get("role", ""), *flags))

@@ -17,7 +17,8 @@ _LABEL = rf"{{}}[ \]】?]*(?:[:|]|\n|为|是)\s*(?:{_NUMBERING} ?)?"
 _VALUE_END = re.compile(rf"[。;\n|]|(?<=[a-z)]{{3}})\.(?: |$)| {_NUMBERING}(?=[^\x00-\x7f])| [\u4e00-\u9fff]{{2,6}}:")
 _NUMBER = r"\d[\d,]{0,11}(?:\.\d{1,2})?"
 _MONEY = re.compile(
-    rf"(?:(?:us|nt|hk|au|ca)?[$£€¥￥]|\b(?:usd|eur|gbp|rmb|inr|cad|aud|rs\.?)) ?{_NUMBER}(?<!,)(?:k\b| million)?(?: ?元)?"
+    rf"(?:(?:us|nt|hk|au|ca)?[$£€¥￥]|\b(?:usd|eur|gbp|rmb|inr|cad|aud|rs\.?)) ?"
+    rf"{_NUMBER}(?<!,)(?:k\b| million)?(?: ?元)?"
     rf"|(?:{_NUMBER}|[一二两三四五六七八九十百千]{{1,6}}) ?(?:万(?:\d[\d,]{{0,5}})?[美港欧]?元?|千?[美港欧]?元"
     r"|(?:dollars|euros?|pounds|usd|eur|gbp)\b|€)"
 )

@@ -4,7 +4,9 @@ import re
 
 from racecrawl.extract.lexicon import Lexicon
 
-_SEPARATOR = re.compile(r"[、,;/|\n]|(?<=[^\x00-\x7f]) +(?=[^\x00-\x7f])|(?<=》)[与和及]")
+_STRAY_SPACE = re.compile(r"(?<=[\u4e00-\u9fff]) +(?=[\u4e00-\u9fff])")
+# No name is one character long, so the spaces around one are left over from Word's spans.
+_SEPARATOR = re.compile(r"[、,;/|\n]|(?<=[^\x00-\x7f])(?<! .) +(?=[^\x00-\x7f](?! ))|(?<=》)[与和及]")
 _CONJUNCTION = re.compile(r"以及|联合(?![会国])|携手|会同|协同|结合|[和与及暨]")
 _LEADING = re.compile(r"(?:[ •·*-]|以及|[及与]|联合(?![会国利大])|\(校\))*")
 _TRAILING = re.compile(
@@ -29,7 +31,8 @@ def split_names(text: str, folded: str, lexicon: Lexicon) -> list[tuple[str, str
     for cut, resume in [*sorted(cuts), (len(folded), 0)]:
         piece = _TRAILING.sub("", folded[start:cut][:100])
         offset = leading.end() if (leading := _LEADING.match(piece)) else 0
-        if 2 <= len(piece) - offset and len(_BRACKETED.sub("", piece)) <= (80 if piece.isascii() else 40):
-            names.append((text[start + offset : start + len(piece)], piece[offset:]))
+        if len(piece) - offset >= 2 and len(_BRACKETED.sub("", piece)) <= (80 if piece.isascii() else 40):
+            name = text[start + offset : start + len(piece)]
+            names.append((_STRAY_SPACE.sub("", name), _STRAY_SPACE.sub("", piece[offset:])))
         start = max(start, resume)
     return names

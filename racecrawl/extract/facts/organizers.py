@@ -35,7 +35,8 @@ _EN_BY = re.compile(
     r"(?:organi[sz]ed|hosted|presented|\brun|brought to you|put on) (?:jointly |annually )?by:?\s+(?:the )?"
 )
 _EN_HOLDS = re.compile(
-    r" (?:presents|hosts|hosted its|organi[sz]es|invites|announces|launches|(?:accepts|is accepting) (?:submissions|entries)"
+    r" (?:presents|hosts|hosted its|organi[sz]es|invites|announces|launches"
+    r"|(?:accepts|is accepting) (?:submissions|entries)"
     r"|(?:is|are|will be) (?:hosting|organi[sz]ing|holding|running|launching)|will (?:host|hold|organi[sz]e)"
     r"|(?:is|are) (?:proud|pleased|excited|delighted|thrilled) to (?:announce|present|host|launch|invite))\b"
 )
