@@ -1,6 +1,6 @@
 """The data that travels through a crawl. What is unknown is None, never a guess."""
 
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from datetime import date, datetime
 from functools import cache
 from types import UnionType
@@ -63,6 +63,11 @@ class Rules:
     render: bool = False
     delay: float | None = None
     insecure: bool = False  # its TLS certificate is not verified
+
+    @property
+    def reading(self) -> str:
+        """Those that decide what a page yields."""
+        return repr(replace(self, strip=[], delay=None, insecure=False))
 
 
 @dataclass

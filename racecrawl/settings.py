@@ -9,6 +9,7 @@ _MIB = 1024 * 1024
 
 RACECRAWL_DATABASE_URL = None
 RACECRAWL_STORE = True
+RACECRAWL_FRONTIER = True
 RACECRAWL_PROGRESS = False  # `crawl` turns it on for a terminal
 RACECRAWL_OFFSITE = True
 RACECRAWL_AUTO_PUBLISH = False
@@ -83,6 +84,7 @@ EXTENSIONS = {
     "racecrawl.extensions.progress.Progress": 60,
 }
 DOWNLOADER_MIDDLEWARES = {
+    "racecrawl.middlewares.revisits.RevisitMiddleware": 10,
     "racecrawl.middlewares.health.SourceHealthMiddleware": 20,
     "racecrawl.middlewares.guard.GuardMiddleware": 60,
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
@@ -92,7 +94,9 @@ DOWNLOADER_MIDDLEWARES = {
     "racecrawl.middlewares.sample.SampleSiteMiddleware": 950,
 }
 SPIDER_MIDDLEWARES = {
+    "racecrawl.middlewares.feeding.FeedingMiddleware": 20,
     "racecrawl.middlewares.sources.SourcesMiddleware": 30,
+    "racecrawl.middlewares.deltafetch.StoredNoticesDeltaFetch": 100,
     "racecrawl.middlewares.health.SourceRowsMiddleware": 920,
     "racecrawl.middlewares.traps.TrapMiddleware": 930,
     "racecrawl.middlewares.pages.PageMiddleware": 950,

@@ -1,6 +1,7 @@
 """Scope as Heritrix has it: SURT prefixes, such as http://(cn,edu,example,)/news/."""
 
 import re
+import zlib
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -44,6 +45,9 @@ class _Prefixes:
     def __bool__(self) -> bool:
         return bool(self._texts)
 
+    def __contains__(self, prefix: str) -> bool:
+        return prefix in self._texts
+
     def add(self, prefix: str, text: str) -> None:
         self._texts[prefix] = text
         self._lengths.add(len(prefix))
@@ -57,11 +61,19 @@ class Scope:
         self._named: set[str] = set()
         self._accepted = _Prefixes()
         self._rejected = _Prefixes()
+        self._widening = 0
+
+    @property
+    def widening(self) -> str:
+        """Equal for equal sets of + lines."""
+        return f"{self._widening:x}"
 
     def add_seed(self, url: str) -> None:
         self._named.add(host_of(url))
 
     def add_directive(self, directive: Directive) -> None:
+        if directive.accept and directive.prefix not in self._accepted:
+            self._widening ^= zlib.crc32(directive.prefix.encode())
         (self._accepted if directive.accept else self._rejected).add(directive.prefix, directive.text)
         if directive.accept and (match := _SURT_HOST.match(directive.prefix)):
             self._named.add(".".join(reversed(match[1].rstrip(",").split(","))))

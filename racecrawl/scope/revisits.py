@@ -66,10 +66,12 @@ class Plan:
     def is_due(self, known: Visit) -> bool:
         if self.is_finished(known):
             return False
+        if known.state == "old" and known.round_id == self.round_id:
+            return False
         if known.state == "pending" or self.revisit in (None, "all"):
             return True
         if known.state == "old":
-            return self.since is not None
+            return self.since is not None  # an earlier one than before
         if self.revisit == "new" and known.state == "done" and known.found in ("notice", "redirect"):
             return False
         return known.due_at is None or known.due_at <= self.now

@@ -1,0 +1,240 @@
+"""Filters requests, records them in the frontier, and hands them to the engine a few for each host at a time."""
+
+import asyncio
+import json
+import logging
+from collections import Counter
+from typing import Self
+from uuid import uuid4
+
+from scrapy import Request, Spider
+from scrapy import signals as scrapy_signals
+from scrapy.core.scheduler import BaseScheduler
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DontCloseSpider
+
+from racecrawl import signals
+from racecrawl.arguments import read_arguments
+from racecrawl.engine import unfinished_requests, wake
+from racecrawl.extensions.outcome import outcome_of
+from racecrawl.extensions.storage import storage_of
+from racecrawl.fingerprints import url_fingerprint
+from racecrawl.scheduler.codec import decode
+from racecrawl.scheduler.frontier import Frontier
+from racecrawl.scheduler.queues import HostQueues
+from racecrawl.scheduler.tickets import OpenTickets, Ticket
+from racecrawl.scope.revisits import Result, Visit
+from racecrawl.scope.urls import host_of, identity
+from racecrawl.skips import Skipped, UrlRules, report_skip
+from racecrawl.store.database import StoreError
+
+logger = logging.getLogger(__name__)
+
+_ONCE = "once-"  # begins the key of a request that is exempt from the duplicates filter
+# Verdicts that another link to the same page may overturn.
+_FOR_NOW = ("resting", "last page", "held")
+
+
+class Scheduler(BaseScheduler):
+    def __init__(self, crawler: Crawler) -> None:
+        assert crawler.spider
+        self._crawler, self._spider = crawler, crawler.spider
+        self._rules = UrlRules(crawler)
+        self._queues = HostQueues(crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"))
+        self._cap = crawler.settings.getint("RACECRAWL_MAX_PAGES")
+        self._shard = read_arguments(self._spider).shard
+        self._pages: Counter[str] = Counter()
+        self._seen: set[int] = set()
+        self._seeds: set[int] = set()
+        self._with_row_fields: dict[str, Ticket] = {}  # recalled rows of JSON lists
+        self._sites: set[str] = set()
+        self._downloading: set[Request] = set()
+        self._unfinished: dict[Request, Ticket] = {}
+        self._sweep: asyncio.Task[bool] | None = None
+        self.tickets = OpenTickets(crawler)
+        self.waiting_seeds = 0
+        storage = storage_of(crawler) if crawler.settings.getbool("RACECRAWL_FRONTIER") else None
+        self.frontier = storage and Frontier(crawler, self._spider, storage, self._decided, self._recall)
+        crawler.signals.connect(self._idle, scrapy_signals.spider_idle)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def __len__(self) -> int:
+        return len(self._queues)
+
+    def has_pending_requests(self) -> bool:
+        return bool(self._queues) or bool(self.frontier and self.frontier.undecided)
+
+    def enqueue_request(self, request: Request) -> bool:
+        # Until the downloader has answered, a request that bears a ticket is its retry or its redirect.
+        cause = self.tickets.of(request)
+        cause = None if cause is None or cause.is_answered else cause
+        if cause and cause.result:
+            status = request.meta.get("redirect_reasons", [None])[-1]
+            cause.result = Result(status if isinstance(status, int) else 200, found="redirect")
+        if skip := self._rules.objection(request):
+            report_skip(self._crawler, request.url, skip, request)
+            return False
+        key = self._crawler.request_fingerprinter.fingerprint(request).hex()
+        is_seen = self._is_seen(key)
+        if cause and (key == cause.key or cause.is_once or (is_seen and (request.dont_filter or _returns(request)))):
+            self._continue(cause, request)
+            return True
+        meta = request.meta
+        is_seed = bool(meta.get("is_start_request")) and "via" not in meta
+        # A seed is fetched as a seed, even if a link has led to it already.
+        if not request.dont_filter and (hash(key) in self._seeds if is_seed and not cause else is_seen):
+            return self._repeated(key, request)
+        ticket = Ticket(key, host_of(request.url), request.priority, meta.get("source"), is_seed, request)
+        if is_seen or (request.dont_filter and not is_seed and not cause):
+            ticket.key, ticket.is_once = _ONCE + uuid4().hex[len(_ONCE) :], True
+        (self._seeds if is_seed else self._seen).add(hash(key))
+        parent = cause or self.tickets.of(request, "parent")
+        ticket.is_forced = is_seed or ticket.is_once or cause is not None or meta.get("role") == "seed"
+        ticket.is_exploring = bool(parent and parent.is_exploring and (cause or "listed" in meta))
+        self.waiting_seeds += is_seed
+        if not (self.frontier and self.frontier.offer(ticket)):
+            if parent and self.frontier:
+                parent.has_heirs = True
+                self._crawler.stats.inc_value("scheduler/unserializable")
+            is_elsewhere = is_seed and not cause and self._shard and not self._shard.holds(ticket.host)
+            self._decided(ticket, "elsewhere" if is_elsewhere else "fetch")
+        return True
+
+    def _is_seen(self, key: str) -> bool:
+        return hash(key) in self._seen or hash(key) in self._seeds
+
+    def _continue(self, ticket: Ticket, request: Request) -> None:
+        if not ticket.is_continued:
+            ticket.request, ticket.priority, ticket.host = request, request.priority, host_of(request.url)
+            ticket.is_continued = True
+            self._push(ticket)
+
+    def _repeated(self, key: str, request: Request) -> bool:
+        ticket = self._with_row_fields.pop(key, None)
+        if ticket and self.frontier and self.frontier.renew(ticket, request):
+            if ticket.result:  # it has left already, with yesterday's fields
+                self._continue(ticket, request)
+            return True
+        self._crawler.stats.inc_value("dupefilter/filtered")
+        return False
+
+    def _recall(self, visit: Visit) -> None:
+        if self.frontier and not self._is_seen(visit.url_key):
+            self._seen.add(hash(visit.url_key))
+            # What a list shows today goes before what is left from earlier runs.
+            record = json.loads(visit.request)
+            priority = record.get("priority", 0) - 1
+            ticket = Ticket(visit.url_key, host_of(visit.url), priority, visit.source, False, None, visit)
+            ticket.is_once = visit.url_key.startswith(_ONCE)
+            if "row_fields" in record.get("meta", ()):
+                self._with_row_fields[visit.url_key] = ticket
+            self.frontier.offer(ticket)
+
+    def _decided(self, ticket: Ticket, verdict: str) -> None:
+        if verdict == "fetch":
+            self._push(ticket)
+            if ticket.request:
+                self._announce(ticket, ticket.request)
+        else:
+            self.waiting_seeds -= ticket.is_seed
+            if verdict in _FOR_NOW and not ticket.is_seed:
+                self._seen.discard(hash(ticket.key))
+        wake(self._crawler)
+
+    def _announce(self, ticket: Ticket, request: Request) -> None:
+        send = self._crawler.signals.send_catch_log
+        if ticket.host not in self._sites:
+            self._sites.add(ticket.host)
+            send(signals.site_discovered, host=ticket.host, url=request.url)
+        send(signals.url_discovered, url=request.url, request=request)
+
+    def _push(self, ticket: Ticket) -> None:
+        self._queues.push(ticket)
+        self._crawler.stats.inc_value("scheduler/enqueued")
+
+    def next_request(self) -> Request | None:
+        self._collect_finished()
+        while ticket := self._queues.pop():
+            self._crawler.stats.inc_value("scheduler/dequeued")
+            if request := self._release(ticket):
+                self.tickets.open(ticket, request)
+                self._downloading.add(request)
+                self._unfinished[request] = ticket
+                return request
+            self._queues.downloaded(ticket.host)
+            self._queues.finished(ticket.host)
+        return None
+
+    def _release(self, ticket: Ticket) -> Request | None:
+        if ticket.is_continued:
+            return ticket.request
+        self.waiting_seeds -= ticket.is_seed
+        request = ticket.request or (ticket.visit and decode(ticket.visit.request, self._spider))
+        if not request:
+            if self.frontier:
+                self.frontier.drop(ticket)
+            return None
+        if ticket.source and self._cap and not ticket.is_seed:
+            if self._pages[ticket.source] + 1 >= self._cap:  # it stays pending, for the next run
+                outcome_of(self._crawler).cap_source(ticket.source, self._cap)
+                skip = Skipped(
+                    "cap", f"its source had reached the cap of {self._cap} pages, so it waits for a later run"
+                )
+                report_skip(self._crawler, request.url, skip)
+                return None
+            self._pages[ticket.source] += 1
+        ticket.request = request
+        return request
+
+    def _collect_finished(self) -> None:
+        for request in self._downloading - self._crawler.engine.downloader.active:
+            self._downloading.remove(request)
+            self._queues.downloaded(host_of(request.url))
+        for request in self._unfinished.keys() - unfinished_requests(self._crawler):
+            ticket = self._unfinished.pop(request)
+            self._queues.finished(host_of(request.url))
+            if ticket.request is request:  # and not a retry of it
+                self.tickets.close(ticket)
+                if self.frontier and ticket.result:
+                    ticket.result.found = ticket.result.found or request.meta.get("found")
+                    self.frontier.finish(ticket)
+
+    def _idle(self) -> None:
+        """The crawl ends only when a look at the frontier's table brings nothing more."""
+        if not self.frontier or (self._sweep and self._sweep.done() and not self._sweep.result()):
+            return
+        if not self._sweep or self._sweep.done():
+            self._sweep = asyncio.create_task(self._take_leftovers(self.frontier))
+        raise DontCloseSpider
+
+    async def _take_leftovers(self, frontier: Frontier) -> bool:
+        try:
+            visits = await frontier.leftovers(self._is_seen, lambda url: self._is_seen(url_fingerprint(url).hex()))
+        except StoreError:
+            visits = []
+        for visit in visits:
+            self._recall(visit)
+        wake(self._crawler)
+        return bool(visits)
+
+    def open(self, spider: Spider) -> None:
+        if self._crawler.settings["JOBDIR"]:
+            logger.warning("JOBDIR is not needed: waiting requests are kept in the database")
+
+    def close(self, reason: str) -> None:
+        self._collect_finished()
+        if self.frontier:
+            self.frontier.close(is_complete=reason == "finished")
+
+
+def _returns(request: Request) -> bool:
+    """A redirect round a cookie check leads back to a URL that counts as seen."""
+    return identity(request.url) in map(identity, request.meta.get("redirect_urls", ()))
+
+
+def scheduler_of(crawler: Crawler) -> Scheduler | None:
+    scheduler = crawler.engine.scheduler
+    return scheduler if isinstance(scheduler, Scheduler) else None

@@ -1,0 +1,125 @@
+"""Decides, in the writer's transaction, which offered requests are fetched, and records those as pending."""
+
+import json
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from racecrawl.scope.revisits import Plan, Visit
+from racecrawl.store.runs import claim_hosts
+from racecrawl.store.visits import find_visits, save_visits, visits_of_sources
+
+_ROW_META = ("row_title", "row_date", "row_fields")
+_NEVER = datetime(9999, 1, 1)
+
+
+@dataclass(slots=True)
+class Offer:
+    visit: Visit  # as it would be if nothing were known of it
+    host: str
+    is_ours: bool  # its host is in this shard
+    is_forced: bool = False
+    is_recalled: bool = False
+    is_redirect: bool = False
+    row_date: str | None = None
+    is_next_page: bool = False
+    listed: list[str] | None = None  # the keys of the rows beside a link to another list page
+    is_exploring: bool = False
+
+
+@dataclass(slots=True)
+class Verdict:
+    word: str  # fetch, or why not: resting, finished, old, last page, held or elsewhere
+    visit: Visit
+    holder: int | None = None
+    recalled: list[Visit] = field(default_factory=list)
+
+
+class Admission:
+    """It keeps no state of its own, since a transaction may be run again."""
+
+    def __init__(self, spider: str, run_id: int, plan: Plan, claimed: Collection[str]) -> None:
+        self._spider = spider
+        self._run_id = run_id
+        self._plan = plan
+        self._claimed = claimed
+
+    def __call__(self, connection: Connection, offers: list[Offer]) -> list[Verdict]:
+        # Rows first, so that the pages after them see which were new.
+        verdicts: dict[int, Verdict] = {}
+        for is_paging in (False, True):
+            if group := [offer for offer in offers if (offer.listed is not None) == is_paging]:
+                verdicts |= dict(zip(map(id, group), self._admit(connection, group), strict=True))
+        in_order = [verdicts[id(offer)] for offer in offers]
+        self._recall(connection, in_order)
+        return in_order
+
+    def _admit(self, connection: Connection, offers: list[Offer]) -> list[Verdict]:
+        keys = {key for offer in offers for key in (offer.visit.url_key, *(offer.listed or ()))}
+        known = find_visits(connection, self._spider, keys)
+        verdicts = [self._judge(offer, known) for offer in offers]
+        wanted = [pair for pair in zip(offers, verdicts, strict=True) if pair[1].word == "fetch"]
+        unclaimed = {offer.host for offer, _ in wanted if offer.is_ours and offer.host not in self._claimed}
+        holders = claim_hosts(connection, self._run_id, unclaimed)
+        for offer, verdict in wanted:
+            if not offer.is_ours or offer.host in holders:
+                verdict.word, verdict.holder = "held" if offer.is_ours else "elsewhere", holders.get(offer.host)
+        # What is left for another run must not overwrite that run's own record.
+        left = [
+            verdict.visit
+            for offer, verdict in wanted
+            if verdict.word != "fetch" and (offer.is_redirect or not offer.visit.is_seed)
+        ]
+        save_visits(connection, self._spider, left, overwrite=False)
+        save_visits(connection, self._spider, [each.visit for each in verdicts if each.word in ("fetch", "old")])
+        return verdicts
+
+    def _judge(self, offer: Offer, known: dict[str, Visit]) -> Verdict:
+        plan, fresh = self._plan, offer.visit
+        old = known.get(fresh.url_key)
+        has_other_rules = old is not None and old.source == fresh.source and old.rules_key != fresh.rules_key
+        if old is None or has_other_rules:
+            visit = fresh
+        else:
+            kept = {name: getattr(fresh, name) for name in ("url", "source", "via", "request", "rules_key", "is_seed")}
+            visit = replace(old, **kept, round_id=plan.round_id, state="pending", due_at=None)
+        if offer.is_forced:
+            word = "fetch"
+        elif old and not has_other_rules and plan.is_finished(old):
+            word = "finished"
+        elif plan.is_too_old(offer.row_date) and (old is None or old.state == "old"):
+            word, visit = "old", replace(visit, state="old", due_at=_NEVER)
+        elif offer.listed is not None and plan.turns_page(
+            [known[key] for key in offer.listed if key in known], offer.is_exploring
+        ):
+            word = "fetch"
+        elif offer.is_next_page and (old is None or plan.since):
+            word = "last page"
+        elif old is None or has_other_rules or plan.is_due(old):
+            word = "fetch"
+        elif old.state == "done" and not offer.is_recalled and row_differs(old, fresh):
+            word, visit.validators = "fetch", None
+        else:
+            word = "resting"
+        return Verdict(word, visit)
+
+    def _recall(self, connection: Connection, verdicts: list[Verdict]) -> None:
+        """An unchanged list yields no links, so a seed brings the pages of its source that are due."""
+        plan = self._plan
+        seeds = {each.visit.source: each for each in verdicts if each.visit.is_seed and each.visit.source}
+        due = None if plan.revisit == "all" else plan.now
+        for visit in visits_of_sources(connection, self._spider, seeds, due):
+            seed = seeds.get(visit.source or "")
+            is_wanted = plan.is_due(visit) if plan.revisit else visit.round_id == plan.round_id and plan.is_due(visit)
+            if seed and is_wanted and visit.rules_key == seed.visit.rules_key:
+                seed.recalled.append(visit)
+
+
+def row_differs(old: Visit, fresh: Visit) -> bool:
+    """Editors add a word such as 延期 to the row of a notice that they have changed."""
+    if old.via != fresh.via or old.request == fresh.request:
+        return False
+    before, now = (json.loads(each.request).get("meta", {}) for each in (old, fresh))
+    return any(before.get(name) != now.get(name) for name in _ROW_META if name in before and name in now)

@@ -1,0 +1,175 @@
+"""Keeps the scheduler's requests in the database, so that any later run can carry on.
+
+A request is recorded as pending before it is fetched. It is recorded as done after its links and its notices,
+which the writer commits in order. Whenever the process dies, all that is unfinished is therefore still pending.
+"""
+
+import asyncio
+import json
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
+from sqlalchemy import Connection
+
+from racecrawl import __version__
+from racecrawl.arguments import read_arguments
+from racecrawl.extensions.outcome import outcome_of
+from racecrawl.extensions.storage import Storage
+from racecrawl.fingerprints import url_fingerprint
+from racecrawl.rules import rules_for
+from racecrawl.scheduler.admission import Admission, Offer, Verdict, row_differs
+from racecrawl.scheduler.codec import encode
+from racecrawl.scheduler.tickets import Ticket
+from racecrawl.scope.revisits import Plan, Result, Visit, after
+from racecrawl.skips import Skipped, report_skip, scope_of
+from racecrawl.store.sql import key_of, utc_now
+from racecrawl.store.visits import find_visits, forget_visits, save_visits, unfinished_visits
+
+logger = logging.getLogger(__name__)
+
+
+class Frontier:
+    """Calls `on_verdict` for every ticket that it is offered, and `on_recall` for each stored request that is due."""
+
+    def __init__(
+        self,
+        crawler: Crawler,
+        spider: Spider,
+        storage: Storage,
+        on_verdict: Callable[[Ticket, str], None],
+        on_recall: Callable[[Visit], None],
+    ) -> None:
+        self._crawler, self._spider, self._writer, self._run = crawler, spider, storage.writer, storage.run
+        self._on_verdict, self._on_recall = on_verdict, on_recall
+        arguments = read_arguments(spider)
+        self._shard = arguments.shard
+        self._plan = Plan(arguments.revisit, arguments.since, self._run.round_id, utc_now())
+        self._claimed: set[str] = set()
+        self._admission = Admission(spider.name, self._run.id, self._plan, self._claimed)
+        self._with_heirs: list[Ticket] = []
+        self._swept: set[str] = set()
+        self.undecided = 0
+        if self._run.round_id != self._run.id:
+            logger.info("Carrying on from the interrupted run %d", self._run.round_id)
+
+    @property
+    def uses_validators(self) -> bool:
+        return self._plan.revisit is not None
+
+    def offer(self, ticket: Ticket) -> bool:
+        """False if it cannot be recorded."""
+        offer = self._describe(ticket)
+        if offer:
+            self.undecided += 1
+            self._writer.submit(self._admission, offer).add_done_callback(partial(self._decided, ticket))
+        return offer is not None
+
+    def _describe(self, ticket: Ticket) -> Offer | None:
+        # A host that no source names, such as WeChat's, goes to the first shard that needs it.
+        is_ours = (
+            not self._shard or self._shard.holds(ticket.host) or not scope_of(self._spider).names_host(ticket.host)
+        )
+        request = ticket.request
+        if request is None:
+            assert ticket.visit
+            return Offer(ticket.visit, ticket.host, is_ours, is_recalled=True, row_date=_row_date(ticket.visit))
+        text = encode(request, self._spider)
+        if text is None and not ticket.is_seed:
+            return None
+        meta, round_id = request.meta, self._run.round_id
+        rules_key = key_of(__version__ + rules_for(self._spider, ticket.source).reading)
+        # Every run yields its seeds again, so one that JSON cannot hold loses nothing.
+        text = text or json.dumps({"url": request.url})
+        visit = Visit(
+            ticket.key, request.url, ticket.source, meta.get("via"), text, rules_key, ticket.is_seed, round_id, round_id
+        )
+        listed = meta.pop("listed", None)
+        return Offer(
+            visit,
+            ticket.host,
+            is_ours,
+            is_forced=ticket.is_forced,
+            is_redirect="redirect_urls" in meta,
+            row_date=meta.get("row_date"),
+            is_next_page=meta.get("role") == "next",
+            listed=None if listed is None else [url_fingerprint(url).hex() for url in listed],
+            is_exploring=ticket.is_exploring,
+        )
+
+    def _decided(self, ticket: Ticket, future: asyncio.Future[Verdict]) -> None:
+        self.undecided -= 1
+        if future.exception():
+            ticket.visit = None
+            self._on_verdict(ticket, "unrecorded" if self._writer.is_down else "fetch")
+            return
+        verdict = future.result()
+        ticket.visit = verdict.visit
+        if verdict.word == "fetch":
+            self._claimed.add(ticket.host)
+            if not (ticket.request and ticket.request.meta.get("role") == "next"):
+                ticket.is_exploring |= verdict.visit.found is None
+        elif verdict.word == "old":
+            report_skip(self._crawler, verdict.visit.url, Skipped("since", f"its row is older than {self._plan.since}"))
+        else:
+            self._crawler.stats.inc_value(f"racecrawl/frontier/{verdict.word}")
+            if verdict.holder and (ticket.is_seed or not self._shard):
+                outcome_of(self._crawler).leave_host(ticket.host, verdict.holder)
+        self._on_verdict(ticket, verdict.word)
+        for visit in verdict.recalled:
+            self._on_recall(visit)
+
+    def renew(self, ticket: Ticket, request: Request) -> bool:
+        """Give a recalled ticket today's request for its page, if the list now says something else of it."""
+        text = encode(request, self._spider)
+        if not ticket.visit or not text:
+            return False
+        fresh = replace(ticket.visit, request=text, via=request.meta.get("via"), validators=None)
+        if not row_differs(ticket.visit, fresh):
+            return False
+        ticket.visit, ticket.request = fresh, request
+        self._writer.send(self._save, fresh)
+        return True
+
+    def finish(self, ticket: Ticket) -> None:
+        if ticket.has_heirs:  # only fetching it again would bring them back
+            self._with_heirs.append(ticket)
+        elif ticket.visit and ticket.result:
+            visit = after(ticket.visit, ticket.result, utc_now())
+            self._writer.send(self._forget if ticket.is_once else self._save, visit)
+            ticket.result = Result()  # lets its notices go
+
+    def _save(self, connection: Connection, visits: list[Visit]) -> None:
+        save_visits(connection, self._spider.name, visits)
+
+    def _forget(self, connection: Connection, visits: list[Visit]) -> None:
+        forget_visits(connection, self._spider.name, [each.url_key for each in visits])
+
+    def drop(self, ticket: Ticket) -> None:
+        """For a stored request that can no longer be made."""
+        if ticket.visit:
+            self._writer.send(self._forget, ticket.visit)
+
+    async def leftovers(self, is_seen: Callable[[str], bool], is_source: Callable[[str], bool]) -> list[Visit]:
+        """Pending requests that no seed brought: this round's own, and those that another shard left for this one."""
+        keys = [
+            row.url_key
+            for row in await self._writer.call(unfinished_visits, self._spider.name)
+            if row.url_key not in self._swept
+            and not is_seen(row.url_key)
+            and (row.round_id == self._run.round_id or (self._shard and row.source and is_source(row.source)))
+        ]
+        self._swept.update(keys)
+        return list((await self._writer.call(find_visits, self._spider.name, keys)).values()) if keys else []
+
+    def close(self, is_complete: bool) -> None:
+        for ticket in self._with_heirs if is_complete else ():
+            ticket.has_heirs = False
+            self.finish(ticket)
+
+
+def _row_date(visit: Visit) -> str | None:
+    return json.loads(visit.request).get("meta", {}).get("row_date") if visit.state == "old" else None

@@ -1,0 +1,65 @@
+"""The frontier's table: what each spider has requested, how that ended, and when it is next due."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import fields
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, or_, select
+
+from racecrawl.scope.revisits import Visit
+from racecrawl.store.sql import key_of, upsert
+from racecrawl.store.tables import notices, requests
+
+_NAMES = [field.name for field in fields(Visit)]
+_KEY = ["url_key", "spider"]
+_CHUNK = 500
+
+
+def _select(connection: Connection, *conditions: ColumnElement[bool]) -> list[Visit]:
+    return [Visit(*row) for row in connection.execute(select(*requests.c[*_NAMES]).where(*conditions))]
+
+
+def find_visits(connection: Connection, spider: str, keys: Iterable[str]) -> dict[str, Visit]:
+    wanted = list(keys)
+    found: dict[str, Visit] = {}
+    for start in range(0, len(wanted), _CHUNK):
+        among = requests.c.url_key.in_(wanted[start : start + _CHUNK])
+        found |= {each.url_key: each for each in _select(connection, among, requests.c.spider == spider)}
+    return found
+
+
+def visits_of_sources(
+    connection: Connection, spider: str, sources: Collection[str], due: datetime | None
+) -> list[Visit]:
+    """Without the seeds, which every run requests anyway."""
+    conditions = [requests.c.source_key.in_(map(key_of, sources)), requests.c.spider == spider, ~requests.c.is_seed]
+    if due:
+        conditions.append(or_(requests.c.due_at.is_(None), requests.c.due_at <= due))
+    return _select(connection, *conditions) if sources else []
+
+
+def unfinished_visits(connection: Connection, spider: str) -> list[Any]:
+    """Only enough of each to choose by."""
+    query = select(*requests.c["url_key", "url", "source", "round_id"])
+    return list(connection.execute(query.where(requests.c.state == "pending", requests.c.spider == spider)))
+
+
+def save_visits(connection: Connection, spider: str, visits: Iterable[Visit], *, overwrite: bool = True) -> None:
+    rows = [
+        {name: getattr(visit, name) for name in _NAMES}
+        | {"spider": spider, "source_key": visit.source and key_of(visit.source)}
+        for visit in visits
+    ]
+    upsert(connection, requests, rows, _KEY, [*_NAMES[1:], "source_key"] if overwrite else ())
+
+
+def forget_visits(connection: Connection, spider: str, keys: Collection[str]) -> None:
+    if keys:
+        connection.execute(requests.delete().where(requests.c.url_key.in_(keys), requests.c.spider == spider))
+
+
+def notice_keys(connection: Connection, spider: str) -> set[str]:
+    """Of the stored notices, and of the links that redirected."""
+    redirects = select(requests.c.url_key).where(requests.c.spider == spider, requests.c.found == "redirect")
+    return {*connection.scalars(select(notices.c.url_key)), *connection.scalars(redirects)}

@@ -1,0 +1,127 @@
+"""Which pages a later run asks for."""
+
+import json
+import sqlite3
+
+from tests.support.pages import add_board, article, board, contest_title
+from tests.support.sites import Reply
+
+PAST = "2020年5月20日"
+
+
+def asked(site, racecrawl, *arguments, seeds=None):
+    site.hits.clear()
+    racecrawl.crawl(seeds, *arguments)
+    return [path for path in site.log if path != "/robots.txt"]
+
+
+def closed_board(site, count, **options):
+    seed = add_board(site, count)
+    for number in range(1, count + 1):
+        site.add(f"/info/{number}.htm", article(contest_title(number), PAST), **options)
+    return seed
+
+
+def let_days_pass(racecrawl, days):
+    with sqlite3.connect(racecrawl.folder / "data/racecrawl.db") as database:
+        database.execute(f"UPDATE requests SET due_at = strftime('%Y-%m-%d %H:%M:%S.000000', due_at, '-{days} days')")
+
+
+def test_a_later_run_asks_only_for_what_is_due(racecrawl, site):
+    seed = closed_board(site, 30, headers={"ETag": '"1"'})
+    site.add("/info/5.htm", article(contest_title(5)), headers={"Last-Modified": "Tue, 01 Apr 2025 00:00:00 GMT"})
+    site.add("/info/6.htm", status=503)
+    site.add("/info/7.htm", status=404)
+    racecrawl.crawl(seed)
+
+    site.add("/info/6.htm", article(contest_title(6), PAST))
+    assert sorted(asked(site, racecrawl)) == ["/info/5.htm", "/info/6.htm", "/notices/"]
+    [open_contest] = [hit for hit in site.hits if hit.path == "/info/5.htm"]
+    assert open_contest.headers["If-Modified-Since"] == "Tue, 01 Apr 2025 00:00:00 GMT"
+    assert len(racecrawl.notices()) == 29
+    assert asked(site, racecrawl, "-a", "revisit=new") == ["/notices/"]
+
+    everything = asked(site, racecrawl, "-a", "revisit=all")
+    assert len(everything) == len(set(everything)) == 33
+    assert sum(hit.headers["If-None-Match"] == '"1"' for hit in site.hits) == 27
+
+    let_days_pass(racecrawl, 1)  # the 404 has now failed twice, and waits longer than that
+    assert set(everything) - set(asked(site, racecrawl)) == {"/info/7.htm"}
+    let_days_pass(racecrawl, 1)
+    assert "/info/7.htm" in asked(site, racecrawl)
+
+
+def test_paging_stops_at_a_page_of_known_rows(racecrawl, site):
+    racecrawl.crawl(closed_board(site, 50))
+    closed_board(site, 62)
+    new = [f"/info/{number}.htm" for number in range(51, 63)]
+    lists = ["/notices/", "/notices/list2.htm", "/notices/list3.htm"]
+    assert sorted(asked(site, racecrawl)) == sorted(new + lists)
+    closed_board(site, 63)
+    assert sorted(asked(site, racecrawl, "-a", "revisit=new")) == ["/info/63.htm", *lists[:2]]
+
+
+def test_a_new_source_is_read_to_its_end_though_it_begins_with_known_rows(racecrawl, site):
+    racecrawl.crawl(closed_board(site, 5))
+    known = [(f"/info/{number}.htm", contest_title(number)) for number in range(1, 6)]
+    older = [(site.add(f"/info/{n}.htm", article(contest_title(n))), contest_title(n)) for n in range(6, 11)]
+    site.add("/other/2.htm", board(older))
+    racecrawl.crawl(site.add("/other/", board(known, "2.htm")))
+    assert len(racecrawl.notices()) == 10
+
+
+def test_a_changed_row_brings_its_closed_notice_back(racecrawl, site):
+    racecrawl.crawl(closed_board(site, 4))
+    rows = [(f"/info/{number}.htm", contest_title(number) + "（延期）" * (number == 2)) for number in (4, 3, 2, 1)]
+    site.add("/notices/", board(rows))
+    assert asked(site, racecrawl) == ["/notices/", "/info/2.htm"]
+
+
+def test_since_keeps_this_run_and_later_ones_from_going_back(racecrawl, site):
+    for page, year in enumerate(range(2025, 2019, -1)):
+        numbers = range(page * 4, page * 4 + 4)
+        rows = [(site.add(f"/info/{n}.htm", article(contest_title(n), PAST)), contest_title(n)) for n in numbers]
+        site.add(f"/notices/{page}.htm", board([(*row, f"{year}-06-01") for row in rows], f"{page + 1}.htm"))
+    first = asked(site, racecrawl, "-a", "since=2024年1月1日", seeds=site.url("/notices/0.htm"))
+    assert [path for path in first if "notices" in path] == [f"/notices/{page}.htm" for page in range(3)]
+    assert len(racecrawl.notices()) == 8
+    assert asked(site, racecrawl) == ["/notices/0.htm"]
+    racecrawl.crawl(None, "-a", "revisit=all", "-a", "since=2022-01-01")
+    assert len(racecrawl.notices()) == 16
+
+
+def test_a_source_at_its_cap_is_reported_and_goes_on_next_time(racecrawl, site):
+    seed = closed_board(site, 25)
+    result = racecrawl.crawl(seed, "-s", "RACECRAWL_MAX_PAGES=12")
+    assert f"Source {seed} reached its cap of 12 pages" in result.stderr
+    assert len(site.log) == 12 + 1
+    racecrawl.crawl()
+    assert len(racecrawl.notices()) == 25
+
+
+def test_a_redirect_and_a_cookie_check_are_followed_on_every_run(racecrawl, site):
+    site.add("/old/", status=301, headers={"Location": closed_board(site, 3)})
+    site.add("/check", status=302, headers={"Location": "/info/2.htm", "Set-Cookie": "seen=1; Path=/"})
+    away = Reply(status=302, headers={"Location": "/check"})
+    site.add("/info/2.htm", lambda hit: Reply(article(contest_title(2))) if hit.headers["Cookie"] else away)
+    racecrawl.crawl(site.url("/old/"))
+    assert len(racecrawl.notices()) == 3
+    assert {"/old/", "/notices/", "/info/2.htm"} <= set(asked(site, racecrawl))
+
+
+def test_a_deadline_that_changes_in_a_json_list_is_seen(racecrawl, site):
+    def publish(deadline):
+        rows = [{"id": n, "name": contest_title(n), "end": deadline} for n in (1, 2, 3)]
+        return site.add("/api", json.dumps({"list": rows}), content_type="application/json")
+
+    add_board(site, 3)
+    mapping = ["-a", "json_fields=items=list,url=/info/{id}.htm,title=name,deadline=end"]
+    for deadline in ("2031-06-01", "2031-07-01"):
+        racecrawl.crawl(publish(deadline), *mapping)
+        assert [each["deadline"] for each in racecrawl.notices().values()] == [deadline] * 3
+
+
+def test_mistyped_arguments_are_named(racecrawl):
+    assert "due, all, new" in racecrawl.refused("crawl", "race", "-a", "revisit=some")
+    assert "2025-09-01" in racecrawl.refused("crawl", "race", "-a", "since=03/04/2025")
+    assert "such as 1/2" in racecrawl.refused("crawl", "race", "-a", "shard=0/2")
