@@ -14,3 +14,8 @@ def wake(crawler: Crawler) -> None:
     """Left alone, the engine asks the scheduler again only after five seconds."""
     if (slot := crawler.engine._slot) and not slot.closing:
         slot.nextcall.schedule()
+
+
+def is_closing(crawler: Crawler) -> bool:
+    """True from Ctrl-C or CloseSpider on, while the requests under way are still awaited."""
+    return bool((slot := crawler.engine._slot) and slot.closing)

@@ -102,6 +102,7 @@ class Page:
     documents: list[Document] = field(default_factory=list)  # the file that it is, or those that it attaches
     obstacle: str | None = None  # the flag of a page that could not be had
     is_partial: bool = False  # some of it failed in passing, so another try may bring more
+    earlier_urls: list[str] = field(default_factory=list)  # those that redirected to it, in order
 
 
 @dataclass

@@ -26,6 +26,7 @@ RACECRAWL_MAX_HOPS = 20
 RACECRAWL_MAX_DELAY = 300
 RACECRAWL_START_PAUSED = False
 RACECRAWL_BROWSER = None
+RACECRAWL_RENDER_WAIT = 15
 RACECRAWL_MIRROR_DIR = None
 RACECRAWL_WARC_DIR = None
 
@@ -89,6 +90,7 @@ DOWNLOADER_MIDDLEWARES = {
     "racecrawl.middlewares.guard.GuardMiddleware": 60,
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
     "racecrawl.middlewares.robots.RobotsMiddleware": 100,
+    "racecrawl.middlewares.render.RenderMiddleware": 585,
     "racecrawl.middlewares.walls.WallMiddleware": 610,
     "racecrawl.middlewares.manners.MannersMiddleware": 940,
     "racecrawl.middlewares.sample.SampleSiteMiddleware": 950,

@@ -2,6 +2,7 @@
 
 from sqlalchemy import Connection
 
+from racecrawl.extract.lexicon import Lexicon
 from racecrawl.items import Notice
 from racecrawl.store.contests import add_contests, update_contests
 from racecrawl.store.notices import Saved, save_notices
@@ -10,8 +11,10 @@ from racecrawl.store.sql import Values
 _LISTED = ("title", "published", "deadline", "category")
 
 
-def ingest(connection: Connection, batch: list[Notice], *, publish: bool = False) -> list[Saved]:
-    results = save_notices(connection, batch)
+def ingest(
+    connection: Connection, batch: list[Notice], *, publish: bool = False, lexicon: Lexicon | None = None
+) -> list[Saved]:
+    results = save_notices(connection, batch, lexicon)
     list_contests(connection, results, publish=publish)
     return results
 
@@ -28,7 +31,7 @@ def list_contests(connection: Connection, results: list[Saved], *, publish: bool
         {
             saved.race_id: {**_listed(saved.notice), "updated_at": saved.notice.updated_at}
             for saved in results
-            if saved.race_id
+            if saved.race_id and saved.is_written
         },
     )
     added = add_contests(connection, fresh)

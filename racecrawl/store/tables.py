@@ -153,6 +153,13 @@ notices = _table(
     Index(None, "source_key", "created_at"),
 )
 
+# Further addresses of a notice: those that redirect to it, or to which it has moved.
+aliases = _table(
+    "aliases",
+    Column("url_key", Key, primary_key=True),
+    Column("notice_id", Id, nullable=False, index=True),
+)
+
 # The versions that a real change replaced. The current one is the notice itself.
 revisions = _table(
     "revisions",

@@ -27,7 +27,8 @@ class Plain(scrapy.Spider):
         for number, link in enumerate(response.css(".list a")):
             # JSON cannot hold a lambda.
             callback = self.read if number % 4 else lambda response, title: self.read(response, title)
-            yield response.follow(link, callback, cb_kwargs={"title": link.css("::text").get()}, dont_filter=number == 1)
+            given = {"title": link.css("::text").get()}
+            yield response.follow(link, callback, cb_kwargs=given, dont_filter=number == 1)
 
     def read(self, response, title):
         yield Notice(title=f"{title}!")

@@ -34,6 +34,13 @@ def _index(name: str, table: str, columns: list[str], unique: bool = False) -> N
 
 def upgrade() -> None:
     _create(
+        "aliases",
+        sa.Column("url_key", sa.String(length=32), nullable=False),
+        sa.Column("notice_id", Id, nullable=False),
+        sa.PrimaryKeyConstraint("url_key"),
+    )
+    _index("ix_aliases_notice_id", "aliases", ["notice_id"])
+    _create(
         "directives",
         sa.Column("spider", sa.String(length=64), nullable=False),
         sa.Column("text_key", sa.String(length=32), nullable=False),
