@@ -31,6 +31,8 @@ RACECRAWL_MIRROR_DIR = None
 RACECRAWL_WARC_DIR = None
 
 globals().update({name: value for name, value in os.environ.items() if name.startswith("RACECRAWL_") and value})
+# At the first cookie, Scrapy would stop to download the public suffix list. The packaged copy serves as well.
+os.environ.setdefault("TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS", "")
 
 BOT_NAME = "racecrawl"
 SPIDER_MODULES = ["racecrawl.spiders"]

@@ -87,6 +87,8 @@ class Admission:
             visit = replace(old, **kept, round_id=plan.round_id, state="pending", due_at=None)
         if offer.is_forced:
             word = "fetch"
+            if offer.is_redirect and not fresh.is_seed:  # only with the page can the store tell that it has moved
+                visit.validators = None
         elif old and not has_other_rules and plan.is_finished(old):
             word = "finished"
         elif plan.is_too_old(offer.row_date) and (old is None or old.state == "old"):

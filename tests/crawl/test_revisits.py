@@ -6,7 +6,9 @@ import sqlite3
 from tests.support.pages import add_board, article, board, contest_title
 from tests.support.sites import Reply
 
-PAST = "2020年5月20日"
+
+def closed(number):
+    return article(contest_title(number)).replace("2031", "2020")
 
 
 def asked(site, racecrawl, *arguments, seeds=None):
@@ -18,7 +20,7 @@ def asked(site, racecrawl, *arguments, seeds=None):
 def closed_board(site, count, **options):
     seed = add_board(site, count)
     for number in range(1, count + 1):
-        site.add(f"/info/{number}.htm", article(contest_title(number), PAST), **options)
+        site.add(f"/info/{number}.htm", closed(number), **options)
     return seed
 
 
@@ -34,7 +36,7 @@ def test_a_later_run_asks_only_for_what_is_due(racecrawl, site):
     site.add("/info/7.htm", status=404)
     racecrawl.crawl(seed)
 
-    site.add("/info/6.htm", article(contest_title(6), PAST))
+    site.add("/info/6.htm", closed(6))
     assert sorted(asked(site, racecrawl)) == ["/info/5.htm", "/info/6.htm", "/notices/"]
     [open_contest] = [hit for hit in site.hits if hit.path == "/info/5.htm"]
     assert open_contest.headers["If-Modified-Since"] == "Tue, 01 Apr 2025 00:00:00 GMT"
@@ -46,9 +48,9 @@ def test_a_later_run_asks_only_for_what_is_due(racecrawl, site):
     assert sum(hit.headers["If-None-Match"] == '"1"' for hit in site.hits) == 27
 
     let_days_pass(racecrawl, 1)  # the 404 has now failed twice, and waits longer than that
-    assert set(everything) - set(asked(site, racecrawl)) == {"/info/7.htm"}
-    let_days_pass(racecrawl, 1)
-    assert "/info/7.htm" in asked(site, racecrawl)
+    assert sorted(asked(site, racecrawl)) == ["/info/5.htm", "/notices/", "/notices/list2.htm", "/notices/list3.htm"]
+    let_days_pass(racecrawl, 200)
+    assert set(asked(site, racecrawl)) == set(everything)
 
 
 def test_paging_stops_at_a_page_of_known_rows(racecrawl, site):
@@ -80,7 +82,7 @@ def test_a_changed_row_brings_its_closed_notice_back(racecrawl, site):
 def test_since_keeps_this_run_and_later_ones_from_going_back(racecrawl, site):
     for page, year in enumerate(range(2025, 2019, -1)):
         numbers = range(page * 4, page * 4 + 4)
-        rows = [(site.add(f"/info/{n}.htm", article(contest_title(n), PAST)), contest_title(n)) for n in numbers]
+        rows = [(site.add(f"/info/{n}.htm", closed(n)), contest_title(n)) for n in numbers]
         site.add(f"/notices/{page}.htm", board([(*row, f"{year}-06-01") for row in rows], f"{page + 1}.htm"))
     first = asked(site, racecrawl, "-a", "since=2024年1月1日", seeds=site.url("/notices/0.htm"))
     assert [path for path in first if "notices" in path] == [f"/notices/{page}.htm" for page in range(3)]
