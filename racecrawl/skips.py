@@ -3,9 +3,10 @@
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Headers
 
 from racecrawl import signals
-from racecrawl.scope.filters import drop_reason
+from racecrawl.scope.filters import drop_reason, suffix_of_type
 from racecrawl.scope.prefixes import Scope
 from racecrawl.scope.urls import host_of
 
@@ -66,4 +67,11 @@ class UrlRules:
             return Skipped("directive", f"the seed line {directive} rejects it")
         if not self._offsite and not scope.includes_host(host := host_of(url)):
             return Skipped("offsite", f"no source names {host}, and RACECRAWL_OFFSITE is 0")
+        return None
+
+    def type_objection(self, request: Request, headers: Headers) -> Skipped | None:
+        """For a video or an archive whose URL does not show what it is."""
+        media_type = (headers.get("Content-Type") or b"").decode("latin-1").partition(";")[0].strip().lower()
+        if suffix_of_type(media_type) in self._suffixes and not request.meta.get("allowed_suffixes"):
+            return Skipped("type", f"the server says that it is {media_type}, which is no page")
         return None

@@ -1,5 +1,38 @@
+"""How pages are fetched: the HTTP handler here, and the browser in `browser`, which loads only when needed."""
+
+from scrapy import Request
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.http.request import NO_CALLBACK
+
+from racecrawl.rules import rules_for
+
+
+def wants_rendering(crawler: Crawler, request: Request) -> bool:
+    if "playwright" in request.meta:
+        return bool(request.meta["playwright"])
+    return request.callback is not NO_CALLBACK and rules_for(crawler.spider, request.meta.get("source")).render
 
 
 class DownloadHandler(HTTP11DownloadHandler):
-    pass
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._unverified: HTTP11DownloadHandler | None = None
+
+    async def download_request(self, request: Request) -> Response:
+        if wants_rendering(self._crawler, request):
+            # The shell stays the same when what its scripts fetch has changed.
+            for name in ("If-None-Match", "If-Modified-Since"):
+                request.headers.pop(name, None)
+        if not request.meta.get("insecure"):
+            return await super().download_request(request)
+        if self._unverified is None:  # with its own connections, which no other request may reuse
+            self._unverified = HTTP11DownloadHandler(self._crawler)
+            self._unverified._contextFactory._verify_certificates = False  # type: ignore[attr-defined]
+        return await self._unverified.download_request(request)
+
+    async def close(self) -> None:
+        await super().close()
+        if self._unverified:
+            await self._unverified.close()

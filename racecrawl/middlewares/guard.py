@@ -2,16 +2,17 @@
 
 from urllib.request import getproxies
 
-from scrapy import Request
+from scrapy import Request, signals
 from scrapy.crawler import Crawler
-from scrapy.exceptions import CannotResolveHostError
-from scrapy.http import Response
+from scrapy.exceptions import CannotResolveHostError, StopDownload
+from scrapy.http import Headers, Response
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.error import DNSLookupError
 from twisted.internet.error import TimeoutError as LookupTimeout
 
 from racecrawl import sample
 from racecrawl.component import Component
+from racecrawl.rules import rules_for
 from racecrawl.scope.addresses import is_private_address
 from racecrawl.scope.urls import host_of, resolve
 from racecrawl.skips import Skipped, UrlRules, report_skip, scope_of
@@ -21,6 +22,8 @@ class GuardMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._rules = UrlRules(crawler)
+        self._insecure_hosts: set[str] = set()
+        crawler.signals.connect(self._stop_unwanted, signals.headers_received)
 
     async def process_request(self, request: Request) -> None:
         # Scrapy would keep a redirect in its first host's slot, where the new host's delay does not hold.
@@ -28,8 +31,24 @@ class GuardMiddleware(Component):
             del request.meta["download_slot"]
         if skip := self._rules.objection(request) or await self.address_objection(request.url):
             raise report_skip(self.crawler, request.url, skip, request)
+        self._mark_insecure(request)
+
+    def _mark_insecure(self, request: Request) -> None:
+        """By host, since pictures and robots.txt carry no source, and anew for each step of a redirect."""
+        if (source := request.meta.get("source")) and rules_for(self.crawler.spider, source).insecure:
+            self._insecure_hosts.add(host_of(source))
+        if host_of(request.url) in self._insecure_hosts:
+            request.meta["insecure"] = True
+        else:
+            request.meta.pop("insecure", None)
+
+    def _stop_unwanted(self, headers: Headers, request: Request) -> None:
+        if self._rules.type_objection(request, headers):
+            raise StopDownload(fail=False)
 
     def process_response(self, request: Request, response: Response) -> Response:
+        if response.status == 200 and (skip := self._rules.type_objection(request, response.headers)):
+            raise report_skip(self.crawler, request.url, skip, request)
         # Scrapy follows no redirect to another scheme. It hands the response on, and we count the drop.
         if 300 <= response.status < 400 and (location := response.headers.get("Location")):
             target = resolve(request.url, location.decode("latin-1"))

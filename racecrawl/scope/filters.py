@@ -20,6 +20,21 @@ DEFAULT_DROPPED_SUFFIXES = frozenset(
     )
     for suffix in group.split()
 )
+_TYPES = {
+    ".mp4": re.compile(r"video/"),
+    ".mp3": re.compile(r"audio/"),
+    ".zip": re.compile(r"application/(?:x-)?zip(?:-compressed)?$"),
+    ".rar": re.compile(r"application/(?:x-|vnd\.)?rar"),
+    ".7z": re.compile(r"application/x-7z"),
+    ".tar": re.compile(r"application/x-(?:tar|bzip2|xz)$"),
+    ".iso": re.compile(r"application/x-iso9660"),
+    ".apk": re.compile(r"application/vnd\.android\.package"),
+}
+
+
+def suffix_of_type(media_type: str) -> str | None:
+    """The suffix that stands for a kind of bulky file. None for all else, since servers mislabel pages and notices."""
+    return next((suffix for suffix, pattern in _TYPES.items() if pattern.match(media_type)), None)
 
 
 def is_wechat(url: str | None) -> bool:

@@ -11,9 +11,12 @@ MAX_LENGTH = 2083
 
 _PARTS = re.compile(r"([a-zA-Z][\w+.-]*)://(?:[^/?#]*@)?(\[[^\]/]*\]|[^/?#:]*)(?::(\d*))?([^?#]*)(?:\?([^#]*))?")
 _DEFAULT_PORTS = {"http": "80", "https": "443"}
+_SESSION = (
+    r"(?:jsessionid|phpsessid|aspsessionid\w*|sess(?:ion)?_?id|cfid|cftoken|zenid|oscsid)=|sid=[0-9a-z]{32}(?![^&])"
+)
+_QUERY_SESSION = re.compile(rf"(?:^|&)(?:{_SESSION})", re.IGNORECASE)
 _NOISE = re.compile(
-    r"(?:utm_\w+|spm|scm|fbclid|gclid|msclkid|isappinstalled|share_token|_ga"
-    r"|jsessionid|phpsessid|aspsessionid\w*|session_?id|cfid|cftoken)=|sid=[0-9a-z]{32}$|from=(?:timeline|\w+message)$",
+    rf"(?:utm_\w+|spm|scm|fbclid|gclid|msclkid|isappinstalled|share_token|_ga)=|from=(?:timeline|\w+message)$|{_SESSION}",
     re.IGNORECASE,
 )
 _PATH_SESSION = re.compile(r";jsessionid=[^/]*|/\(S\([0-9a-z]{24}\)\)", re.IGNORECASE)
@@ -21,6 +24,11 @@ _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _NEEDS_ESCAPING = re.compile(r"[^A-Za-z0-9/?&=._-]")
 _WECHAT_HOST = "mp.weixin.qq.com"
 _WECHAT_IDS = ("__biz=", "mid=", "idx=", "sn=")
+# Whatever follows "portal.php/" is the debris of relative links, which Discuz ignores.
+_DISCUZ = re.compile(
+    r"(.*?/)(?:(?:portal|forum)\.php/(?:.*/)?)?(?:article-(\d+)-(\d+)\.html|thread-(\d+)-(\d+)-\d+\.html|(portal|forum)\.php)"
+)
+_DISCUZ_NOISE = re.compile(r"page=1$|(?:extra|highlight|fromuid|mobile)=")
 
 
 def resolve(base: str, href: str, encoding: str = "utf-8") -> str | None:
@@ -67,6 +75,25 @@ def suffix_of(url: str) -> str:
     return name[name.rfind(".") :] if "." in name else ""
 
 
+def has_session_id(url: str) -> bool:
+    _, _, _, path, query = split(url)
+    return bool(_PATH_SESSION.search(path) or _QUERY_SESSION.search(query))
+
+
+def _fold_discuz(path: str, parameters: list[str]) -> tuple[str, list[str]]:
+    """Discuz serves an article or a thread under a rewritten address and under its script's own."""
+    if not (match := _DISCUZ.fullmatch(path)):
+        return path, parameters
+    folder, article, article_page, thread, thread_page, script = match.groups()
+    if article:
+        script, parameters = "portal", [*parameters, "mod=view", f"aid={article}", f"page={article_page}"]
+    elif thread:
+        script, parameters = "forum", [*parameters, "mod=viewthread", f"tid={thread}", f"page={thread_page}"]
+    elif "mod=view" not in parameters and "mod=viewthread" not in parameters:
+        return path, parameters
+    return f"{folder}{script}.php", sorted(each for each in parameters if not _DISCUZ_NOISE.match(each))
+
+
 @lru_cache(maxsize=4096)
 def identity(url: str) -> str:
     """Without scheme, session id or tracking parameters. Case is kept, since some ids depend on it."""
@@ -74,6 +101,8 @@ def identity(url: str) -> str:
     parameters = sorted(each for each in query.split("&") if each and not _NOISE.match(each))
     if host == _WECHAT_HOST and (path != "/s" or "sn=" in query):
         parameters = [each for each in parameters if each.startswith(_WECHAT_IDS)]
+    if "article-" in path or "thread-" in path or "mod=view" in query:
+        path, parameters = _fold_discuz(path, parameters)
     key = _PATH_SESSION.sub("", path) + ("?" + "&".join(parameters) if parameters else "")
     if _NEEDS_ESCAPING.search(key):  # a link and Scrapy's request for it may escape different characters
         key = _ESCAPE.sub(lambda escape: escape[0].upper(), safe_url_string(f"http://h/{key}")[9:])

@@ -1,0 +1,134 @@
+"""Chromium, driven through scrapy-playwright. It has no network of its own: see `tab`."""
+
+import asyncio
+import logging
+import os
+import shutil
+from pathlib import Path
+
+from playwright.async_api import Error as PlaywrightError
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import HtmlResponse, Response
+from scrapy.utils.datatypes import LocalCache
+from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
+from scrapy_playwright.page import PageMethod
+
+from racecrawl.downloads.tab import Tab
+from racecrawl.skips import Skipped
+
+logger = logging.getLogger(__name__)
+
+_OPEN_PAGES = 4
+_CACHED_SCRIPTS = 100
+_PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge")
+_ARGUMENTS = (
+    # No host can be reached, by name or by address. This stops what Playwright cannot intercept, such as WebSockets.
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-quic",
+    "--disable-gpu",
+)
+_ADVICE = (
+    "Install Chromium (apt install chromium, or: playwright install chromium), "
+    "or set RACECRAWL_BROWSER to the path of a Chromium or Chrome executable"
+)
+
+
+def system_browser() -> str | None:
+    return next(filter(None, map(shutil.which, _PROGRAMS)), None)
+
+
+class Browser:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._handler = ScrapyPlaywrightDownloadHandler.from_crawler(crawler)
+        self._open_pages = asyncio.Semaphore(crawler.settings.getint("PLAYWRIGHT_MAX_PAGES_PER_CONTEXT") or _OPEN_PAGES)
+        self._scripts: LocalCache[str, Response] = LocalCache(_CACHED_SCRIPTS)
+        self._launch = asyncio.create_task(self._start())
+
+    async def render(self, request: Request, response: HtmlResponse) -> Response:
+        if problem := await self._launch:
+            raise Skipped("browser", problem)
+        tab = Tab(self._crawler, request, response, self._scripts)
+        visit = self._visit(request, tab)
+        limit = self._crawler.settings.getfloat("RACECRAWL_RENDER_WAIT") + request.meta.get("download_timeout", 60)
+        is_kept = False
+        async with self._open_pages:
+            try:
+                async with asyncio.timeout(limit):
+                    rendered = await self._handler.download_request(visit)
+                if is_kept := bool(request.meta.get("playwright_include_page")):
+                    request.meta["playwright_page"] = tab.page
+            except TimeoutError:
+                raise Skipped("unreachable", f"the page's scripts kept the browser busy for {limit:g} s") from None
+            except PlaywrightError as error:
+                raise Skipped("unreachable", f"the browser failed on it: {_first_line(error)}") from None
+            finally:
+                if not is_kept:
+                    await tab.close()
+        # Scripts rewrite the address bar at will, so the URL is that of the last document really fetched.
+        headers = tab.document.headers.copy()
+        headers["Content-Type"] = "text/html; charset=utf-8"
+        for name in ("Content-Length", "ETag", "Last-Modified"):
+            headers.pop(name, None)
+        return tab.document.replace(
+            body=rendered.text, encoding="utf-8", headers=headers, flags=rendered.flags, request=request
+        )
+
+    async def close(self) -> None:
+        await self._launch
+        await self._handler.close()
+
+    def _visit(self, request: Request, tab: Tab) -> Request:
+        """The request for scrapy-playwright. It is a copy, since the frontier stores the original's meta as JSON."""
+        meta = request.meta
+        methods = meta.get("playwright_page_methods") or ()
+        context = {"user_agent": self._crawler.settings["USER_AGENT"], "accept_downloads": False}
+        context |= {**meta.get("playwright_context_kwargs", {}), "service_workers": "block"}
+        return request.replace(
+            meta={
+                **meta,
+                "playwright": True,
+                "playwright_include_page": True,
+                "playwright_context_kwargs": context,
+                "playwright_page_init_callback": tab.attach,
+                "playwright_page_goto_kwargs": {"wait_until": "commit", **meta.get("playwright_page_goto_kwargs", {})},
+                "playwright_page_methods": [
+                    PageMethod(tab.settle),
+                    *(methods.values() if isinstance(methods, dict) else methods),
+                ],
+            }
+        )
+
+    async def _start(self) -> str | None:
+        """What keeps the browser from starting, if anything does."""
+        options = self._handler.config.launch_options
+        options["args"] = [*options.get("args", ()), *_ARGUMENTS]
+        options["handle_sigint"] = False  # Ctrl-C is Scrapy's to handle
+        if program := self._crawler.settings["RACECRAWL_BROWSER"] or options.get("executable_path") or system_browser():
+            options["executable_path"] = shutil.which(program) or Path(program).expanduser()
+        # Chromium's sandbox is not available to root, nor in many containers.
+        is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+        try:
+            await self._handler._launch()
+            try:
+                options["chromium_sandbox"] = not is_root
+                await self._handler._maybe_launch_browser()
+            except PlaywrightError:
+                if is_root:
+                    raise
+                options["chromium_sandbox"] = False
+                await self._handler._maybe_launch_browser()
+                logger.warning("Chromium cannot use its sandbox on this system, and runs without it")
+        except PlaywrightError as error:
+            problem = f"rendering needs a browser, and none could be started ({_first_line(error)}). {_ADVICE}"
+            logger.error("Cannot render: %s", problem)
+            return problem
+        return None
+
+
+def _first_line(error: PlaywrightError) -> str:
+    return error.message.partition("\n")[0].removeprefix("BrowserType.launch: ")

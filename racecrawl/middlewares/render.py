@@ -1,0 +1,49 @@
+"""Runs a downloaded page's scripts, where its source or its request asks for that."""
+
+from typing import TYPE_CHECKING
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.http import HtmlResponse, Response
+
+from racecrawl.component import Component
+from racecrawl.downloads import wants_rendering
+from racecrawl.skips import Skipped, report_skip
+
+if TYPE_CHECKING:
+    from racecrawl.downloads.browser import Browser
+
+# Some servers call a feed or JSON text/html.
+_NO_PAGE = (b"{", b"[", b"<rss", b"<feed", b"<rdf", b"<urlset", b"<sitemapindex")
+
+
+class RenderMiddleware(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._browser: Browser | None = None
+        crawler.signals.connect(self._close, signals.engine_stopped)
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        if not wants_rendering(self.crawler, request) or not _is_page(response):
+            return response
+        assert isinstance(response, HtmlResponse)
+        if self._browser is None:
+            from racecrawl.downloads.browser import Browser  # importing Playwright is slow
+
+            self._browser = Browser(self.crawler)
+        try:
+            return await self._browser.render(request, response)
+        except Skipped as skip:
+            raise report_skip(self.crawler, request.url, skip, request) from None
+
+    async def _close(self) -> None:
+        if self._browser:
+            await self._browser.close()
+
+
+def _is_page(response: Response) -> bool:
+    start = response.body[:4096].removeprefix(b"\xef\xbb\xbf").lstrip()
+    if start.startswith(b"<?xml"):
+        start = start.partition(b"?>")[2].lstrip()
+    is_html = isinstance(response, HtmlResponse) and b"<" in start and not start.startswith((*_NO_PAGE, b"%PDF", b"PK"))
+    return response.status == 200 and is_html
