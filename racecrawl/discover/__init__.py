@@ -1,13 +1,18 @@
 """Rows and next pages of a list. Pure: no Scrapy, database, network or clock."""
 
 import re
+from dataclasses import replace
 
 from selectolax.lexbor import LexborHTMLParser
 
+from racecrawl.discover import dedecms, discuz, hanweb, trs
 from racecrawl.discover.anchors import Anchor, find_anchors
+from racecrawl.discover.calls import resolve_calls
 from racecrawl.discover.pagers import Pager, find_pager
 from racecrawl.discover.parts import first_part, part_number
-from racecrawl.discover.rows import Board, find_boards
+from racecrawl.discover.rows import Board, declared_rows, find_boards
+from racecrawl.discover.scripts import Scripts, with_written_markup
+from racecrawl.discover.shells import is_shell
 from racecrawl.discover.survey import Row, Survey
 from racecrawl.extract.page.containers import ARTICLE_CONTAINERS
 from racecrawl.markup import base_url, parse, weight
@@ -16,27 +21,45 @@ from racecrawl.scope.urls import resolve
 __all__ = ["Row", "Survey", "survey"]
 
 _SCRIPT_REDIRECT = re.compile(r"""location(?:\.href)?\s*(?:=|\.replace\(|\.assign\()\s*['"]([^'"]+)['"]\s*(?![\s+])""")
+_DATASTORE_REPLY = re.compile(r"\s*+(?:<\?xml[^>]*+>\s*+)?<datastore")
 _DATE_LINE = re.compile(r"(?:发布|發布|發佈|发表|更新|公告)(?:时间|時間|日期)\s*[:：]|(?:来源|來源|作者)\s*[:：]")
 _NEIGHBOUR = re.compile(r"[上下]一[篇条條则則][:：]")
 _ROW_COUNT = re.compile(r"共\d+[条條](?:记录|記錄)?\d+/\d+")
 _FOOTER_WEIGHT = 450
+_SUMMARY_WEIGHT = 150
 _ARTICLE_META = "meta[property='article:published_time'], meta[name=ArticleTitle i]"
 
 
-def survey(html: str, url: str, encoding: str = "utf-8") -> Survey:
-    tree = parse(html)
+def survey(
+    html: str, url: str, encoding: str = "utf-8", rows_css: str | None = None, counts_from: int | None = None
+) -> Survey:
+    """`counts_from` is what the survey of the list's previous page gave."""
+    stored = hanweb.read_datastores(html, url, encoding)
+    if stored and _DATASTORE_REPLY.match(html):
+        return stored
+    tree = parse(with_written_markup(html))
     base = base_url(tree, url)
     feeds = tree.css("link[rel=alternate][href]:is([type*=rss], [type*=atom])")
     tree.strip_tags(["script", "style", "template", "select"])
-    anchors = find_anchors(tree, base, encoding)
+    anchors, scripts = find_anchors(tree, base, encoding), Scripts(html)
+    resolve_calls(tree, anchors, scripts, url, base, encoding)
+    is_discuz = discuz.is_discuz(html)
+    if is_discuz:
+        discuz.tidy_links(anchors, url)
+    if "/plus/" in html or "/plus/" in url:
+        dedecms.drop_tools(anchors)
     pager = find_pager(tree, anchors, url)
-    boards = find_boards([each for each in anchors if each.url not in pager.links], url)
+    trs.read_pager(html, url, scripts, pager, counts_from)
+    others = [each for each in anchors if each.url and each.url not in pager.links and not each.form]
+    boards = find_boards(others, url)
     text = "".join(tree.body.text().split()) if tree.body else ""
     rows = {row.url: row for board in sorted(boards, key=lambda board: board.dated > 0) for row in board.rows}
     found = Survey(
-        links=list(dict.fromkeys(each.url for each in anchors if each.url and each.url not in pager.links)),
+        links=list(dict.fromkeys(str(each.url) for each in others)),
         rows=list(rows.values()),
         next_pages=[pager.next] if pager.next else [],
+        next_form=pager.form,
+        counts_from=pager.counts_from,
         feeds=list(filter(None, (resolve(base, feed.attributes["href"] or "") for feed in feeds))),
         is_article=_is_marked_as_article(tree, text, boards if pager.links else []),
         is_later_page=pager.is_later_page,
@@ -45,10 +68,29 @@ def survey(html: str, url: str, encoding: str = "utf-8") -> Survey:
     is_paged = found.first_part or (pager.next and part_number(url, pager.next))
     # The pager of a long article does not make a list of the sidebar beside it.
     body = tree.css_first(ARTICLE_CONTAINERS) if is_paged and found.is_article else None
-    found.is_list = body is None and _is_list(boards, anchors, pager, text, found.is_article)
-    if len(text) < 100 and not found.rows and (target := _SCRIPT_REDIRECT.search(html[:20_000])):
-        found.redirect = resolve(base, target[1], encoding)
+    found.is_list = body is None and _is_list(tree, boards, anchors, pager, text, found.is_article)
+    if rows_css and (chosen := _rows_within(tree, rows_css, others, url)):
+        found.rows, found.is_list, found.is_declared = chosen, True, True
+    elif stored and stored.rows and not tree.css_first(ARTICLE_CONTAINERS):
+        found = replace(stored, links=found.links, feeds=found.feeds, next_pages=stored.next_pages or found.next_pages)
+    elif is_discuz and (threads := discuz.thread_rows(tree, others)):
+        found.rows, found.is_list, found.is_article = threads, True, False
+    elif rows_css:
+        found.rows, found.is_list = [], False
+    if not found.rows and not found.is_list:
+        if len(text) < 100 and (target := _SCRIPT_REDIRECT.search(html[:20_000])):
+            found.redirect = resolve(base, target[1], encoding)
+        found.is_shell = not (found.redirect or found.is_article) and is_shell(tree, html, text, anchors)
     return found
+
+
+def _rows_within(tree: LexborHTMLParser, selector: str, anchors: list[Anchor], url: str) -> list[Row]:
+    """The selector may name the list, its rows or their links."""
+    inside: set[int] = set()
+    for part in tree.css(selector):
+        if part.mem_id not in inside:
+            inside.update(node.mem_id for node in part.traverse())
+    return declared_rows([each for each in anchors if each.node.mem_id in inside], url)
 
 
 def _is_marked_as_article(tree: LexborHTMLParser, text: str, paged: list[Board]) -> bool:
@@ -61,7 +103,9 @@ def _is_marked_as_article(tree: LexborHTMLParser, text: str, paged: list[Board])
     return 1 <= len(_DATE_LINE.findall(text)) - in_rows <= 3
 
 
-def _is_list(boards: list[Board], anchors: list[Anchor], pager: Pager, text: str, is_article: bool) -> bool:
+def _is_list(
+    tree: LexborHTMLParser, boards: list[Board], anchors: list[Anchor], pager: Pager, text: str, is_article: bool
+) -> bool:
     """Rows must outweigh the page's prose. A sidebar beside an article does not make a list."""
     main = [board for board in boards if not board.is_aside]
     if is_article:
@@ -69,9 +113,13 @@ def _is_list(boards: list[Board], anchors: list[Anchor], pager: Pager, text: str
     in_rows = {row.url for board in boards for row in board.rows}
     menus = sum(weight(each.text) for each in anchors if each.url not in in_rows)
     prose = weight(text) - sum(board.weight for board in boards) - menus
+    if prose < 1500 and tree.css_first("body:is(.archive, .search-results)"):  # as blog engines mark their lists
+        return True
     if not main:
         return prose < _FOOTER_WEIGHT and bool(_ROW_COUNT.search(text))  # an empty board
     listed = sum(board.weight for board in main)
+    # A teaser's summary may stand outside its row's element.
+    prose -= _SUMMARY_WEIGHT * sum(len(board.rows) for board in main if board.are_teasers)
     if pager.is_later_page or (pager.links and any(board.dated or len(board.rows) > 2 for board in main)):
         return prose < 4 * listed + 1500
     footer = _FOOTER_WEIGHT if any(board.dated for board in main) else _FOOTER_WEIGHT // 3

@@ -22,6 +22,9 @@ class Anchor:
     url: str | None  # None where the link leads nowhere, as on a pager's last page
     text: str
     title: str
+    script: str = ""  # what a click runs, where that names no address
+    form: str | None = None  # the body, if a click posts a form
+    is_teaser: bool = False  # it says "read more", and `text` is the heading above it
 
 
 class Openings:
@@ -42,10 +45,12 @@ def find_anchors(tree: LexborHTMLParser, base: str, encoding: str) -> list[Ancho
     for node in tree.css("a, area, frame, iframe, :is(li, tr, td, div)[onclick]")[:MAX_LINKS]:
         attributes = node.attributes
         href = (attributes.get("href") or attributes.get("src") or "").strip()
+        script = ""
         if href in _NO_TARGET or href[:11].lower() == "javascript:":
-            in_script = _SCRIPT_URL.search(f"{attributes.get('onclick') or ''} {href}"[:4000])
-            href = in_script[1] if in_script else ""
+            script = f"{attributes.get('onclick') or ''} {href}"[:4000]
+            in_script = _SCRIPT_URL.search(script)
+            href, script = (in_script[1], "") if in_script else ("", script)
         if href not in resolved:
             resolved[href] = resolve(base, href, encoding)
-        anchors.append(Anchor(node, resolved[href], text_of(node), (attributes.get("title") or "").strip()))
+        anchors.append(Anchor(node, resolved[href], text_of(node), (attributes.get("title") or "").strip(), script))
     return anchors

@@ -4,6 +4,7 @@ import re
 from datetime import date
 
 from lxml import etree
+from w3lib.encoding import html_to_unicode
 
 from racecrawl.discover.survey import Row, Survey
 from racecrawl.extract.dates import find_full_date
@@ -16,18 +17,22 @@ _ROOT = re.compile(
 _DATES = ("published", "pubDate", "date", "publication_date")
 
 
-def read_feed(body: bytes, url: str) -> Survey | None:
+def read_feed(body: bytes, url: str, content_type: str | None = None) -> Survey | None:
     """None if it is no feed."""
     body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
     if not _ROOT.match(body[:4096]):
         return None
-    root = etree.fromstring(body, etree.XMLParser(recover=True, resolve_entities=False, no_network=True))
+    # libxml2 would stop at the first character that GB2312 lacks, and knows nothing of the response's header.
+    body = html_to_unicode(content_type, body)[1].encode()
+    parser = etree.XMLParser(encoding="utf-8", recover=True, resolve_entities=False, no_network=True)
+    root = etree.fromstring(body, parser)
     found = Survey(is_list=True)
     if root is None:
         return found
     for entry in root.iter("{*}item", "{*}entry"):
         if link := _link(entry, url):
             found.rows.append(Row(link, _text(entry, "title") or None, _date(entry)))
+    found.is_declared = bool(found.rows)  # a sitemap may name only its own site's pages
     for entry in root.iterchildren("{*}url", "{*}sitemap"):
         if (location := _text(entry, "loc")) and (link := resolve(url, location)):
             if entry.tag.endswith("sitemap"):

@@ -14,7 +14,10 @@ _NEXT = re.compile(
 )
 _PREVIOUS = re.compile(r"[\W_]*(?:[上前]一?[页頁]|prev(?:ious)?(?: page)?|newer(?: posts| entries| news)?)[\W_]*")
 _ENDS = re.compile(r"[\W_]*(?:最?[尾末后後]一?[页頁]|第一[页頁]|first(?: page)?|last(?: page)?)[\W_]*|[<>«»‹›|]{1,3}")
+LAST = re.compile(r"[\W_]*(?:[尾末][页頁]|最[后後]一?[页頁]|last(?: page)?)[\W_]*", re.I)
 _NUMBER = re.compile(r"[\[第.… ]*(\d{1,5})[\]页頁.… ]*")
+_FIRST_OR_HOME = ("首页", "首頁")
+_NEIGHBOURS = re.compile(r"[上下]一?[页頁]")
 _ARROWS = (">", "›", "→", "»", ">>")
 
 
@@ -23,6 +26,12 @@ class Pager:
     next: str | None = None
     links: set[str] = field(default_factory=set)
     is_later_page: bool = False
+    form: str | None = None  # the body, if the next page is a POST
+    counts_from: int | None = None
+
+
+def is_pager_label(text: str) -> bool:
+    return len(text) <= 16 and any(each.fullmatch(text.lower()) for each in (_NEXT, _PREVIOUS, _ENDS, _NUMBER))
 
 
 def find_pager(tree: LexborHTMLParser, anchors: list[Anchor], url: str) -> Pager:
@@ -41,13 +50,17 @@ def find_pager(tree: LexborHTMLParser, anchors: list[Anchor], url: str) -> Pager
             label = attributes.get("aria-label") or anchor.title or ("next" if "next" in hints else label)
             label = label.lower() if _NEXT.fullmatch(label.lower()) else anchor.text
         if _NEXT.fullmatch(label):
-            if anchor.url != url:
-                pager.next = pager.next or anchor.url
+            if not pager.next and (anchor.url != url or anchor.form):
+                pager.next, pager.form = anchor.url, anchor.form
         elif _PREVIOUS.fullmatch(label):
-            pager.is_later_page |= anchor.url != url
+            pager.is_later_page |= anchor.url != url or bool(anchor.form)
         elif number := _NUMBER.fullmatch(label):
             if not 1990 < int(number[1]) < 2100:  # archives are linked by year
                 numbered.setdefault(int(number[1]), anchor)
+            continue
+        elif label in _FIRST_OR_HOME:
+            if anchor.node.parent and _NEIGHBOURS.search(text_of(anchor.node.parent)[:60]):
+                pager.links.add(anchor.url)
             continue
         elif not _ENDS.fullmatch(label):
             continue
@@ -57,7 +70,8 @@ def find_pager(tree: LexborHTMLParser, anchors: list[Anchor], url: str) -> Pager
     if current:
         pager.links.update(str(anchor.url) for anchor in numbered.values())
         pager.is_later_page = current > 1
-        pager.next = pager.next or (numbered[current + 1].url if current + 1 in numbered else None)
+        if not pager.next and (following := numbered.get(current + 1)):
+            pager.next, pager.form = following.url, following.form
     if not pager.next and (link := tree.css_first("link[rel=next][href]")):
         pager.next = resolve(url, link.attributes["href"] or "")
     if not pager.next and numbered and not current:
@@ -69,7 +83,9 @@ def _current_number(numbered: dict[int, Anchor], url: str) -> int | None:
     """The page's own number: linked to itself, marked, or standing unlinked among the others."""
     for number, anchor in numbered.items():
         marks = [node.attributes.get("class") or "" for node in (anchor.node, anchor.node.parent) if node]
-        if anchor.url == url or re.search(r"\b(?:active|current|cur|on|thisclass|selected)\b", " ".join(marks)):
+        if (anchor.url == url and not anchor.form) or re.search(
+            r"\b(?:active|current|cur|on|thisclass|selected)\b", " ".join(marks)
+        ):
             return number
     node = next(iter(numbered.values())).node if numbered else None
     for _ in range(3):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from racecrawl.discover.anchors import Anchor, find_anchors
+from racecrawl.discover.discuz import is_thread
 from racecrawl.discover.pagers import Pager, find_pager
 from racecrawl.markup import base_url, parse
 from racecrawl.scope.urls import identity
@@ -58,7 +59,7 @@ def first_part(anchors: list[Anchor], pager: Pager, url: str) -> str | None:
 
 def next_part(html: str, url: str, encoding: str, first: str) -> str | None:
     """The page after the one at `url`, in the article that begins at `first`."""
-    if not _PAGER_HINT.search(html):
+    if is_thread(url) or not _PAGER_HINT.search(html):
         return None
     tree = parse(html)
     anchors = find_anchors(tree, base_url(tree, url), encoding)

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
@@ -19,6 +20,7 @@ _MAX_CLIMB = 6
 _FURNITURE = re.compile(r"nav(?!y)|menu|foot|friend|yqlj|crumb|copyright|share", re.IGNORECASE)
 _ASIDE = re.compile(r"(?<!\S)(?:side_?-?bar|aside|relate|recent|recommend|xgxw|xgwz)", re.IGNORECASE)
 _LIST_ITEMS = ("li", "tr", "article")
+_MORE = re.compile(r"\W*(?:(?:查看)?更多|more)\W*", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
 _DAY_AND_MONTH = re.compile(r"(?<![\d-])[01]?\d[-/月][0-3]?\d(?!\d)")
 _DAY_THEN_MONTH = re.compile(r"(?<![\d-])(\d\d?) (20\d\d)[-/.年] ?(\d\d?)(?![-/.月]?\d)")
@@ -35,12 +37,34 @@ class Board:
     weight: int
     text: str
     is_aside: bool
+    are_teasers: bool
 
 
 def find_boards(anchors: list[Anchor], page_url: str) -> list[Board]:
     linked = [each for each in anchors if each.url and each.url != page_url and is_http(each.url)]
     openings = Openings()
     titled = [link for each in linked if (link := as_row_link(each, openings))]
+    boards = [board for parent, members in _siblings(titled) if (board := _board(members, parent))]
+    _add_short_titles(boards, linked, openings)
+    return boards
+
+
+def declared_rows(anchors: list[Anchor], page_url: str) -> list[Row]:
+    """For a part of a page that is known to hold rows, however short their titles."""
+    openings = Openings()
+    titled = [
+        as_row_link(each, openings) or each
+        for each in anchors
+        if each.url and each.url != page_url and is_http(each.url) and not _MORE.fullmatch(each.text)
+    ]
+    order = {each.url: index for index, each in enumerate(titled)}
+    rows = [_read_row(*member)[0] for _, members in _siblings(titled) for member in members]
+    best = {row.url: row for row in sorted(rows, key=lambda row: (bool(row.title), bool(row.date)))}
+    return sorted(best.values(), key=lambda row: order[row.url])
+
+
+def _siblings(titled: list[Anchor]) -> list[tuple[LexborNode, list[tuple[LexborNode, Anchor]]]]:
+    """Each parent of rows, and its rows with their best links."""
     groups: dict[tuple[int, str | None], dict[int, tuple[LexborNode, Anchor]]] = defaultdict(dict)
     parents: dict[int, LexborNode] = {}
     for anchor, node in zip(titled, _row_nodes(titled), strict=True):
@@ -49,12 +73,7 @@ def find_boards(anchors: list[Anchor], page_url: str) -> list[Board]:
             group = groups[parent.mem_id, node.tag]
             if node.mem_id not in group or _is_better(anchor, group[node.mem_id][1]):
                 group[node.mem_id] = node, anchor
-    boards = []
-    for (parent_id, _), group in groups.items():
-        if board := _board(list(group.values()), parents[parent_id]):
-            boards.append(board)
-    _add_short_titles(boards, linked, openings)
-    return boards
+    return [(parents[parent_id], list(group.values())) for (parent_id, _), group in groups.items()]
 
 
 def _is_better(anchor: Anchor, other: Anchor) -> bool:
@@ -97,23 +116,29 @@ def _has_sibling(node: LexborNode) -> bool:
     return node.parent is not None and sum(1 for _, _ in zip(range(2), node.parent.iter(), strict=False)) > 1
 
 
+def _read_row(node: LexborNode, anchor: Anchor) -> tuple[Row, str, bool]:
+    """The row, all its text, and whether it shows a date, if only a day and month."""
+    title = title_of(anchor)
+    whole = text_of(node, " ")
+    if node is anchor.node:  # rows parted by <br>, with the date beside the link
+        whole += " " + (node.next.text()[:40] if node.next and node.next.tag != "a" else "")
+    beside = _without_title(whole, title)
+    day = _row_date(beside) if beside and weight(beside) < 1200 else None
+    is_dated = bool(day or (len(beside) < 30 and _DAY_AND_MONTH.search(beside)))
+    return Row(str(anchor.url), title or None, day), whole, is_dated
+
+
 def _board(members: list[tuple[LexborNode, Anchor]], parent: LexborNode) -> Board | None:
-    rows, texts, dated = [], [], 0
-    for node, anchor in members:
-        title = title_of(anchor)
-        whole = text_of(node, " ")
-        if node is anchor.node:  # rows parted by <br>, with the date beside the link
-            whole += " " + (node.next.text()[:40] if node.next and node.next.tag != "a" else "")
-        beside = _without_title(whole, title)
-        day = _row_date(beside) if weight(beside) < 1200 else None
-        dated += bool(day or (len(beside) < 30 and _DAY_AND_MONTH.search(beside)))
-        texts.append(whole)
-        rows.append(Row(str(anchor.url), title, day))
-    is_dated = 2 * dated > len(rows)
-    if not is_dated and not (_look_like_articles(rows, texts) and not _lies_in(parent, ("nav", "footer"), _FURNITURE)):
+    read = [_read_row(*member) for member in members]
+    rows, texts, dated = [each[0] for each in read], [each[1] for each in read], sum(each[2] for each in read)
+    # No menu is made of headings that each have a "read more" link.
+    are_teasers = sum(anchor.is_teaser for _, anchor in members) > 2
+    if 2 * dated <= len(rows) and (
+        not (are_teasers or _look_like_articles(rows, texts)) or _lies_in(parent, ("nav", "footer"), _FURNITURE)
+    ):
         return None
     total = sum(min(weight(text), 1200) for text in texts)
-    return Board(rows, dated, total, " ".join(texts), _lies_in(parent, ("aside", "footer"), _ASIDE))
+    return Board(rows, dated, total, " ".join(texts), _lies_in(parent, ("aside", "footer"), _ASIDE), are_teasers)
 
 
 def _without_title(whole: str, title: str) -> str:
@@ -124,6 +149,7 @@ def _without_title(whole: str, title: str) -> str:
     return f"{whole[:start].strip()} {whole[start + shared :].strip()}".strip()
 
 
+@lru_cache(maxsize=4096)  # a sidebar repeats on every page
 def _row_date(text: str) -> date | None:
     """Templates split a date over elements, in any order."""
     if match := _DAY_THEN_MONTH.search(text):

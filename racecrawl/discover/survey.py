@@ -11,6 +11,7 @@ class Row:
     url: str
     title: str | None = None
     date: datetime.date | None = None
+    fields: dict[str, str] | None = None  # what a JSON list says of the notice
 
 
 @dataclass
@@ -18,10 +19,15 @@ class Survey:
     links: list[str] = field(default_factory=list)  # without the pager's
     rows: list[Row] = field(default_factory=list)
     next_pages: list[str] = field(default_factory=list)
+    next_form: str | None = None  # the body, if the next page is a POST
+    repeats_form: bool = False  # the next page is asked for with this page's own method and body
+    counts_from: int | None = None  # the first page's number, which a script's later pages do not tell
     feeds: list[str] = field(default_factory=list)
     is_list: bool = False
+    is_declared: bool = False  # a feed, JSON or `rows_css` names the rows, so they may lie on any host
     is_article: bool = False  # marked up as one; a page may be neither
     is_later_page: bool = False
     is_shell: bool = False  # empty until its scripts have run
     first_part: str | None = None  # where the article begins, if this is a later page of it
     redirect: str | None = None
+    problem: str | None = None  # why a list could not be read, or not whole

@@ -29,7 +29,7 @@ def as_row_link(anchor: Anchor, openings: Openings) -> Anchor | None:
     """None for what heads no row: a menu's word, a byline, a link within a sentence."""
     if len(anchor.text) < 20 and _READ_ON.fullmatch(anchor.text):
         heading = _heading_of(anchor)
-        return replace(anchor, text=heading, title="") if heading else None
+        return replace(anchor, text=heading, title="", is_teaser=True) if heading else None
     if (
         weight(anchor.text) < TITLE_WEIGHT
         and not _has_whole_title(anchor)

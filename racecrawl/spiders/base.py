@@ -13,6 +13,7 @@ from twisted.python.failure import Failure
 
 from racecrawl.discover import Row, Survey, survey
 from racecrawl.discover.feeds import read_feed
+from racecrawl.discover.jsonlists import read_json_list
 from racecrawl.discover.parts import part_number
 from racecrawl.extract import complete
 from racecrawl.extract.facts.kind import looks_like_contest
@@ -26,7 +27,16 @@ from racecrawl.scope.prefixes import Directive
 from racecrawl.scope.seeds import BadLine, Entry, Seed, parse_line, read_seeds
 from racecrawl.scope.urls import host_of, is_http, suffix_of
 from racecrawl.skips import EXPLANATIONS, Skipped, UrlRules, report_skip, scope_of
-from racecrawl.spiders.rows import FILE_SUFFIXES, is_file, notice_of_failed_row, row_page, walled_notice
+from racecrawl.spiders.mapped import notice_from_fields, with_fields
+from racecrawl.spiders.rows import (
+    FILE_SUFFIXES,
+    earlier_urls,
+    is_file,
+    leads_home,
+    notice_of_failed_row,
+    row_page,
+    walled_notice,
+)
 
 # How a page was reached, and the priority that gives it.
 PRIORITIES = {"seed": 100, "contest row": 30, "next": 20, "row": 10, "link": 0}
@@ -52,6 +62,7 @@ class NoticeSpider(Spider):
         # Most links repeat on every page, and building a Request for each costs more than the rest of a crawl.
         self._requested: set[int] = set()
         self._passed_over: set[int] = set()
+        self._pages: dict[int, int] = {}  # for each set of rows, the first page that showed it
 
     def takes_seeds(self) -> bool:
         """Whether it has no sources of its own, and so crawls the remembered ones."""
@@ -82,47 +93,82 @@ class NoticeSpider(Spider):
         role = meta.get("role", "seed")
         if is_file(response):
             if role != "next":
-                yield Notice()
+                yield with_fields(Notice(), meta)
             return
         found = self.survey(response)
         if found is None:
+            if "row_fields" in meta:
+                yield notice_from_fields(response.url, meta)
             return
+        if found.problem:
+            self.logger.warning("The list at %s: %s", response.url, found.problem)
         source = meta.get("source", response.url)
         # Where a seed has moved, its new address sets the scope.
         home = response.url if role == "seed" else meta.get("home", source)
         inherited = {"source": source} if home == source else {"source": source, "home": home}
         rules = self.rules_of(source)
-        is_board = found.is_list or (role in ("seed", "next") and len(found.rows) > 2 and not found.is_article)
+        is_board = _is_board(found, role, rules)
         # For the source's health, and for when to look at this page again.
         meta["survey"] = found
         meta["found"] = ("later list" if role == "next" or found.is_later_page else "list") if is_board else "page"
         if found.redirect:
-            if role == "row" and is_login(found.redirect):
-                yield walled_notice(response.url, meta, "login")
-            elif self.may_reach(found.redirect, home) or (role == "row" and is_wechat(found.redirect)):
-                yield from self._send([self._request(found.redirect, role, {**inherited, **_row_meta(meta)})])
+            yield from self._follow_redirect(response, found.redirect, role, home, inherited)
             return
         is_notice = self.is_notice(response.url, role, found, rules)
-        if is_notice and found.first_part:
+        if "row_fields" in meta and (found.is_shell or not is_notice):
+            yield notice_from_fields(response.url, meta)
+        elif is_notice and found.first_part:
             yield self._request(found.first_part, role, {**inherited, **_row_meta(meta)})
         elif is_notice:
-            yield self._notice(response, role)
-        requests = []
+            yield with_fields(self._notice(response, role), meta)
+        if "row_fields" not in meta:
+            yield from self._send(self._onward(response, found, is_board, is_notice, inherited))
+
+    def _follow_redirect(
+        self, response: Response, target: str, role: str, home: str, inherited: dict[str, Any]
+    ) -> Iterator[Request | Notice]:
+        """One that a script makes."""
+        meta = response.meta
+        if role == "row" and is_login(target):
+            yield with_fields(walled_notice(response.url, meta, "login"), meta)
+        elif "row_fields" in meta:  # an application's shell holds such scripts for other occasions
+            yield notice_from_fields(response.url, meta)
+        elif role == "row" and leads_home(response.url, target):
+            report_skip(self.crawler, response.url, Skipped("dead end", "it redirects to the site's home page"))
+        elif self.may_reach(target, home) or (role == "row" and is_http(target)):
+            onward = {**inherited, **_row_meta(meta), "earlier_urls": [*earlier_urls(meta), response.url]}
+            yield from self._send([self._request(target, role, onward)])
+
+    def _onward(
+        self, response: Response, found: Survey, is_board: bool, is_notice: bool, inherited: dict[str, Any]
+    ) -> list[Request]:
+        source = inherited["source"]
+        rules = self.rules_of(source)
         listed = [row.url for row in found.rows] if is_board else []
         listed += [url for url in found.links if matches(rules.notices, url)]
-        for url, link_role, row in self._choose_links(found, response.url, is_board, home, rules):
+        if is_board and listed and self._repeats(response, source, listed) and found.is_later_page:
+            found = replace(found, next_pages=[])
+        requests = []
+        for url, role, row in self._choose_links(found, is_board, inherited.get("home", source), rules):
             if is_notice and part_number(found.first_part or response.url, url):
                 continue  # the pipeline fetches it
             details: dict[str, Any] = {}
             if row:
                 details = {"row_title": row.title, "row_date": row.date and row.date.isoformat()}
-            if link_role == "next" or (link_role == "link" and rules.follow):
+                details |= {"row_fields": row.fields} if row.fields else {}
+            if role == "next" or (role == "link" and rules.follow):
                 details["listed"] = listed  # the frontier turns the page only if some of these are new
             else:
                 self._requested.add(hash(url))
-            requests.append(self._request(url, link_role, {**inherited, **details}))
+            request = self._request(url, role, {**inherited, **details})
+            requests.append(_as_next_page(request, response, found) if role == "next" else request)
         # An idle host takes the first request at once, and the frontier must know the rows before the next page.
-        yield from self._send(sorted(requests, key=lambda request: ("listed" in request.meta, -request.priority)))
+        return sorted(requests, key=lambda request: ("listed" in request.meta, -request.priority))
+
+    def _repeats(self, response: Response, source: str, listed: list[str]) -> bool:
+        """Past its end, a list may answer every page number with its last page, or its first."""
+        page = hash((response.url, response.request and response.request.body))
+        return self._pages.setdefault(hash((source, *listed)), page) != page
 
     def _notice(self, response: Response, role: str) -> Notice:
         """Many rows may lead to one wall, so such a notice keeps the address that its row gave."""
@@ -135,27 +181,43 @@ class NoticeSpider(Spider):
         return Notice()
 
     def _send(self, requests: list[Request]) -> Iterator[Request | Notice]:
-        """The scheduler calls no errback for what it refuses, so a refused link to WeChat is kept here."""
+        """The scheduler calls no errback for what it refuses, so a refused row that says enough is kept here."""
         for request in requests:
-            skip = UrlRules(self.crawler).objection(request) if is_wechat(request.url) else None
-            if skip and skip.reason == "offsite":
-                report_skip(self.crawler, request.url, skip)
-                yield walled_notice(request.url, request.meta, "wechat")
+            url, meta = request.url, request.meta
+            skip = UrlRules(self.crawler).objection(request) if is_wechat(url) or "row_fields" in meta else None
+            if skip and skip.reason != "directive":
+                report_skip(self.crawler, url, skip)
+                yield (
+                    with_fields(walled_notice(url, meta, "wechat"), meta)
+                    if is_wechat(url)
+                    else notice_from_fields(url, meta)
+                )
             else:
                 yield request
 
     def survey(self, response: Response) -> Survey | None:
-        if feed := read_feed(response.body, response.url):
-            return feed
-        is_page = isinstance(response, TextResponse) and b"<" in response.body[:4096]
-        return survey(response.text, response.url, response.encoding) if is_page else None  # type: ignore[attr-defined]
+        meta, url = response.meta, response.url
+        role, rules = meta.get("role", "seed"), self.rules_of(meta.get("source", url))
+        content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
+        if found := read_feed(response.body, url, content_type):
+            return found
+        may_be_json = role in ("seed", "next") or (role == "link" and rules.json_fields)
+        if may_be_json and (found := read_json_list(response.body, content_type, url, rules.json_fields)):
+            return found
+        if not isinstance(response, TextResponse) or b"<" not in response.body[:4096]:
+            return None
+        return survey(
+            response.text, url, response.encoding, None if role == "row" else rules.rows_css, meta.get("counts_from")
+        )
 
     def is_notice(self, url: str, role: str, found: Survey, rules: Rules) -> bool:
         if rules.notices:
             return matches(rules.notices, url)
         if role == "row":  # a poster beside a sidebar can look like a list, and must not be lost for it
             return not (found.is_list and (found.next_pages or not found.links))
-        return role != "next" and not found.is_list and not (rules.follow and matches(rules.follow, url))
+        if role == "next" or found.is_list or found.is_shell or rules.rows_css:
+            return False
+        return not (rules.follow and matches(rules.follow, url))
 
     def may_reach(self, url: str, home: str) -> bool:
         """Where the rows of a list, and links that match a pattern, may lie."""
@@ -167,21 +229,27 @@ class NoticeSpider(Spider):
             return None
         if matches(rules.notices, url) if rules.notices else is_row:
             return "row"
-        if matches(rules.follow, url) if rules.follow else is_next or scope_of(self).covers(home, url):
-            return "next" if is_next else "link"
-        return None
+        if rules.follow:
+            is_wanted = matches(rules.follow, url)
+        else:  # a source that names its rows wants no others
+            is_wanted = is_next or (not rules.rows_css and scope_of(self).covers(home, url))
+        return ("next" if is_next else "link") if is_wanted else None
 
     def _choose_links(
-        self, found: Survey, page_url: str, is_board: bool, home: str, rules: Rules
+        self, found: Survey, is_board: bool, home: str, rules: Rules
     ) -> Iterator[tuple[str, str, Row | None]]:
         rows = {row.url: row for row in found.rows} if is_board else {}
         next_pages = found.next_pages if is_board or rules.follow else []
         for url in dict.fromkeys([*rows, *next_pages, *found.links]):
             is_plain = url not in rows and url not in next_pages
-            if hash(url) in self._requested or (is_plain and hash((home, url)) in self._passed_over):
+            is_posted = found.next_form is not None and url in next_pages  # often to the page's own address
+            if (hash(url) in self._requested and not is_posted) or (
+                is_plain and hash((home, url)) in self._passed_over
+            ):
                 continue
+            near = url if found.is_declared and url in rows else home
             if is_http(url) and (
-                role := self.link_role(url, home, rules, is_row=url in rows, is_next=url in next_pages)
+                role := self.link_role(url, near, rules, is_row=url in rows, is_next=url in next_pages)
             ):
                 yield url, role, rows.get(url)
             elif hash((home, url)) not in self._passed_over:
@@ -204,11 +272,35 @@ class NoticeSpider(Spider):
         """A flagged notice for a row behind a wall. Otherwise one line, where Scrapy would log a traceback."""
         error, request = failure.value, failure.request  # type: ignore[attr-defined]
         if notice := notice_of_failed_row(request, error or Exception()):
-            yield notice
-        elif isinstance(error, HttpError) or not isinstance(error, IgnoreRequest):
+            yield with_fields(notice, request.meta)
+            return
+        # Another kind of IgnoreRequest says that the page has not changed.
+        is_failure = isinstance(error, HttpError) or not isinstance(error, IgnoreRequest)
+        if "row_fields" in request.meta and (
+            is_failure or (isinstance(error, Skipped) and error.reason != "directive")
+        ):
+            yield notice_from_fields(request.url, request.meta, has_failed=True)
+        if is_failure:
             self.crawler.stats.inc_value("racecrawl/pages/failed")
             self.logger.info("Failed %s: %s", request.url, explain(error or Exception()).reason)
 
 
+def _is_board(found: Survey, role: str, rules: Rules) -> bool:
+    if found.is_list or role not in ("seed", "next"):
+        return found.is_list
+    return bool(rules.rows_css) or (len(found.rows) > (2 if role == "seed" else 0) and not found.is_article)
+
+
+def _as_next_page(request: Request, response: Response, found: Survey) -> Request:
+    if found.counts_from is not None:
+        request.meta["counts_from"] = found.counts_from
+    form = found.next_form
+    if found.repeats_form and response.request and response.request.method == "POST":
+        form = response.request.body.decode()
+    if form is None:
+        return request
+    return request.replace(method="POST", body=form, headers={"Content-Type": "application/x-www-form-urlencoded"})
+
+
 def _row_meta(meta: dict[str, Any]) -> dict[str, Any]:
-    return {name: meta[name] for name in ("row_title", "row_date") if name in meta}
+    return {name: meta[name] for name in ("row_title", "row_date", "row_fields") if name in meta}

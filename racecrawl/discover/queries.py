@@ -1,0 +1,23 @@
+"""Page numbers in a URL's query."""
+
+import re
+
+_PAGE = re.compile(r"[?&]((?:cur(?:rent)?_?)?page(?:_?(?:no|num|number|index))?|current|pn)=\d", re.I)
+
+
+def page_parameter(url: str) -> str | None:
+    return match[1] if (match := _PAGE.search(url)) else None
+
+
+def number_in(url: str, name: str) -> int | None:
+    return int(match[1]) if (match := re.search(rf"[?&]{re.escape(name)}=(\d{{1,9}})(?:&|$)", url)) else None
+
+
+def with_parameters(url: str, values: dict[str, object]) -> str:
+    """The other parameters keep their order and their escapes, which may be in any encoding."""
+    page, _, query = url.partition("?")
+    pairs = [(each.partition("=")[0], each) for each in query.split("&") if each]
+    kept = [f"{name}={values[name]}" if name in values else pair for name, pair in pairs]
+    return f"{page}?" + "&".join(
+        kept + [f"{name}={value}" for name, value in values.items() if name not in dict(pairs)]
+    )

@@ -1,0 +1,31 @@
+"""Pages that are empty until their scripts have run."""
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser
+
+from racecrawl.discover.anchors import Anchor
+from racecrawl.markup import weight
+
+_MOUNTS = "#app, #root, #__next, #__nuxt, #q-app, app-root, [ng-view], [ui-view], router-view"
+_LOOPS = "[v-for], [ng-repeat], [x-for]"
+_FETCHES = re.compile(r"\bfetch\(|\$\.(?:ajax|getJSON|get|post)\(|\baxios\b|XMLHttpRequest|\.innerHTML\s*\+?=")
+_SCRIPT = re.compile(r"<script", re.I)
+_FEW_WORDS, _FRAME = 60, 450  # in `weight`: "loading", and a header with a footer
+
+
+def is_shell(tree: LexborHTMLParser, html: str, text: str, anchors: list[Anchor]) -> bool:
+    """For a page with no rows and no article. `tree` and `text` are without scripts."""
+    excuses = sum(weight("".join(each.text().split())) for each in tree.css("body noscript"))
+    said = weight(text) - excuses
+    prose = said - sum(weight(each.text) for each in anchors)
+    if prose > _FRAME or not _SCRIPT.search(html):
+        return False
+    if tree.css_first(_LOOPS) or any(
+        weight(each.text().strip()) < _FEW_WORDS and not each.css_first("img, a[href]") for each in tree.css(_MOUNTS)
+    ):
+        return True
+    if said < _FEW_WORDS and not tree.css_first("img, iframe, frame, embed, object, video, a[href], input"):
+        return True
+    holders = tree.css("ul, ol, tbody, main, div:is([id*=list i], [class*=list i])") if _FETCHES.search(html) else []
+    return any(weight(each.text().strip()) < _FEW_WORDS and not each.css_first("a, img") for each in holders)
