@@ -25,6 +25,12 @@ def complain(problem: object) -> None:
     print(f"racecrawl: {problem}", file=sys.stderr)
 
 
+def run_number(args: list[str]) -> int | None:
+    if len(args) > 1 or (args and not (args[0].isdecimal() and len(args[0]) < 19)):
+        raise InputError("Give at most one run, by its number. `racecrawl report --list` shows them.")
+    return int(args[0]) if args else None
+
+
 class PlainCommand(ScrapyCommand):
     """A command that runs no crawl, writes UTF-8, and reports the user's mistakes without a traceback."""
 

@@ -92,6 +92,7 @@ DOWNLOADER_MIDDLEWARES = {
     "racecrawl.middlewares.guard.GuardMiddleware": 60,
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
     "racecrawl.middlewares.robots.RobotsMiddleware": 100,
+    "racecrawl.middlewares.walls.LandingMiddleware": 583,
     "racecrawl.middlewares.render.RenderMiddleware": 585,
     "racecrawl.middlewares.walls.WallMiddleware": 610,
     "racecrawl.middlewares.manners.MannersMiddleware": 940,

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 
 from rich import box
 from rich.console import Console
@@ -14,6 +15,10 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 def printable(value: object) -> str:
     return "–" if value is None else _CONTROL.sub("", str(value))
+
+
+def local_time(moment: str | None) -> str | None:
+    return moment and f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d %H:%M}"
 
 
 def plain_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:

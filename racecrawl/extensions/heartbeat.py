@@ -22,7 +22,7 @@ def progress_of(crawler: Crawler) -> dict[str, int]:
         return int(crawler.stats.get_value(name, 0))
 
     return {
-        "fetched": count("response_received_count"),
+        "fetched": count("response_received_count") + count("racecrawl/pages/not_modified"),
         "waiting": count("scheduler/enqueued") - count("scheduler/dequeued"),
         "new": count("racecrawl/notices/new"),
         "changed": count("racecrawl/notices/changed"),

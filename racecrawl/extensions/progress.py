@@ -13,6 +13,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.utils.log import get_scrapy_root_handler
 
 from racecrawl.component import Component
+from racecrawl.extensions.heartbeat import progress_of
 from racecrawl.extensions.outcome import outcome_of
 from racecrawl.terminal import plain_table
 
@@ -29,18 +30,15 @@ class Progress(Component):
         crawler.signals.connect(self._start, signals.spider_opened)
         crawler.signals.connect(self._finish, signals.engine_stopped)
 
-    def _count(self, name: str) -> int:
-        return int(self.crawler.stats.get_value(name, 0))
-
     def _counts(self) -> str:
-        notices = ", ".join(f"{self._count(f'racecrawl/notices/{each}')} {each}" for each in ("new", "changed"))
+        counts = progress_of(self.crawler)
         return (
-            f"{self._count('response_received_count')} fetched in {time.monotonic() - self._started:.0f} s"
-            f" · notices: {notices} · new contests: {self._count('racecrawl/contests/new')}"
+            f"{counts['fetched']} fetched in {time.monotonic() - self._started:.0f} s"
+            f" · notices: {counts['new']} new, {counts['changed']} changed · new contests: {counts['contests']}"
         )
 
     def _line(self) -> Spinner:
-        waiting = self._count("scheduler/enqueued") - self._count("scheduler/dequeued")
+        waiting = progress_of(self.crawler)["waiting"]
         self._spinner.update(text=Text(f"{self._counts()} · {waiting} waiting"))
         return self._spinner
 
@@ -63,7 +61,7 @@ class Progress(Component):
         if contests := outcome.latest_contests():
             rows = [(each.deadline, each.category, each.title) for each in contests]
             self._console.print(plain_table(["Deadline", "Category", "New contest"], rows))
-            if (more := self._count("racecrawl/contests/new") - len(contests)) > 0:
+            if (more := progress_of(self.crawler)["contests"] - len(contests)) > 0:
                 self._console.print(f"… and {more} more. `racecrawl export` lists them all.")
         for advice in outcome.advice:
             self._console.print(advice, style="yellow", soft_wrap=True)

@@ -77,3 +77,15 @@ def claim_hosts(connection: Connection, run_id: int, names: Collection[str]) -> 
     if free := [name for name, holder in holders.items() if holder not in alive]:
         connection.execute(hosts.update().where(hosts.c.host.in_(free)).values(run_id=run_id))
     return {name: holder for name, holder in holders.items() if holder in alive}
+
+
+def save_summary(connection: Connection, summaries: list[tuple[int, dict[str, Any]]]) -> None:
+    update_by_id(connection, runs, {run_id: {"summary": summary} for run_id, summary in summaries})
+
+
+def recent_runs(connection: Connection, count: int) -> list[Row[Any]]:
+    return list(connection.execute(select(runs).order_by(runs.c.id.desc()).limit(count)))
+
+
+def find_run(connection: Connection, run_id: int) -> Row[Any] | None:
+    return connection.execute(select(runs).where(runs.c.id == run_id)).first()

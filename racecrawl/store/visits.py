@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, or_, select
 
 from racecrawl.scope.revisits import Visit
+from racecrawl.scope.urls import identity
 from racecrawl.store.sql import key_of, upsert
 from racecrawl.store.tables import notices, requests
 
@@ -63,3 +64,9 @@ def notice_keys(connection: Connection, spider: str) -> set[str]:
     """Of the stored notices, and of the links that redirected."""
     redirects = select(requests.c.url_key).where(requests.c.spider == spider, requests.c.found == "redirect")
     return {*connection.scalars(select(notices.c.url_key)), *connection.scalars(redirects)}
+
+
+def visits_of_url(connection: Connection, url: str) -> dict[str, Visit]:
+    """By spider."""
+    query = select(requests.c.spider, *requests.c[*_NAMES]).where(requests.c.url_key == key_of(identity(url)))
+    return {row.spider: Visit(*row[1:]) for row in connection.execute(query)}
