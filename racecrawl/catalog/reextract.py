@@ -9,6 +9,7 @@ from racecrawl.catalog.ingest import list_contests
 from racecrawl.extract import read_afresh
 from racecrawl.extract.flags import set_pictures
 from racecrawl.extract.lexicon import Lexicon
+from racecrawl.extract.versions import with_hashes
 from racecrawl.items import Notice, Picture
 from racecrawl.store.database import Database
 from racecrawl.store.images import find_urls
@@ -49,7 +50,7 @@ def _reextract_batch(connection: Connection, after_id: int, lexicon: Lexicon) ->
             continue
         old = to_notice(row)
         notice.revision, notice.updated_at = old.revision, old.updated_at
-        _restore_pictures(connection, notice)
+        _restore_pictures(connection, notice, old)
         counts["read"] += 1
         if notice == old:
             continue
@@ -64,8 +65,8 @@ def _reextract_batch(connection: Connection, after_id: int, lexicon: Lexicon) ->
     return (rows[-1].id, summary) if rows else None
 
 
-def _restore_pictures(connection: Connection, notice: Notice) -> None:
+def _restore_pictures(connection: Connection, notice: Notice, old: Notice) -> None:
     """As a crawl would: a stored picture gets its hash, and a known icon is dropped."""
     found = zip(notice.images, find_urls(connection, [each.url for each in notice.images]), strict=True)
     kept = [Picture(each.url, known.sha256 if known else None) for each, known in found if not known or known.sha256]
-    set_pictures(notice, kept)
+    set_pictures(notice, with_hashes(kept, old.images))

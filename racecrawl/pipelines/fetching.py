@@ -11,8 +11,18 @@ from scrapy.http.request import NO_CALLBACK
 
 from racecrawl.failures import explain, explain_status
 from racecrawl.items import Page
+from racecrawl.skips import Skipped
 
 logger = logging.getLogger(__name__)
+
+
+def may_pass(failure: Exception | int) -> bool:
+    """Whether another try may get past this error, or HTTP status."""
+    if isinstance(failure, int):
+        return failure >= 500 or failure in (408, 429)
+    if isinstance(failure, Skipped):
+        return explain(failure).state == "unreachable"
+    return not isinstance(failure, IgnoreRequest | DownloadCancelledError)
 
 
 async def fetch_for(crawler: Crawler, page: Page, url: str, meta: dict[str, Any]) -> Response | None:
@@ -21,13 +31,10 @@ async def fetch_for(crawler: Crawler, page: Page, url: str, meta: dict[str, Any]
     try:
         response = await crawler.engine.download_async(request)
     except Exception as error:
-        trouble = explain(error)
-        page.is_partial |= not isinstance(error, IgnoreRequest | DownloadCancelledError) or (
-            trouble.state == "unreachable"
-        )
-        logger.info("Failed %s, which belongs to %s: %s", url, page.url, trouble.reason)
+        page.is_partial |= may_pass(error)
+        logger.info("Failed %s, which belongs to %s: %s", url, page.url, explain(error).reason)
         return None
     if response.status != 200:
-        page.is_partial |= response.status >= 500 or response.status in (408, 429)
+        page.is_partial |= may_pass(response.status)
         logger.info("Failed %s, which belongs to %s: %s", url, page.url, explain_status(response.status).reason)
     return response

@@ -12,6 +12,7 @@ from racecrawl.extract.flags import set_pictures
 from racecrawl.failures import explain, explain_status
 from racecrawl.items import Notice, Picture
 from racecrawl.pipelines.database import DatabaseStage
+from racecrawl.pipelines.fetching import may_pass
 from racecrawl.store import images
 from racecrawl.store.database import StoreError
 
@@ -26,12 +27,14 @@ class PicturesPipeline(DatabaseStage):
         self._most = crawler.settings.getint("RACECRAWL_MAX_PICTURES")
         self._max_size = crawler.settings.getint("RACECRAWL_PICTURE_MAXSIZE")
         self._underway: dict[str, asyncio.Task[Picture | None]] = {}
-        self._failed: set[str] = set()
+        self._failed: dict[str, bool] = {}  # whether the failure may pass
 
     async def process_notice(self, notice: Notice) -> None:
         # One at a time, so that a gallery does not fill the downloader.
         found = [await self._picture(each.url, str(notice.url)) for each in notice.images[: self._most]]
         set_pictures(notice, [*filter(None, found), *notice.images[self._most :]])
+        if notice.page and any(self._failed.get(each.url) for each in notice.images):
+            notice.page.is_partial = True
 
     async def _picture(self, url: str, referrer: str) -> Picture | None:
         """None for an icon. A picture that cannot be had keeps its URL, with no sha256."""
@@ -50,24 +53,24 @@ class PicturesPipeline(DatabaseStage):
         try:
             response = await self.crawler.engine.download_async(Request(url, NO_CALLBACK, headers=headers, meta=meta))
         except Exception as error:
-            return self._lost(url, explain(error).reason)
+            return self._lost(url, explain(error).reason, may_pass(error))
         if response.status != 200:
-            return self._lost(url, explain_status(response.status).reason)
+            return self._lost(url, explain_status(response.status).reason, may_pass(response.status))
         image = pictures.read_image(response.body)
         if image is None:
-            return self._lost(url, "it is not a picture")
+            return self._lost(url, "it is not a picture", False)
         fetched = (url, None if pictures.is_icon(image) else image)
         try:
             await self.writer.submit(images.save_images, fetched)
         except StoreError as error:
-            return self._lost(url, str(error))
+            return self._lost(url, str(error), True)
         if fetched[1] is None:
             return None
         self.crawler.stats.inc_value("racecrawl/pictures/stored")
         return Picture(url, image.sha256)
 
-    def _lost(self, url: str, reason: str) -> Picture:
+    def _lost(self, url: str, reason: str, is_passing: bool) -> Picture:
         logger.debug("Picture %s is not stored: %s", url, reason)
         self.crawler.stats.inc_value("racecrawl/pictures/failed")
-        self._failed.add(url)
+        self._failed[url] = is_passing
         return Picture(url)

@@ -1,18 +1,24 @@
 """Notices: one row for each article URL."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, Row, select
 
-from racecrawl.extract.flags import WALLS
+from racecrawl.extract.lexicon import Lexicon, load_lexicon
+from racecrawl.extract.versions import judge, with_hashes, with_listed_deadline
+from racecrawl.extract.versions.digest import digest
+from racecrawl.extract.versions.standins import displaces, is_moved_copy, is_stand_in
 from racecrawl.items import Notice, from_record, to_record
 from racecrawl.scope.urls import identity
+from racecrawl.store.aliases import add_aliases, find_notices, merge_notices
 from racecrawl.store.database import StoreError
-from racecrawl.store.pages import has_same_origin, save_origins
+from racecrawl.store.pages import load_origin, save_origins
+from racecrawl.store.revisions import add_revision, is_flapping, load_revisions
 from racecrawl.store.sql import MAX_ROW_BYTES, key_of, update_by_id, utc_now
-from racecrawl.store.tables import image_urls, images, notices, pages, race
+from racecrawl.store.tables import aliases, image_urls, images, notices, pages, race, revisions
 
 _COLUMNS = ("url", "source", "kind", "title", "text", "html", "published", "deadline", "category")
 _SET_BY_STORE = ("revision", "updated_at")
@@ -20,65 +26,138 @@ _SET_BY_STORE = ("revision", "updated_at")
 
 @dataclass
 class Saved:
-    notice: Notice
+    notice: Notice  # as it now stands, under its first URL and source
     id: int
     race_id: int | None
     outcome: Literal["new", "changed", "unchanged"]
+    is_written: bool = True
+    is_kept: bool = False  # the visit brought something worse, and the stored version stays
+    previous: Notice | None = None  # what a change replaced
 
 
 def notice_key(url: str) -> str:
     return key_of(identity(url))
 
 
-def save_notices(connection: Connection, batch: list[Notice]) -> list[Saved]:
-    """Insert or update each notice. Saving the same one again changes nothing."""
-    keys = [notice_key(str(notice.url)) for notice in batch]
-    if len(set(keys)) < len(keys):  # the later twin must see the earlier
-        return [saved for notice in batch for saved in save_notices(connection, [notice])]
-    now = utc_now()
-    brief = select(*notices.c["id", "url_key", "digest", "revision", "updated_at", "race_id"])
-    brief = brief.where(notices.c.url_key.in_(keys))
+def save_notices(connection: Connection, batch: list[Notice], lexicon: Lexicon | None = None) -> list[Saved]:
+    """Insert or update each notice. Saving the same one again writes nothing."""
+    lexicon = lexicon or load_lexicon()
+    addresses = [_keys_of(notice) for notice in batch]
     # Locked, or two crawls could each give the same notice a revision or a contest.
-    known = {row.url_key: row for row in connection.execute(brief.with_for_update())}
-    results, inserts, updates, origins = [], [], {}, {}
-    for key, notice in zip(keys, batch, strict=True):
-        values, old = _values(notice), known.get(key)
-        differs = old is not None and old.digest != values["digest"]
-        if old and differs and (fuller := _fuller_copy(connection, old.id, notice)):
-            notice.revision, notice.updated_at = old.revision, old.updated_at
-            results.append(Saved(fuller, old.id, old.race_id, "unchanged"))
-            continue
-        if old and (not differs or has_same_origin(connection, key, notice)):
-            saved = Saved(notice, old.id, old.race_id, "unchanged")
-            notice.revision, notice.updated_at = old.revision, old.updated_at
+    known = find_notices(connection, [key for keys in addresses for key in keys], lock=True)
+    touched = [each for keys in addresses for each in {known[key].id if key in known else key for key in keys}]
+    if len(set(touched)) < len(touched):  # the later twin must see the earlier
+        return [saved for notice in batch for saved in save_notices(connection, [notice], lexicon)]
+    results, fresh = [], {}
+    for notice, keys in zip(batch, addresses, strict=True):
+        if row := _own_row(connection, notice, keys, known, lexicon):
+            saved = _revisit(connection, row, notice, lexicon)
         else:
-            saved = Saved(notice, old.id, old.race_id, "changed") if old else Saved(notice, 0, None, "new")
-            notice.revision, notice.updated_at = old.revision + 1 if old else 1, now
-        origins[key] = notice
-        values |= {name: getattr(notice, name) for name in _SET_BY_STORE}
-        if old:
-            updates[old.id] = values
-        else:
-            inserts.append({**values, "url_key": key, "created_at": now})
+            saved = fresh[keys[0]] = Saved(notice, 0, None, "new")
+            notice.revision, notice.updated_at = 1, utc_now()
+        notice.revision, notice.updated_at = saved.notice.revision, saved.notice.updated_at
         results.append(saved)
-    update_by_id(connection, notices, updates)
-    save_origins(connection, origins)
-    if inserts:
-        connection.execute(notices.insert(), inserts)
-        ids = {row.url_key: row.id for row in connection.execute(brief)}
-        for key, saved in zip(keys, results, strict=True):
-            saved.id = ids[key]
+    _insert(connection, fresh)
+    further = {}
+    for saved, keys in zip(results, addresses, strict=True):
+        # Many rows may lead to one error page, whose address is none of theirs.
+        if len(keys) > 1 and not saved.is_kept and not is_stand_in(saved.notice, lexicon):
+            own = notice_key(str(saved.notice.url))
+            further |= {key: saved.id for key in keys if key != own and (key not in known or known[key].id != saved.id)}
+    add_aliases(connection, further)
     return results
 
 
-def _fuller_copy(connection: Connection, notice_id: int, notice: Notice) -> Notice | None:
-    """The stored notice, if this visit met a wall or a passing failure and saw only the start of its text."""
-    page = notice.page
-    if not page or not (page.is_partial or page.obstacle or set(WALLS) & set(notice.flags)):
-        return None
-    stored = to_notice(connection.execute(select(notices).where(notices.c.id == notice_id)).one())
-    seen = notice.text or ""
-    return stored if stored.text and stored.text != seen and stored.text.startswith(seen) else None
+def _keys_of(notice: Notice) -> list[str]:
+    """Of its URL, and then of those that redirected to it."""
+    return list(dict.fromkeys(map(notice_key, [str(notice.url), *(notice.page.earlier_urls if notice.page else ())])))
+
+
+def _own_row(
+    connection: Connection, notice: Notice, keys: list[str], known: dict[str, Row[Any]], lexicon: Lexicon
+) -> Row[Any] | None:
+    """The notice stored under its URL, or under one from which it has moved. If there are both, they become one."""
+    row = known.get(keys[0])
+    former = next((known[key] for key in keys[1:] if key in known and (not row or known[key].id != row.id)), None)
+    if not former:
+        return row
+    old = _load_version(connection, former.id)
+    if is_stand_in(notice, lexicon) or (not is_stand_in(old, lexicon) and displaces(old, notice)):
+        return former
+    if not is_stand_in(old, lexicon) and not is_moved_copy(old, notice):
+        return row
+    return merge_notices(connection, former, row) if row else former
+
+
+def _revisit(connection: Connection, row: Row[Any], found: Notice, lexicon: Lexicon) -> Saved:
+    notice = copy(found)  # the transaction may be run again
+    notice.url, notice.source = row.url, row.source or found.source
+    notice.revision, notice.updated_at = row.revision, row.updated_at
+    saved = Saved(notice, row.id, row.race_id, "unchanged", is_written=False)
+    if _is_stored_as(row, notice):
+        return saved
+    old = _load_version(connection, row.id)
+    notice.images = with_hashes(notice.images, old.images)
+    if _is_stored_as(row, notice):
+        return saved
+    verdict = judge(old, notice, lexicon)
+    if verdict == "worse" and (extended := with_listed_deadline(old, notice, lexicon)):
+        verdict, notice, saved.notice = "changed", extended, extended
+    if verdict == "worse" or (verdict == "same" and _misses_its_row(old, notice)):
+        saved.notice, saved.is_kept = old, verdict == "worse"
+        return saved
+    if verdict == "changed" and not is_flapping(connection, row.id, old, notice):
+        notice.revision, notice.updated_at = row.revision + 1, utc_now()
+        saved.outcome, saved.previous = "changed", old
+        add_revision(connection, row.id, old)
+    elif verdict == "filled":
+        notice.updated_at = utc_now()
+    rewrite_notice(connection, row.id, notice)
+    save_origins(connection, {row.url_key: notice})
+    saved.is_written = True
+    return saved
+
+
+def _is_stored_as(row: Row[Any], notice: Notice) -> bool:
+    values = _values(notice)
+    in_digest = dict.fromkeys(("images", "attachments"))
+    return values["details"] | in_digest == row.details | in_digest and all(
+        values[name] == getattr(row, name) for name in ("digest", "source", "kind", "published", "category")
+    )
+
+
+def _misses_its_row(old: Notice, new: Notice) -> bool:
+    """Reached by a plain link this time, it lacks the title or the date that a list gave it."""
+    had_row = old.page and new.page and old.page.row_title and not new.page.row_title
+    return bool(had_row) and (old.title, old.published) != (new.title, new.published)
+
+
+def _insert(connection: Connection, fresh: dict[str, Saved]) -> None:
+    if not fresh:
+        return
+    rows = [
+        {**_values(each.notice), "url_key": key, "created_at": each.notice.updated_at} for key, each in fresh.items()
+    ]
+    connection.execute(notices.insert(), rows)
+    save_origins(connection, {key: each.notice for key, each in fresh.items()})
+    for row in connection.execute(select(notices.c.id, notices.c.url_key).where(notices.c.url_key.in_(fresh))):
+        fresh[row.url_key].id = row.id
+
+
+def _load_version(connection: Connection, notice_id: int) -> Notice:
+    """With what it was read from."""
+    row = connection.execute(select(notices).where(notices.c.id == notice_id)).one()
+    notice = to_notice(row)
+    if origin := load_origin(connection, row.url_key):
+        notice.given, notice.page = origin.given, origin.page
+    return notice
+
+
+def load_history(connection: Connection, url: str) -> list[Notice]:
+    """Every version of the notice at any of its addresses, oldest first. Empty if there is none."""
+    key = notice_key(url)
+    row = find_notices(connection, [key]).get(key)
+    return [*load_revisions(connection, row.id), _load_version(connection, row.id)] if row else []
 
 
 def lock_rows(connection: Connection, after_id: int, count: int) -> list[Row[Any]]:
@@ -87,7 +166,6 @@ def lock_rows(connection: Connection, after_id: int, count: int) -> list[Row[Any
 
 
 def rewrite_notice(connection: Connection, notice_id: int, notice: Notice) -> None:
-    """Another reading of the same page: its revision and its time stay."""
     update_by_id(connection, notices, {notice_id: _values(notice)})
 
 
@@ -106,12 +184,11 @@ def _values(notice: Notice) -> dict[str, Any]:
         # MySQL would drop the connection, which looks like an outage and would end the crawl.
         raise StoreError(f"Cannot store {notice.url}: its text and HTML exceed {MAX_ROW_BYTES >> 20} MiB")
     details = {name: value for name, value in record.items() if name not in _COLUMNS + _SET_BY_STORE}
-    content = [notice.title, notice.text, [each.url for each in notice.images], details["attachments"]]
     return {
-        **{name: getattr(notice, name) for name in _COLUMNS},
+        **{name: getattr(notice, name) for name in _COLUMNS + _SET_BY_STORE},
         "details": details,
         "source_key": key_of(notice.source) if notice.source else None,
-        "digest": key_of(repr(content)),
+        "digest": digest(notice),
     }
 
 
@@ -133,7 +210,11 @@ def purge_source(connection: Connection, source: str) -> int:
     rows = list(iter_rows(connection, notices.c.source_key == key_of(source)))
     if not rows:
         return 0
-    pictures = [picture for row in rows for picture in to_notice(row).images]
+    versions = [*map(to_notice, rows)]
+    versions += [each for row in rows if row.revision > 1 for each in load_revisions(connection, row.id)]
+    pictures = [picture for version in versions for picture in version.images]
+    for table in (revisions, aliases):
+        connection.execute(table.delete().where(table.c.notice_id.in_([row.id for row in rows])))
     connection.execute(notices.delete().where(notices.c.source_key == key_of(source)))
     connection.execute(pages.delete().where(pages.c.url_key.in_([row.url_key for row in rows])))
     orphaned = ~select(notices.c.id).where(notices.c.race_id == race.c.id).exists()

@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import Connection, select
@@ -36,13 +36,3 @@ def save_origins(connection: Connection, by_key: Mapping[str, Notice]) -> None:
 def load_origin(connection: Connection, key: str) -> Origin | None:
     content = connection.scalar(select(pages.c.content).where(pages.c.url_key == key))
     return from_record(Origin, json.loads(zlib.decompress(content))) if content else None
-
-
-def has_same_origin(connection: Connection, key: str, notice: Notice) -> bool:
-    """If so, whatever differs comes from our reading, such as a file that a newer extractor chose to fetch."""
-    old = load_origin(connection, key) if notice.given else None
-    if not old or not old.page or not notice.page or old.given != notice.given:
-        return False
-    before = {each.url: each for each in old.page.documents}
-    same_files = all(before.get(each.url, each) == each for each in notice.page.documents)
-    return same_files and replace(old.page, documents=[]) == replace(notice.page, documents=[])

@@ -1,0 +1,104 @@
+"""What a notice says, without what changes at every visit."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from racecrawl.items import Notice, to_record
+from racecrawl.scope.filters import DEFAULT_DROPPED_SUFFIXES
+from racecrawl.scope.urls import identity, suffix_of
+
+# A counter or a clock stands apart from the words around it. Within a sentence, a number is part of what is said.
+_OPENS = r"(?<![^\s|｜/·•(（\[【。\d)）\]】])"
+_CLOSES = (
+    r"(?= ?(?:$|[|｜/·•(（)）\[【\]】。])| (?:[^\W\d]{2,9} ?[:：]|\d{4}[-/.年]|分享|打印|字[体号]|收藏|评论|点赞))"
+)
+_NUMBER = r"\d[\d,.]{0,12} ?[万kw]?\+?"
+_COUNT = rf"[(（\[【]? ?(?:{_NUMBER})? ?[)）\]】]? ?(?:人?次|人|times)?"
+_READ = "(?:浏览|瀏覽|点击|點擊|阅读|閱讀|访问|訪問|点阅|點閱|查看|下载|下載|人气|人氣|点赞|评论)"
+_NAMES = "mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_STAMP = rf"(?:[\d:：/.,年月日时分秒 +-]|星期.|周.|[上下]午|[ap]m|utc|gmt|z\b|t\d|(?:{_NAMES})[a-z]{{0,6}}\b){{4,40}}"
+_SPAN = r"(?:\d{1,4} ?(?:天|小?时|分钟?|秒) ?){1,4}"
+_NOW = (
+    "今天是|今日是|现在是|(?:当前|现在|系统|服务器|访问|打印|(?:页面)?生成|(?:最后|最近)?更新)(?:时间|日期)是?"
+    "|today is|(?:current|server|local) (?:time|date)|(?:page )?generated(?: at| on)?|last updated(?: at| on)?"
+)
+_VOLATILE = re.compile(
+    "(?:{}){}".format(
+        "|".join(
+            [
+                rf"{_READ}(?:次数|次數|人次) ?[:：] ?{_COUNT}",
+                rf"{_OPENS}(?:本文|本页|总|累计)?已?被?{_READ}(?:次数|次數|人次|人数|[数數量率])? ?[:：]? ?{_COUNT}",
+                rf"{_OPENS}(?:本文|本页)?(?:已有|共有)? ?{_NUMBER} ?(?:人?次|人)?已?{_READ}过?",
+                rf"(?<![a-z])(?<![a-z] )(?:page |total )?(?:views?|hits|clicks|visits|reads|viewed) ?:? ?{_COUNT}",
+                rf"{_OPENS}(?<![a-z] ){_NUMBER} ?(?:views?|hits|reads|comments?)",
+                rf"{_OPENS}(?:{_NOW}) ?[:：]? ?{_STAMP}",
+                rf"{_OPENS}\d{{1,3}} ?(?:(?:秒|分钟|小时|天)前|(?:second|minute|hour|day)s? ago)",
+                rf"{_OPENS}(?:距离?\w{{0,10}}(?:还有|还剩|仅剩)|倒计时) ?[:：]? ?{_SPAN}",
+                # Alone on its line and exact to the second, as no appointment is.
+                r"^(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?日? ?(?:星期. )?)?\d\d?:(?![03]0:00|59:59)\d\d:\d\d$",
+            ]
+        ),
+        _CLOSES,
+    ),
+    re.I | re.M,
+)
+_BLANKS = re.compile(r"[^\S\n]+")
+_INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff\xad]")
+_SPACING = re.compile(r"(?<!\d) | (?!\d)")  # a space between digits parts two numbers
+_PASSING_PARAMETER = re.compile(
+    r"(?:_\w{0,2}|[tvre]|ts|time(?:stamp)?|ver(?:sion)?|rnd|rand(?:om)?|(?:no)?cache\w*|cb|nonce|sig|sign(?:ature)?|sid"
+    r"|\w*token|expires?|auth_?key|\w*accesskeyid|policy|key-pair-id|(?:x-amz|x-oss|x-goog|q)-[\w-]+)=|0\.\d+$|\d{10,}$",
+    re.I,
+)
+_NAMING_PARAMETER = re.compile(r"(?:f|file_?)?(?:id|name)=|file=", re.I)
+# The digest covers these in its own way, or they say where the notice was found.
+_NOT_COMPARED_AS_GIVEN = {"url", "source", "title", "text", "html", "images", "attachments", "revision", "updated_at"}
+
+
+def steady_text(text: str | None, strip: Iterable[str] = ()) -> str:
+    """Without what the `strip` patterns match, and without counters, clocks and spacing."""
+    text = text or ""
+    for pattern in strip:
+        text = re.sub(pattern, "", text, flags=re.M)
+    text = _VOLATILE.sub("", _BLANKS.sub(" ", _INVISIBLE.sub("", text)))
+    return _SPACING.sub("", " ".join(text.split()))
+
+
+def steady_link(url: str) -> str:
+    """A file's address without its host, session, signature or cache-buster."""
+    path, _, query = identity(url).partition("/")[2].partition("?")
+    parameters = [each for each in query.split("&") if not _PASSING_PARAMETER.match(each)]
+    if suffix_of(url) in DEFAULT_DROPPED_SUFFIXES:  # the path names the file
+        parameters = [each for each in parameters if _NAMING_PARAMETER.match(each)]
+    elif "mod=attachment" in parameters:  # Discuz signs the id itself
+        parameters = [each for each in parameters if not each.startswith("aid=")]
+    return f"{path}?{'&'.join(filter(None, parameters))}"
+
+
+def strip_patterns(*versions: Notice) -> list[str]:
+    return list(dict.fromkeys(pattern for each in versions if each.page for pattern in each.page.rules.strip))
+
+
+def wording(notice: Notice, strip: list[str]) -> list[Any]:
+    """All that is compared, but for the pictures and the attachments' addresses."""
+    names = [steady_text(each.name, strip) for each in notice.attachments]
+    return [steady_text(notice.title, strip), steady_text(notice.text, strip), names, notice.deadline]
+
+
+def given_fields(notice: Notice, *others: Notice) -> dict[str, Any]:
+    """The notice's value of each further field that a spider set, in it or in the others."""
+    names = {name for each in (notice, *others) for name in each.given or ()} - _NOT_COMPARED_AS_GIVEN
+    return {name: to_record(getattr(notice, name, None)) for name in sorted(names)}
+
+
+def digest(notice: Notice) -> str:
+    """Versions with one digest are the same. Those with two may still be: see `is_same`."""
+    content = [
+        wording(notice, strip_patterns(notice)),
+        [each.sha256 or steady_link(each.url) for each in notice.images],
+        [steady_link(each.url) for each in notice.attachments],
+        given_fields(notice),
+    ]
+    return hashlib.sha256(repr(content).encode()).hexdigest()[:32]

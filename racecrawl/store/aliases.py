@@ -1,0 +1,53 @@
+"""A notice's further addresses: those that redirect to it, or to which it has moved."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sqlalchemy import Connection, Row, select
+
+from racecrawl.store.sql import update_by_id, upsert
+from racecrawl.store.tables import aliases, notices, pages, race, revisions
+
+_BRIEF = select(*(column for column in notices.c if column.name not in ("title", "text", "html")))
+
+
+def find_notices(connection: Connection, keys: list[str], *, lock: bool = False) -> dict[str, Row[Any]]:
+    """The notice at each key that has one, without its text. A notice's own key comes before another's alias."""
+    query = _BRIEF.with_for_update() if lock else _BRIEF
+    found = {row.url_key: row for row in connection.execute(query.where(notices.c.url_key.in_(keys)))}
+    others = [key for key in keys if key not in found]
+    if others and (named := connection.execute(select(aliases).where(aliases.c.url_key.in_(others))).all()):
+        rows = connection.execute(query.where(notices.c.id.in_([each.notice_id for each in named])))
+        by_id = {row.id: row for row in rows}
+        found |= {each.url_key: by_id[each.notice_id] for each in named if each.notice_id in by_id}
+    return found
+
+
+def add_aliases(connection: Connection, notice_ids: Mapping[str, int]) -> None:
+    rows = [{"url_key": key, "notice_id": notice_id} for key, notice_id in notice_ids.items()]
+    upsert(connection, aliases, rows, ["url_key"], ["notice_id"])
+
+
+def merge_notices(connection: Connection, one: Row[Any], other: Row[Any]) -> Row[Any]:
+    """The older takes the younger's addresses, and the younger goes. Returns the older as it then is."""
+    older, younger = sorted((one, other), key=lambda row: row.id)
+    connection.execute(notices.delete().where(notices.c.id == younger.id))
+    connection.execute(pages.delete().where(pages.c.url_key == younger.url_key))
+    connection.execute(revisions.delete().where(revisions.c.notice_id == younger.id))
+    connection.execute(aliases.update().where(aliases.c.notice_id == younger.id).values(notice_id=older.id))
+    add_aliases(connection, {younger.url_key: older.id})
+    if younger.race_id not in (None, older.race_id):
+        _merge_contests(connection, older, younger.race_id)
+    return connection.execute(_BRIEF.where(notices.c.id == older.id)).one()
+
+
+def _merge_contests(connection: Connection, notice: Row[Any], spare: int | None) -> None:
+    """The notice keeps its contest, unless only the spare one is published."""
+    query = select(race.c.id, race.c.status).where(race.c.id.in_([notice.race_id, spare])).with_for_update()
+    status = {row.id: row.status for row in connection.execute(query)}
+    if notice.race_id is None or (status.get(notice.race_id), status.get(spare)) == ("new", "published"):
+        update_by_id(connection, notices, {notice.id: {"race_id": spare}})
+        spare = notice.race_id
+    emptied = (race.c.id == spare, ~select(notices.c.id).where(notices.c.race_id == spare).exists())
+    connection.execute(race.delete().where(*emptied, race.c.status == "new"))
+    connection.execute(race.update().where(*emptied).values(status="deleted"))
