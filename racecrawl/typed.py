@@ -1,5 +1,7 @@
 """Text from files that people save, in whatever encoding their program chose."""
 
+from pathlib import Path
+
 from charset_normalizer import from_bytes
 
 from racecrawl.items import InputError
@@ -13,3 +15,14 @@ def decode(data: bytes, name: str) -> str:
     if match is None or "\0" in (text := str(match)):
         raise InputError(f"{name} is not a text file. Save it as plain text, in UTF-8.")
     return text.lstrip("\ufeff")
+
+
+def read_file(path: Path, max_bytes: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(max_bytes + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(data) > max_bytes:
+        raise InputError(f"{path} is larger than {max_bytes >> 20} MiB. Split it.")
+    return data

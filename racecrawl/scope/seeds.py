@@ -1,18 +1,29 @@
-"""Seed files in Heritrix's grammar, without its quirks. docs/sources.md gives the grammar."""
+"""Seed files in Heritrix's grammar, without its quirks, and sheets of sources. docs/sources.md gives the grammar."""
 
 import io
+import json
+import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from racecrawl.items import InputError
+from racecrawl.rules import read_rules, read_switch
+from racecrawl.scope.headings import SOURCE_COLUMNS
 from racecrawl.scope.prefixes import Directive, implied_prefix, surt_host
 from racecrawl.scope.urls import MAX_LENGTH, host_of, is_http, resolve, split
-from racecrawl.typed import decode
+from racecrawl.sheets import Cell, Sheet, SheetRow, is_sheet, read_sheets, read_text_sheet
+from racecrawl.typed import decode, read_file
+
+logger = logging.getLogger(__name__)
 
 MAX_FILE_BYTES = 256 * 1024 * 1024
+MAX_NAME_LENGTH = 200
+# Before a source's name and rules, as JSON. To Heritrix it is a comment.
+DETAILS_MARK = " # racecrawl: "
 
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 _PASSWORD = re.compile(r"(:(?!//))\S*@")
@@ -27,7 +38,12 @@ _SEPARATOR = re.compile(r"[,，]\s*(?=[+-]?(?:https?://|[.~]*/|localhost\b|[\w/-
 
 @dataclass(frozen=True, slots=True)
 class Seed:
+    """None leaves a saved source's value as it is, and so does a rule that `rules` lacks."""
+
     url: str
+    name: str | None = None
+    rules: Mapping[str, Any] | None = None
+    is_paused: bool | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,8 +54,12 @@ class BadLine:
     number: int = 1
 
     def __str__(self) -> str:
-        shown = _PASSWORD.sub(r"\1***@", self.text[:MAX_LENGTH])[:200]
-        return f"{self.origin}, line {self.number}: {self.reason}: {shown!r}"
+        return f"{self.origin}, line {self.number}: {self.reason}: {quoted(self.text)}"
+
+
+def quoted(text: str) -> str:
+    """For a message: short, and without a password."""
+    return repr(_PASSWORD.sub(r"\1***@", text[:MAX_LENGTH])[:200])
 
 
 Entry = Seed | Directive | BadLine
@@ -55,9 +75,26 @@ def parse_line(line: str, origin: str = "seeds", number: int = 1) -> Entry | Non
             raise ValueError("a line holds one URL, with no spaces; start a comment with #")
         if text[0] in "+-＋－":
             return Directive(text[0] in "+＋", _prefix(text[1:]), text)
+        if DETAILS_MARK in line:
+            return described(seed_url(text), _details(line.partition(DETAILS_MARK)[2]))
         return Seed(seed_url(text))
-    except ValueError as error:
-        return BadLine(line.strip(), str(error), origin, number)
+    except (ValueError, InputError) as error:
+        return BadLine(line.strip(), str(error).rstrip("."), origin, number)
+
+
+def _details(text: str) -> dict[str, Any]:
+    try:
+        return {**json.loads(text)}
+    except (ValueError, TypeError, RecursionError):
+        raise ValueError(f"what follows {DETAILS_MARK.strip()!r} is not a JSON object") from None
+
+
+def described(url: str, values: Mapping[str, Any]) -> Seed:
+    """With the `name`, `paused` and rules among `values`, as typed."""
+    name, paused = values.get("name"), values.get("paused")
+    if name is not None and len(name := " ".join(str(name).split())) > MAX_NAME_LENGTH:
+        raise InputError(f"name: it is longer than {MAX_NAME_LENGTH} characters.")
+    return Seed(url, name, read_rules(values) or None, None if paused is None else read_switch(paused))
 
 
 def seed_url(text: str) -> str:
@@ -116,15 +153,69 @@ def _read_part(part: str, number: int) -> Iterator[Entry]:
     return filter(None, [parse_line(part, "seeds", number)])
 
 
-def read_seed_file(path: Path) -> Iterator[Entry]:
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise InputError(f"{path} is larger than {MAX_FILE_BYTES >> 20} MiB. Split it.")
-        text = decode(path.read_bytes(), str(path))
-    except OSError as error:
-        raise InputError(f"Cannot read the seed file {path}: {error.strerror}.") from None
-    lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8")  # any line ending, a line at a time
-    entries = filter(None, (parse_line(line, str(path), number) for number, line in enumerate(lines, 1)))
+def read_seed_file(path: Path, warn: Callable[[str], None] = logger.warning) -> Iterator[Entry]:
+    """A seed file or a sheet."""
+    data, origin = read_file(path, MAX_FILE_BYTES), str(path)
+    if is_sheet(path, data):
+        entries = _sheet_entries(read_sheets(data, origin, SOURCE_COLUMNS), warn)
+    elif _has_header(text := decode(data, origin)):  # Excel's "Unicode text"
+        entries = _sheet_entries([read_text_sheet(text, origin, SOURCE_COLUMNS)], warn)
+    else:
+        lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8")  # any line ending, a line at a time
+        entries = filter(None, (parse_line(line, origin, number) for number, line in enumerate(lines, 1)))
     if (first := next(entries, None)) is None:
         raise InputError(f"{path} holds no seeds. Give one URL a line.")
     return chain([first], entries)
+
+
+def _has_header(text: str) -> bool:
+    top = [line for line in text[:4096].splitlines() if not line.lstrip().startswith("#")]
+    rows = ([Cell(each.strip('" ')) for each in re.split("[\t,;]", line)] for line in top if "://" not in line)
+    return any(map(SOURCE_COLUMNS.find, rows))
+
+
+def _sheet_entries(sheets: list[Sheet], warn: Callable[[str], None]) -> Iterator[Entry]:
+    for sheet in sheets:
+        if sheet.unknown:
+            warn(f"{sheet.origin}: these columns are not read: {', '.join(map(quoted, sheet.unknown))}")
+        is_in_title = not sheet.columns
+        for row in sheet.rows:
+            text = ", ".join(cell.text for cell in row.cells if cell)
+            entry = None if text.startswith("#") else _row_entry(row, text, sheet)
+            is_in_title = is_in_title and not isinstance(entry, Seed | Directive) and not re.search("[./]", text)
+            if entry and not is_in_title:
+                yield entry
+
+
+def _row_entry(row: SheetRow, text: str, sheet: Sheet) -> Entry:
+    named = row.named if sheet.columns else _guess_columns(row.cells)
+    cell = named.get("url") or named.get("name", Cell())
+    entry = _cell_entry(cell) if "url" in named or cell.link else None
+    if isinstance(entry, Directive):
+        return entry
+    if not isinstance(entry, Seed):
+        return BadLine(text, entry.reason if entry else "it has no URL", sheet.origin, row.number)
+    values = {name: each.text for name, each in named.items()}
+    if cell.text and not isinstance(parse_line(cell.text), Seed):
+        values.setdefault("name", cell.text)  # the words of a link
+    try:
+        return described(entry.url, values)
+    except InputError as error:
+        return BadLine(text, str(error).rstrip("."), sheet.origin, row.number)
+
+
+def _cell_entry(cell: Cell) -> Entry | None:
+    """A whole URL in sight wins over the cell's link, which stays behind when a person types over it."""
+    entry = parse_line(cell.text)
+    is_whole = isinstance(entry, Directive) or (isinstance(entry, Seed) and "://" in cell.text)
+    return parse_line(cell.link.replace(" ", "%20")) if cell.link and not is_whole else entry
+
+
+def _guess_columns(cells: list[Cell]) -> dict[str, Cell]:
+    """Without a header: the cell most like a URL, and the first words beside it as its name."""
+    urls = [cell for cell in cells if "://" in cell.text or cell.link]
+    urls += [cell for cell in cells if cell.text.isascii() and isinstance(_cell_entry(cell), Seed | Directive)]
+    names = [
+        cell for cell in cells if cell not in urls and isinstance(cell.value, str) and re.search(r"[^\W\d]", cell.text)
+    ]
+    return {name: found[0] for name, found in (("url", urls), ("name", names)) if found}

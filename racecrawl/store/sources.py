@@ -1,16 +1,64 @@
-"""Remembered sources, and the + and - lines that came with them."""
+"""Saved sources with their rules, and the + and - lines that came with them."""
 
-from sqlalchemy import Connection, select
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
 
-from racecrawl.store.sql import key_of, upsert, utc_now
-from racecrawl.store.tables import directives, sources
+from sqlalchemy import Connection, Row, Select, func, select
+
+from racecrawl.rules import merge_rules
+from racecrawl.scope.seeds import Seed
+from racecrawl.scope.urls import identity
+from racecrawl.store.sql import key_of, update_by_id, upsert, utc_now
+from racecrawl.store.tables import directives, notices, requests, sources
+
+PAGE = 2000
 
 
-def remember_sources(connection: Connection, seeds: list[tuple[str, str]]) -> None:
-    """Add each (spider, URL) that is not there yet."""
-    now = utc_now()
-    rows = [{"spider": spider, "url_key": key_of(url), "url": url, "created_at": now} for spider, url in seeds]
-    upsert(connection, sources, rows, ["url_key", "spider"])
+def source_url_key(url: str) -> str:
+    """The same for http and https."""
+    return key_of(identity(url))
+
+
+def saved_sources(
+    connection: Connection, spider: str, urls: Iterable[str], *, lock: bool = False
+) -> dict[str, Row[Any]]:
+    """Under the spellings of `urls`."""
+    keys = {url: source_url_key(url) for url in urls}
+    query = select(sources).where(sources.c.spider == spider, sources.c.url_key.in_(keys.values()))
+    rows = {row.url_key: row for row in connection.execute(query.with_for_update() if lock else query)}
+    return {url: rows[key] for url, key in keys.items() if key in rows}
+
+
+def remember_sources(connection: Connection, batch: list[tuple[str, Seed]]) -> None:
+    for spider in {spider for spider, _ in batch}:
+        save_sources(connection, spider, [seed for each, seed in batch if each == spider])
+
+
+def save_sources(connection: Connection, spider: str, seeds: list[Seed]) -> Counter[str]:
+    """Add the new ones, and give the others what their seed says. Counts `added`, `changed` and `unchanged`."""
+    saved = saved_sources(connection, spider, [seed.url for seed in seeds], lock=True).values()
+    before = {row.url_key: row._asdict() for row in saved}
+    after: dict[str, dict[str, Any]] = {}
+    blank = {"spider": spider, "name": None, "rules": None, "is_paused": False, "created_at": utc_now()}
+    for seed in seeds:
+        key = source_url_key(seed.url)
+        row = after.get(key) or before.get(key) or {**blank, "url_key": key, "url": seed.url}
+        after[key] = row | {
+            "name": row["name"] if seed.name is None else seed.name or None,
+            "rules": (merge_rules(row["rules"], seed.rules) or None) if seed.rules else row["rules"],
+            "is_paused": row["is_paused"] if seed.is_paused is None else seed.is_paused,
+        }
+    added = [row for key, row in after.items() if key not in before]
+    changed = {
+        row["id"]: {name: row[name] for name in ("name", "rules", "is_paused")}
+        for key, row in after.items()
+        if row != before.get(key, row)
+    }
+    if added:  # not an upsert, which would number them in the order of their keys
+        connection.execute(sources.insert(), added)
+    update_by_id(connection, sources, changed)
+    return Counter(added=len(added), changed=len(changed), unchanged=len(after) - len(added) - len(changed))
 
 
 def remember_directives(connection: Connection, lines: list[tuple[str, str]]) -> None:
@@ -18,13 +66,66 @@ def remember_directives(connection: Connection, lines: list[tuple[str, str]]) ->
     upsert(connection, directives, rows, ["spider", "text_key"])
 
 
-def remembered_lines(connection: Connection, spider: str) -> list[str]:
-    """The spider's directives and sources, as a seed file would give them."""
-    return [
-        *connection.scalars(select(directives.c.text).where(directives.c.spider == spider)),
-        *connection.scalars(select(sources.c.url).where(sources.c.spider == spider).order_by(sources.c.id)),
-    ]
+def saved_directives(connection: Connection, spider: str) -> list[str]:
+    return sorted(connection.scalars(select(directives.c.text).where(directives.c.spider == spider)))
 
 
-def any_source(connection: Connection) -> bool:
-    return connection.scalar(select(sources.c.id).limit(1)) is not None
+def delete_directive(connection: Connection, spider: str, text: str) -> bool:
+    statement = directives.delete().where(directives.c.spider == spider, directives.c.text_key == key_of(text))
+    return bool(connection.execute(statement).rowcount)
+
+
+def active_sources(connection: Connection, spider: str, after_id: int) -> list[Row[Any]]:
+    """The id, URL and rules of the next few that are not paused."""
+    query = select(*sources.c["id", "url", "rules"]).where(sources.c.spider == spider, ~sources.c.is_paused)
+    return _page(connection, query, after_id)
+
+
+def iter_sources(connection: Connection, spider: str | None = None) -> Iterator[Row[Any]]:
+    query = select(sources).where(sources.c.spider == spider) if spider else select(sources)
+    rows = _page(connection, query, 0)
+    while rows:
+        yield from rows
+        rows = _page(connection, query, rows[-1].id)
+
+
+def _page(connection: Connection, query: Select[Any], after_id: int) -> list[Row[Any]]:
+    return list(connection.execute(query.where(sources.c.id > after_id).order_by(sources.c.id).limit(PAGE)))
+
+
+def any_source(connection: Connection, spider: str | None = None) -> bool:
+    query = select(sources.c.id).where(sources.c.spider == spider) if spider else select(sources.c.id)
+    return connection.scalar(query.limit(1)) is not None
+
+
+def find_sources(connection: Connection, spider: str | None, **wanted: object) -> list[Row[Any]]:
+    """Those with the given values in their columns."""
+    query = select(sources).filter_by(**wanted, **({"spider": spider} if spider else {}))
+    return list(connection.execute(query.order_by(sources.c.id)))
+
+
+def notice_counts(connection: Connection) -> dict[str, Row[Any]]:
+    """The `total` of notices and the time of the `latest`, by `key_of` their source."""
+    query = select(notices.c.source_key, func.count().label("total"), func.max(notices.c.created_at).label("latest"))
+    return {row.source_key: row for row in connection.execute(query.group_by(notices.c.source_key))}
+
+
+def move_source(connection: Connection, source: Row[Any], url: str) -> None:
+    """Its notices go with it. What was known of the old address does not."""
+    _forget_requests(connection, source)
+    values = {"url": url, "url_key": source_url_key(url), **dict.fromkeys(["state", "reason", "health", "checked_at"])}
+    update_by_id(connection, sources, {source.id: values})
+    its_notices = notices.update().where(notices.c.source_key == key_of(source.url))
+    connection.execute(its_notices.values(source=url, source_key=key_of(url)))
+
+
+def delete_source(connection: Connection, source: Row[Any]) -> None:
+    """Its notices stay."""
+    _forget_requests(connection, source)
+    connection.execute(sources.delete().where(sources.c.id == source.id))
+
+
+def _forget_requests(connection: Connection, source: Row[Any]) -> None:
+    connection.execute(
+        requests.delete().where(requests.c.source_key == key_of(source.url), requests.c.spider == source.spider)
+    )

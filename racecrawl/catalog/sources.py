@@ -1,0 +1,94 @@
+"""Adding, changing and removing sources, for the command line and the web desk alike.
+
+Each function takes a connection first, for `Database.write`. A source is named by its number, URL or name.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import Connection, Row
+
+from racecrawl.items import InputError
+from racecrawl.scope.prefixes import Directive
+from racecrawl.scope.seeds import BadLine, Seed, parse_line, quoted
+from racecrawl.store import sources
+
+DEFAULT_SPIDER = "race"
+
+_MAX_ID_DIGITS = 18
+
+
+def read_entry(text: str) -> Seed | Directive:
+    entry = parse_line(text) or BadLine(text, "not a URL")
+    if isinstance(entry, BadLine):
+        raise InputError(f"Cannot use {quoted(text)}: {entry.reason}.")
+    return entry
+
+
+def read_url(text: str) -> str:
+    if not isinstance(entry := read_entry(text), Seed):
+        raise InputError(f"{text!r} is a + or - line, not a source.")
+    return entry.url
+
+
+def find_source(connection: Connection, text: str, spider: str | None = None) -> Row[Any]:
+    text, entry = text.strip(), parse_line(text)
+    found = []
+    if text.isdecimal() and len(text) <= _MAX_ID_DIGITS:
+        found = sources.find_sources(connection, spider, id=int(text))
+    elif isinstance(entry, Seed):
+        found = sources.find_sources(connection, spider, url_key=sources.source_url_key(entry.url))
+    found = found or sources.find_sources(connection, spider, name=text)
+    if not found:
+        raise InputError(f"There is no source {quoted(text)}. See: racecrawl sources list")
+    if len(found) > 1:
+        numbers = ", ".join(f"{row.id} ({row.spider}, {row.url})" for row in found[:10])
+        raise InputError(f"{text!r} names several sources. Give one's number: {numbers}")
+    return found[0]
+
+
+def add_source(connection: Connection, seed: Seed, spider: str = DEFAULT_SPIDER) -> tuple[Row[Any], str]:
+    """The source, and whether it was `added`, `changed` or `unchanged`."""
+    outcome = sources.save_sources(connection, spider, [seed]).most_common()[0][0]
+    return sources.saved_sources(connection, spider, [seed.url])[seed.url], outcome
+
+
+def edit_source(connection: Connection, text: str, changes: Seed, spider: str | None = None) -> Row[Any]:
+    """`changes.url` is its new address, or empty."""
+    source = find_source(connection, text, spider)
+    url = changes.url or source.url
+    if url != source.url:
+        other = sources.saved_sources(connection, source.spider, [url]).get(url)
+        if other and other.id != source.id:
+            raise InputError(f"{url} is source {other.id} already. Remove one of the two.")
+        sources.move_source(connection, source, url)
+    return add_source(connection, replace(changes, url=url), source.spider)[0]
+
+
+def set_paused(connection: Connection, text: str, is_paused: bool, spider: str | None = None) -> Row[Any]:
+    return edit_source(connection, text, Seed("", is_paused=is_paused), spider)
+
+
+def remove_source(connection: Connection, text: str, spider: str | None = None) -> str:
+    """Or a + or - line. Returns what was removed."""
+    entry = parse_line(text)
+    if isinstance(entry, Directive) and sources.delete_directive(connection, spider or DEFAULT_SPIDER, entry.text):
+        return entry.text
+    source = find_source(connection, text, spider)
+    sources.delete_source(connection, source)
+    return str(source.url)
+
+
+def source_record(row: Row[Any]) -> dict[str, Any]:
+    return {
+        "id": row.id,
+        "source": row.url,
+        "name": row.name,
+        "spider": row.spider,
+        "paused": row.is_paused,
+        "rules": row.rules or {},
+    }
+
+
+def source_records(connection: Connection, spider: str | None = None) -> list[dict[str, Any]]:
+    return [source_record(row) for row in sources.iter_sources(connection, spider)]

@@ -1,0 +1,44 @@
+"""Each source's health, for the command line and the web desk alike."""
+
+from typing import Any
+
+from sqlalchemy import Connection, Row
+
+from racecrawl.catalog.sources import source_record
+from racecrawl.items import to_record
+from racecrawl.store import sources
+from racecrawl.store.sql import key_of
+
+# After the broken ones, in this order.
+WORKING_STATES = ("new", "ok", "paused")
+_ADVICE = {
+    "tls": "If you trust the site all the same: racecrawl sources edit {id} --insecure",
+    "moved": "To follow it: racecrawl sources edit {id} --url NEW_URL",
+    "render": "racecrawl sources edit {id} --render",
+    "empty": "See what it yields, or try --rows-css: racecrawl sources edit {id} --preview",
+}
+
+
+def status_records(connection: Connection, spider: str | None = None) -> list[dict[str, Any]]:
+    """Broken sources first."""
+    counts = sources.notice_counts(connection)
+    records = [_record(row, counts.get(key_of(row.url))) for row in sources.iter_sources(connection, spider)]
+    return sorted(records, key=lambda each: -1 if each["broken"] else WORKING_STATES.index(each["state"]))
+
+
+def _record(row: Row[Any], notices: Row[Any] | None) -> dict[str, Any]:
+    state, reason = row.state, row.reason
+    if row.is_paused:
+        state, reason = "paused", "it is paused" + (f"; at its last crawl, {reason}" if reason else "")
+    elif state is None:
+        state, reason = "new", "it has never been crawled"
+    return source_record(row) | {
+        "state": state,
+        "reason": reason,
+        "advice": _ADVICE.get(state, "").format(id=row.id) or None,
+        "broken": state not in WORKING_STATES,
+        "last_checked": to_record(row.checked_at),
+        "last_success": to_record(row.succeeded_at),
+        "last_new_notice": to_record(notices.latest) if notices else None,
+        "notices": notices.total if notices else 0,
+    }

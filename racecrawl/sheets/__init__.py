@@ -1,0 +1,99 @@
+"""Tables as people save them: CSV, TSV and XLSX, with titles, blank rows and headings in their own words."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path
+
+from racecrawl.items import InputError
+from racecrawl.sheets.cells import Cell, Line
+from racecrawl.sheets.delimited import read_delimited, write_csv
+from racecrawl.typed import decode
+
+__all__ = ["Cell", "Columns", "Sheet", "SheetRow", "is_sheet", "read_sheets", "read_text_sheet", "write_csv"]
+
+MAX_BYTES = 64 * 1024 * 1024
+
+_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls")
+_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_HEADER_WITHIN = 30
+_DECORATION = re.compile(r"\(.*\)|[\s_*:-]")
+
+
+class Columns:
+    """Each column's name with its other headings, the surest first. A header is a row with the `key` column."""
+
+    def __init__(self, headings: Mapping[str, Iterable[str]], key: str) -> None:
+        self._key = key
+        self._names = {_fold(each): name for name, others in headings.items() for each in (name, *others)}
+
+    def find(self, cells: list[Cell]) -> dict[str, int]:
+        """Where each column lies, or nothing if this row is no header."""
+        headings = [_fold(cell.text[:100]) for cell in cells]
+        places: dict[str, int] = {}
+        for heading, name in self._names.items():
+            if heading in headings:
+                places.setdefault(name, headings.index(heading))
+        return places if self._key in places else {}
+
+
+def _fold(heading: str) -> str:
+    return _DECORATION.sub("", unicodedata.normalize("NFKC", heading)).casefold()
+
+
+@dataclass(slots=True)
+class SheetRow:
+    number: int
+    cells: list[Cell]
+    named: dict[str, Cell]  # those that are not blank, by column name
+
+
+@dataclass
+class Sheet:
+    origin: str  # for messages
+    rows: Iterator[SheetRow]  # without titles, headers and blank rows
+    columns: list[str] = field(default_factory=list)  # none where it has no header
+    unknown: list[str] = field(default_factory=list)  # its other headings
+
+
+def is_sheet(path: Path, data: bytes) -> bool:
+    return path.suffix.lower() in _SUFFIXES or data.startswith((_ZIP, _OLD_OFFICE))
+
+
+def read_sheets(data: bytes, origin: str, columns: Columns) -> list[Sheet]:
+    """The content decides the format, whatever the file is called."""
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{origin} is larger than {MAX_BYTES >> 20} MiB. Split it.")
+    if data.startswith(_OLD_OFFICE):
+        raise InputError(f"{origin} is an old .xls workbook, or has a password. Save it as .xlsx or CSV, with none.")
+    if not data.startswith(_ZIP):
+        return [read_text_sheet(decode(data, origin), origin, columns)]
+    from racecrawl.sheets.workbook import read_workbook  # openpyxl is slow to import
+
+    return [_sheet(f"{origin}, sheet {name}", lines, columns) for name, lines in read_workbook(data, origin).items()]
+
+
+def read_text_sheet(text: str, origin: str, columns: Columns) -> Sheet:
+    if re.match(r"\s*<(?:!doctype|html|table|\?xml|meta)", text, re.IGNORECASE):
+        raise InputError(f"{origin} is a web page or XML. Open it in a spreadsheet, and save it as .xlsx or CSV.")
+    return _sheet(origin, read_delimited(text, origin, lambda cells: len(columns.find(cells))), columns)
+
+
+def _sheet(origin: str, lines: Iterable[Line], columns: Columns) -> Sheet:
+    filled = (line for line in lines if any(line[1]))
+    top = list(islice(filled, _HEADER_WITHIN))
+    headers = [columns.find(cells) for _, cells in top]
+    if not any(headers):
+        return Sheet(origin, (SheetRow(number, cells, {}) for number, cells in chain(top, filled)))
+    places = max(headers, key=len)  # a title may be one of the headings
+    start = headers.index(places)
+    header = top[start][1]
+    rows = (
+        SheetRow(number, cells, {name: cells[at] for name, at in places.items() if at < len(cells) and cells[at]})
+        for number, cells in chain(top[start + 1 :], filled)
+        if cells != header  # repeated for each printed page
+    )
+    unknown = [cell.text for at, cell in enumerate(header) if cell and at not in places.values()]
+    return Sheet(origin, rows, list(places), unknown)
