@@ -14,7 +14,7 @@ MAX_RULE_LENGTH = 4000
 
 _YES = {"1", "true", "yes", "y", "on", "x", "是", "对", "需要", "开", "√", "✓", "✔"}
 _NO = {"", "0", "false", "no", "n", "off", "-", "否", "不", "不需要", "关", "×"}
-_SECONDS = re.compile(r"(\d+(?:\.\d*|,\d\d?)?|\.\d+) ?(?:s|secs?|seconds?|秒)?")
+_SECONDS = re.compile(r"((?:\d+(?:\.\d*|,\d\d?)?|\.\d+)(?:e[+-]?\d\d?)?) ?(?:s|secs?|seconds?|秒)?")
 # A value may hold commas, so only one before a name parts two fields.
 _NEXT_FIELD = re.compile(r"\s*(?:\n|[,，;；]\s*(?=\w+\s*=))\s*")
 

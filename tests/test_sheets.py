@@ -68,9 +68,9 @@ def test_without_a_header(read):
 
 
 def test_bad_rows_have_their_line_numbers(read):
-    entries = read(f'url,follow,render\n{A},"a\nb",\n\nftp://a.cn/,,\n{B},(,\n{B},,maybe\n,x,\n')
+    entries = read(f'url,follow,render\n{A},"a\nb",\n\nftp://a.cn/,,\n{A},(,\n{A},,maybe\n,x,\n{B},,1\n')
     assert entries[0] == Seed(A, rules={"follow": ["a", "b"]})
-    assert [each.number for each in entries if isinstance(each, BadLine)] == [5, 6, 7, 8]
+    assert [each.number for each in entries if isinstance(each, BadLine)] == [5, 6, 7, 8, 9]
 
 
 def test_a_workbook_with_links_and_several_sheets(read):

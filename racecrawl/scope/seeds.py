@@ -188,6 +188,9 @@ def _sheet_entries(sheets: list[Sheet], warn: Callable[[str], None]) -> Iterator
 
 
 def _row_entry(row: SheetRow, text: str, sheet: Sheet) -> Entry:
+    if row.is_too_wide:
+        reason = "it has more cells than the header; put a value that holds the separator in quotation marks"
+        return BadLine(text, reason, sheet.origin, row.number)
     named = row.named if sheet.columns else _guess_columns(row.cells)
     cell = named.get("url") or named.get("name", Cell())
     entry = _cell_entry(cell) if "url" in named or cell.link else None

@@ -48,6 +48,7 @@ class SheetRow:
     number: int
     cells: list[Cell]
     named: dict[str, Cell]  # those that are not blank, by column name
+    is_too_wide: bool = False  # an unquoted separator has shifted its cells
 
 
 @dataclass
@@ -78,10 +79,10 @@ def read_sheets(data: bytes, origin: str, columns: Columns) -> list[Sheet]:
 def read_text_sheet(text: str, origin: str, columns: Columns) -> Sheet:
     if re.match(r"\s*<(?:!doctype|html|table|\?xml|meta)", text, re.IGNORECASE):
         raise InputError(f"{origin} is a web page or XML. Open it in a spreadsheet, and save it as .xlsx or CSV.")
-    return _sheet(origin, read_delimited(text, origin, lambda cells: len(columns.find(cells))), columns)
+    return _sheet(origin, read_delimited(text, origin, lambda cells: len(columns.find(cells))), columns, is_text=True)
 
 
-def _sheet(origin: str, lines: Iterable[Line], columns: Columns) -> Sheet:
+def _sheet(origin: str, lines: Iterable[Line], columns: Columns, *, is_text: bool = False) -> Sheet:
     filled = (line for line in lines if any(line[1]))
     top = list(islice(filled, _HEADER_WITHIN))
     headers = [columns.find(cells) for _, cells in top]
@@ -91,7 +92,12 @@ def _sheet(origin: str, lines: Iterable[Line], columns: Columns) -> Sheet:
     start = headers.index(places)
     header = top[start][1]
     rows = (
-        SheetRow(number, cells, {name: cells[at] for name, at in places.items() if at < len(cells) and cells[at]})
+        SheetRow(
+            number,
+            cells,
+            {name: cells[at] for name, at in places.items() if at < len(cells) and cells[at]},
+            is_text and any(cells[len(header) :]),
+        )
         for number, cells in chain(top[start + 1 :], filled)
         if cells != header  # repeated for each printed page
     )

@@ -56,7 +56,10 @@ def test_notices_follow_a_new_address_and_outlive_their_source(database):
     with pytest.raises(InputError, match="is source 2 already"):
         database.write(catalog.edit_source, A, Seed("https://c.example/"))
     database.write(catalog.edit_source, A, Seed(B))
-    assert [(each["source"], each["notices"]) for each in database.read(status_records)][0] == (B, 1)
+    assert [(each["source"], each["notices"]) for each in database.read(status_records)] == [
+        (B, 1),
+        ("http://c.example/", 0),
+    ]
 
     needed = {each.name: 0 for each in requests.c if not each.nullable}
     visits = [needed | {"spider": spider, "source_key": key_of(B)} for spider in ("race", "news")]
