@@ -12,7 +12,7 @@ from racecrawl.scope.seeds import parse_line
 from racecrawl.scope.urls import host_of
 from racecrawl.store.aliases import find_notices
 from racecrawl.store.images import find_urls
-from racecrawl.store.notices import notice_key, to_notice
+from racecrawl.store.notices import load_history, notice_key
 from racecrawl.store.skips import find_skip
 from racecrawl.store.sources import iter_sources, saved_directives
 from racecrawl.store.visits import visits_of_url
@@ -31,7 +31,7 @@ def explain_url(connection: Connection, url: str, dropped_suffixes: frozenset[st
     for spider, visit in visits.items():
         lines += _visit_lines(spider, visit)
     for row in find_notices(connection, [notice_key(url)]).values():
-        notice = to_notice(row)
+        notice = load_history(connection, url)[-1]
         lines.append(("notice", f"{notice.title or notice.url} (revision {notice.revision})"))
         lines.append(("kind", f"{notice.kind}: {notice.kind_reason or 'its spider said so'}"))
         lines += [("deadline", f"{notice.deadline}: {notice.deadline_evidence or 'as given'}")] * bool(notice.deadline)

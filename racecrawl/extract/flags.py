@@ -15,7 +15,7 @@ EXPLANATIONS = {
     "old_doc": "The file is in an old Word or WPS format, which is not read.",
     "login": "The page asks for a login, or opens only on campus.",
     "wechat": "The notice is on WeChat, and could not be fetched.",
-    "unreadable": "The file is too large, broken or encrypted, or could not be downloaded.",
+    "unreadable": "The file is too large, broken, encrypted or missing, or the page is an error message.",
 }
 WALLS = ("login", "wechat")
 
