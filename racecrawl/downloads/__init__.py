@@ -1,12 +1,14 @@
 """How pages are fetched: the HTTP handler here, and the browser in `browser`, which loads only when needed."""
 
-from scrapy import Request
+from scrapy import Request, signals
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
-from scrapy.http import Response
+from scrapy.exceptions import StopDownload
+from scrapy.http import Headers, Response
 from scrapy.http.request import NO_CALLBACK
 
 from racecrawl.rules import rules_for
+from racecrawl.skips import UrlRules, report_skip
 
 
 def wants_rendering(crawler: Crawler, request: Request) -> bool:
@@ -19,12 +21,24 @@ class DownloadHandler(HTTP11DownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._unverified: HTTP11DownloadHandler | None = None
+        self._rules = UrlRules(crawler)
+        crawler.signals.connect(self._stop_unwanted, signals.headers_received)
 
     async def download_request(self, request: Request) -> Response:
         if wants_rendering(self._crawler, request):
             # The shell stays the same when what its scripts fetch has changed.
             for name in ("If-None-Match", "If-Modified-Since"):
                 request.headers.pop(name, None)
+        response = await self._download(request)
+        if response.status == 200 and (skip := self._rules.type_objection(request, response.headers)):
+            raise report_skip(self._crawler, request.url, skip, request)
+        return response
+
+    def _stop_unwanted(self, headers: Headers, request: Request) -> None:
+        if self._rules.type_objection(request, headers):
+            raise StopDownload(fail=False)
+
+    async def _download(self, request: Request) -> Response:
         if not request.meta.get("insecure"):
             return await super().download_request(request)
         if self._unverified is None:  # with its own connections, which no other request may reuse

@@ -2,10 +2,10 @@
 
 from urllib.request import getproxies
 
-from scrapy import Request, signals
+from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import CannotResolveHostError, StopDownload
-from scrapy.http import Headers, Response
+from scrapy.exceptions import CannotResolveHostError
+from scrapy.http import Response
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.error import DNSLookupError
 from twisted.internet.error import TimeoutError as LookupTimeout
@@ -23,7 +23,6 @@ class GuardMiddleware(Component):
         super().__init__(crawler)
         self._rules = UrlRules(crawler)
         self._insecure_hosts: set[str] = set()
-        crawler.signals.connect(self._stop_unwanted, signals.headers_received)
 
     async def process_request(self, request: Request) -> None:
         # Scrapy would keep a redirect in its first host's slot, where the new host's delay does not hold.
@@ -42,13 +41,7 @@ class GuardMiddleware(Component):
         else:
             request.meta.pop("insecure", None)
 
-    def _stop_unwanted(self, headers: Headers, request: Request) -> None:
-        if self._rules.type_objection(request, headers):
-            raise StopDownload(fail=False)
-
     def process_response(self, request: Request, response: Response) -> Response:
-        if response.status == 200 and (skip := self._rules.type_objection(request, response.headers)):
-            raise report_skip(self.crawler, request.url, skip, request)
         # Scrapy follows no redirect to another scheme. It hands the response on, and we count the drop.
         if 300 <= response.status < 400 and (location := response.headers.get("Location")):
             target = resolve(request.url, location.decode("latin-1"))

@@ -150,6 +150,7 @@ class MannersMiddleware(Component):
             downloader.per_slot_settings[key] = {**downloader.per_slot_settings.get(key, {}), "delay": 0}
             if slot := downloader.slots.get(key):
                 slot.delay = 0
+                slot.close()  # cancels the timer that the old delay has set
 
     def _back_off(self, request: Request, seconds: float) -> None:
         if seconds > self._max_delay:

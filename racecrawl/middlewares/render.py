@@ -1,6 +1,7 @@
 """Runs a downloaded page's scripts, where its source or its request asks for that."""
 
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -21,9 +22,14 @@ class RenderMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._browser: Browser | None = None
+        self._failed: WeakKeyDictionary[Request, Skipped] = WeakKeyDictionary()
         crawler.signals.connect(self._close, signals.engine_stopped)
 
-    async def process_response(self, request: Request, response: Response) -> Response:
+    def process_request(self, request: Request) -> None:
+        if skip := self._failed.pop(request, None):
+            raise report_skip(self.crawler, request.url, skip, request)
+
+    async def process_response(self, request: Request, response: Response) -> Request | Response:
         if not wants_rendering(self.crawler, request) or not _is_page(response):
             return response
         assert isinstance(response, HtmlResponse)
@@ -34,7 +40,10 @@ class RenderMiddleware(Component):
         try:
             return await self._browser.render(request, response)
         except Skipped as skip:
-            raise report_skip(self.crawler, request.url, skip, request) from None
+            # No middleware is told of an exception raised here, so the request goes round again to fail on its way out.
+            again = request.replace(dont_filter=True)
+            self._failed[again] = skip
+            return again
 
     async def _close(self) -> None:
         if self._browser:

@@ -129,7 +129,8 @@ class Plain(Spider):
 
     async def start(self):
         methods = [PageMethod("click", "button")]
-        yield Request(self.url, meta={"playwright": True, "playwright_page_methods": methods, "playwright_include_page": True})
+        meta = {"playwright": True, "playwright_page_methods": methods, "playwright_include_page": True}
+        yield Request(self.url, meta=meta)
 
     async def parse(self, response):
         page = response.meta["playwright_page"]
@@ -180,5 +181,5 @@ def test_a_missing_browser_is_named_once(racecrawl, make_site):
 
 def test_playwright_is_not_imported_unless_a_page_needs_it(racecrawl, site):
     imports = racecrawl.crawl(add_board(site, 1), env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-    assert "racecrawl.downloads" in imports
-    assert "playwright" not in imports.replace(str(racecrawl.folder), "")
+    assert "racecrawl.skips" in imports
+    assert "playwright." not in imports
