@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -14,6 +15,7 @@ _SCRIPT_URL = re.compile(
     r"""['"]((?:https?://|\.{0,2}/)[^'"\s]+|[\w/.-]+\.(?:s?html?|[jap]sp|aspx|php)[^'"\s]*)['"](?!\s*\+)"""
 )
 _NO_TARGET = ("", "#", "#!", "###")
+_resolve = lru_cache(maxsize=8192)(resolve)  # the pages of one folder share their menus
 
 
 @dataclass(slots=True)
@@ -41,6 +43,7 @@ class Openings:
 
 def find_anchors(tree: LexborHTMLParser, base: str, encoding: str) -> list[Anchor]:
     resolved: dict[str, str | None] = {"": None}
+    folder = resolve(base, "./") or base
     anchors = []
     for node in tree.css("a, area, frame, iframe, :is(li, tr, td, div)[onclick]")[:MAX_LINKS]:
         attributes = node.attributes
@@ -51,6 +54,6 @@ def find_anchors(tree: LexborHTMLParser, base: str, encoding: str) -> list[Ancho
             in_script = _SCRIPT_URL.search(script)
             href, script = (in_script[1], "") if in_script else ("", script)
         if href not in resolved:
-            resolved[href] = resolve(base, href, encoding)
+            resolved[href] = _resolve(base if href[0] in "?#" else folder, href, encoding)
         anchors.append(Anchor(node, resolved[href], text_of(node), (attributes.get("title") or "").strip(), script))
     return anchors

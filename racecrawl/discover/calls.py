@@ -17,6 +17,7 @@ _GOES_TO = re.compile(
 )
 _SETS_FIELD = re.compile(r"""(?<![\w$])([\w$]++)['"\])]*+\.(?:value\s*+=|val\()\s*+([\w$]++)""")
 _MAX_CALLS = 1000
+_MAX_TARGETS = 8
 _MAX_FORMS = 40
 
 
@@ -50,7 +51,7 @@ def _call_in(script: str) -> re.Match[str] | None:
 
 def _target(body: str, given: dict[str, str], scripts: Scripts) -> str | None:
     """Of several, the last that uses an argument: earlier ones are special cases, such as the first page."""
-    if not (expressions := _GOES_TO.findall(body)):
+    if not (expressions := _GOES_TO.findall(body)[-_MAX_TARGETS:]):
         return None
     variables = scripts.variables | variables_of(body, given)
     targets = [target for each in expressions if (target := evaluate(each, variables))]
@@ -62,12 +63,15 @@ def _submit(
     anchor: Anchor, tree: LexborHTMLParser, body: str, given: dict[str, str], url: str, base: str, encoding: str
 ) -> None:
     changed = {field: given[name] for field, name in _SETS_FIELD.findall(body) if name in given}
-    for form in tree.css("form"):
+    for form in tree.css("form")[:_MAX_FORMS]:
         inputs = [each.attributes for each in _inputs(form)]
         if not any(each.get("id") in changed or each["name"] in changed for each in inputs):
             continue
         fields = [
-            (each["name"], changed.get(each["name"] or "", changed.get(each.get("id") or "", each.get("value") or "")))
+            (
+                str(each["name"]),
+                changed.get(each["name"] or "", changed.get(each.get("id") or "", each.get("value") or "")),
+            )
             for each in inputs
         ]
         query = urlencode(fields, encoding=encoding, errors="xmlcharrefreplace")

@@ -150,8 +150,7 @@ def _row(item: dict[str, Any], list_url: str, mapping: dict[str, str]) -> Row | 
         del fields["summary"]
     if (route := link.partition("#")[2]).startswith(("/", "!")):
         # An application's pages may differ only in their fragment, which is no part of a notice's identity.
-        url = with_parameters(url, {"route": quote(route)})
-        fields["url"] = f"{url}#{route}"
+        url = fields["url"] = f"{with_parameters(url, {'route': quote(route)})}#{quote(route, '/!?&=%')}"
     fields["published"], _ = as_moment(_value(item, "published", mapping))
     written = _value(item, "deadline", mapping)
     fields["deadline"], fields["deadline_time"] = as_moment(written, is_end=True)

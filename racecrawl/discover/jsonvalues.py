@@ -7,6 +7,7 @@ from html import unescape
 
 from racecrawl.extract.dates import find_full_date
 from racecrawl.extract.dates.grammar import find_mentions
+from racecrawl.extract.dates.resolve import resolve_dates
 from racecrawl.extract.lexicon import fold
 from racecrawl.markup import parse
 
@@ -44,9 +45,10 @@ def as_moment(value: object, *, is_end: bool = False) -> tuple[str, str]:
     if moment:
         day, time = moment.date(), f"{moment:%H:%M}"
     else:
-        last = next((each.last.complete() for each in find_mentions(fold(text))), None) if is_end else None
-        if not (found := last or find_full_date(text)):
+        if not (found := find_full_date(text)):
             return "", ""
+        if is_end and (dated := resolve_dates(find_mentions(fold(text)), fold(text), "", None)[0]):
+            found = dated[-1].day
         clocks = _CLOCK.findall(text) if not re.search(r"[午晚]|[ap]\.?m", text, re.I) else []
         day, time = found, f"{int(clocks[-1][0]):02}:{clocks[-1][1]}" if clocks else ""
     # Years such as 1, 1970 and 9999 stand for "not set".

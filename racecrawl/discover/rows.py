@@ -129,13 +129,14 @@ def _read_row(node: LexborNode, anchor: Anchor) -> tuple[Row, str, bool]:
 
 
 def _board(members: list[tuple[LexborNode, Anchor]], parent: LexborNode) -> Board | None:
+    is_furniture = _lies_in(parent, ("nav", "footer"), _FURNITURE)
+    if is_furniture and not _DIGITS.search(parent.text()):  # a menu, with no date to make it more
+        return None
     read = [_read_row(*member) for member in members]
     rows, texts, dated = [each[0] for each in read], [each[1] for each in read], sum(each[2] for each in read)
     # No menu is made of headings that each have a "read more" link.
     are_teasers = sum(anchor.is_teaser for _, anchor in members) > 2
-    if 2 * dated <= len(rows) and (
-        not (are_teasers or _look_like_articles(rows, texts)) or _lies_in(parent, ("nav", "footer"), _FURNITURE)
-    ):
+    if 2 * dated <= len(rows) and (not (are_teasers or _look_like_articles(rows, texts)) or is_furniture):
         return None
     total = sum(min(weight(text), 1200) for text in texts)
     return Board(rows, dated, total, " ".join(texts), _lies_in(parent, ("aside", "footer"), _ASIDE), are_teasers)

@@ -9,13 +9,14 @@ SUM = rf"{_TERM}(?:\s*+\+\s*+{_TERM})*+"
 ARGUMENTS = rf"\(\s*+((?:{SUM}\s*+,?\s*+){{0,12}}+)\)"
 
 _SCRIPT = re.compile(r"<script\b[^<>]*+>((?:[^<]++|<(?!/script))*+)(?:</script\s*>|\Z)", re.I)
-_COMMENT = re.compile(rf"({_STRING})|//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?")
+# A string left open runs to the end of its line, or each of its quotes would be tried in turn.
+_COMMENT = re.compile(rf"({_STRING}|['\"][^\n]*+)|//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?")
 _TERMS, _SUMS = re.compile(_TERM), re.compile(SUM)
 _VARIABLE = re.compile(rf"(?<![\w$.])([\w$]++)\s*+=\s*+({SUM})[ \t]*+(?=[;,\r\n}}]|\Z)")
 _WRITE = re.compile(rf"document\.write(?:ln)?\s*+(?:{ARGUMENTS})?")
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))")
 _FUNCTION = re.compile(r"function\s++([\w$]++)\s*+\(([\w$,\s]*+)\)\s*+\{")
-_MAX_VALUE = 100_000
+_MAX_VALUE = 20_000
 _MAX_FUNCTION = 2000
 
 

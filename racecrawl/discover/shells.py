@@ -5,22 +5,23 @@ import re
 from selectolax.lexbor import LexborHTMLParser
 
 from racecrawl.discover.anchors import Anchor
-from racecrawl.markup import weight
+from racecrawl.markup import parse, weight
 
 _MOUNTS = "#app, #root, #__next, #__nuxt, #q-app, app-root, [ng-view], [ui-view], router-view"
 _LOOPS = "[v-for], [ng-repeat], [x-for]"
 _FETCHES = re.compile(r"\bfetch\(|\$\.(?:ajax|getJSON|get|post)\(|\baxios\b|XMLHttpRequest|\.innerHTML\s*\+?=")
 _SCRIPT = re.compile(r"<script", re.I)
+_NOSCRIPT = re.compile(r"<noscript>(.{0,1000}?)</noscript>", re.I | re.S)
 _FEW_WORDS, _FRAME = 60, 450  # in `weight`: "loading", and a header with a footer
 
 
 def is_shell(tree: LexborHTMLParser, html: str, text: str, anchors: list[Anchor]) -> bool:
     """For a page with no rows and no article. `tree` and `text` are without scripts."""
-    excuses = sum(weight("".join(each.text().split())) for each in tree.css("body noscript"))
-    said = weight(text) - excuses
-    prose = said - sum(weight(each.text) for each in anchors)
-    if prose > _FRAME or not _SCRIPT.search(html):
+    said = weight(text)
+    if said - sum(weight(each.text) for each in anchors) > _FRAME or not _SCRIPT.search(html):
         return False
+    # What stands in <noscript> is an excuse, and no content.
+    said -= sum(weight("".join(parse(each).text().split())) for each in _NOSCRIPT.findall(html)[:3])
     if tree.css_first(_LOOPS) or any(
         weight(each.text().strip()) < _FEW_WORDS and not each.css_first("img, a[href]") for each in tree.css(_MOUNTS)
     ):

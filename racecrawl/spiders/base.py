@@ -11,9 +11,7 @@ from scrapy.http import Response, TextResponse
 from scrapy.spidermiddlewares.httperror import HttpError
 from twisted.python.failure import Failure
 
-from racecrawl.discover import Row, Survey, survey
-from racecrawl.discover.feeds import read_feed
-from racecrawl.discover.jsonlists import read_json_list
+from racecrawl.discover import Row, Survey
 from racecrawl.discover.parts import part_number
 from racecrawl.extract import complete
 from racecrawl.extract.facts.kind import looks_like_contest
@@ -27,6 +25,7 @@ from racecrawl.scope.prefixes import Directive
 from racecrawl.scope.seeds import BadLine, Entry, Seed, parse_line, read_seeds
 from racecrawl.scope.urls import host_of, is_http, suffix_of
 from racecrawl.skips import EXPLANATIONS, Skipped, UrlRules, report_skip, scope_of
+from racecrawl.spiders.lists import as_next_page, counts_as_list, survey_of
 from racecrawl.spiders.mapped import notice_from_fields, with_fields
 from racecrawl.spiders.rows import (
     FILE_SUFFIXES,
@@ -107,7 +106,7 @@ class NoticeSpider(Spider):
         home = response.url if role == "seed" else meta.get("home", source)
         inherited = {"source": source} if home == source else {"source": source, "home": home}
         rules = self.rules_of(source)
-        is_board = _is_board(found, role, rules)
+        is_board = counts_as_list(found, role, rules)
         # For the source's health, and for when to look at this page again.
         meta["survey"] = found
         meta["found"] = ("later list" if role == "next" or found.is_later_page else "list") if is_board else "page"
@@ -161,7 +160,7 @@ class NoticeSpider(Spider):
             else:
                 self._requested.add(hash(url))
             request = self._request(url, role, {**inherited, **details})
-            requests.append(_as_next_page(request, response, found) if role == "next" else request)
+            requests.append(as_next_page(request, response, found) if role == "next" else request)
         # An idle host takes the first request at once, and the frontier must know the rows before the next page.
         return sorted(requests, key=lambda request: ("listed" in request.meta, -request.priority))
 
@@ -196,19 +195,7 @@ class NoticeSpider(Spider):
                 yield request
 
     def survey(self, response: Response) -> Survey | None:
-        meta, url = response.meta, response.url
-        role, rules = meta.get("role", "seed"), self.rules_of(meta.get("source", url))
-        content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
-        if found := read_feed(response.body, url, content_type):
-            return found
-        may_be_json = role in ("seed", "next") or (role == "link" and rules.json_fields)
-        if may_be_json and (found := read_json_list(response.body, content_type, url, rules.json_fields)):
-            return found
-        if not isinstance(response, TextResponse) or b"<" not in response.body[:4096]:
-            return None
-        return survey(
-            response.text, url, response.encoding, None if role == "row" else rules.rows_css, meta.get("counts_from")
-        )
+        return survey_of(response, self.rules_of(response.meta.get("source", response.url)))
 
     def is_notice(self, url: str, role: str, found: Survey, rules: Rules) -> bool:
         if rules.notices:
@@ -283,23 +270,6 @@ class NoticeSpider(Spider):
         if is_failure:
             self.crawler.stats.inc_value("racecrawl/pages/failed")
             self.logger.info("Failed %s: %s", request.url, explain(error or Exception()).reason)
-
-
-def _is_board(found: Survey, role: str, rules: Rules) -> bool:
-    if found.is_list or role not in ("seed", "next"):
-        return found.is_list
-    return bool(rules.rows_css) or (len(found.rows) > (2 if role == "seed" else 0) and not found.is_article)
-
-
-def _as_next_page(request: Request, response: Response, found: Survey) -> Request:
-    if found.counts_from is not None:
-        request.meta["counts_from"] = found.counts_from
-    form = found.next_form
-    if found.repeats_form and response.request and response.request.method == "POST":
-        form = response.request.body.decode()
-    if form is None:
-        return request
-    return request.replace(method="POST", body=form, headers={"Content-Type": "application/x-www-form-urlencoded"})
 
 
 def _row_meta(meta: dict[str, Any]) -> dict[str, Any]:

@@ -20,7 +20,8 @@ class Board:
 
 def frame(main, head="", charset="utf-8"):
     return f"""<!DOCTYPE html><html><head><meta charset="{charset}"><title>通知公告-青禾大学</title>{head}</head><body>
-    <div class="top"><img src="/logo.png"><span>青禾大学创新创业学院</span></div><div class="place">当前位置：通知公告</div>
+    <div class="top"><img src="/logo.png"><span>青禾大学创新创业学院</span></div>
+    <div class="place">当前位置：通知公告</div>
     {main}<div class="footer">版权所有 青禾大学 地址：青禾路一号</div></body></html>"""
 
 
@@ -60,7 +61,8 @@ def boda(site):
         up, down = ("../", "tzgg/") if p == 1 else ("../../", "")
         pages["/xw/tzgg.htm" if p == 1 else f"/xw/tzgg/{PAGES - p + 1}.htm"] = f"""
         <ul>{rows(row, up + "info/1061/{n}.htm", p)}</ul><span class="p_pages">
-        <span class="p_prev">{link("上页", "../tzgg.htm" if p == 2 else "2.htm", p > 1)}</span><span class="p_no_d">{p}</span>
+        <span class="p_prev">{link("上页", "../tzgg.htm" if p == 2 else "2.htm", p > 1)}</span>
+        <span class="p_no_d">{p}</span>
         <span class="p_next">{link("下页", f"{down}{PAGES - p}.htm", p < PAGES)}</span>
         <span class="p_last">{link("尾页", f"{down}1.htm", p < PAGES)}</span></span>"""
     return serve(site, "/info/1061/{n}.htm", pages)
@@ -92,7 +94,8 @@ def sudy(site, prefix="", suffix="htm"):
         to(p).replace("list1", "list"): f"""<div id="wp_news_w6"><ul class="news_list">{rows(row, path, p)}</ul></div>
         <div id="wp_paging_w6"><ul class="wp_paging"><li class="page_nav"><a class="first" href="{to(1)}">第一页</a>
         <a class="prev" href="{to(p - 1)}"><span>&lt;&lt;上一页</span></a>
-        <a class="next" href="{to(p + 1)}"><span>下一页&gt;&gt;</span></a><a class="last" href="{to(PAGES)}">尾页</a></li>
+        <a class="next" href="{to(p + 1)}"><span>下一页&gt;&gt;</span></a>
+        <a class="last" href="{to(PAGES)}">尾页</a></li>
         <li class="page_jump">页码 <em class="curr_page">{p}</em>/<em class="all_pages">{PAGES}</em></li></ul></div>"""
         for p in EACH_PAGE
     }
@@ -111,7 +114,8 @@ def _trs(site, script, first, name="index", suffix="shtml", row=PLAIN):
     pages = {
         f"/tzgg/{name}_{p - 1 + first}.{suffix}" if p > 1 else "/tzgg/": f"""
         <ul>{rows(row, "./203103/t20310311_{n}.html", p)}</ul>
-        <div id="pages"><script>{script.replace("TOTAL", str(PAGES)).replace("THIS", str(p - 1 + first))}</script></div>"""
+        <div id="pages"><script>
+        {script.replace("TOTAL", str(PAGES)).replace("THIS", str(p - 1 + first))}</script></div>"""
         for p in EACH_PAGE
     }
     return serve(site, "/tzgg/203103/t20310311_{n}.html", pages)
@@ -194,9 +198,8 @@ def hanweb_get(site):
 
 def _dedecms(site, path, first, to):
     row = """<li>[<b><a href="{first}">竞赛</a></b>] <a href="{href}" class="title">{title}</a>
-    <span class="info"><small>日期：</small>{day} 09:30:00 <small>点击：</small>12</span></li>""".replace(
-        "{first}", first
-    )
+    <span class="info"><small>日期：</small>{day} 09:30:00
+    <small>点击：</small>12</span></li>""".replace("{first}", first)
     pages = {}
     for p in EACH_PAGE:
         numbers = [f'<li class="thisclass">{n}</li>' if n == p else f"<li>{link(n, to(n))}</li>" for n in EACH_PAGE]
@@ -222,7 +225,8 @@ def _discuz(site, body, path, to):
         numbers = "".join(f"<strong>{n}</strong>" if n == p else link(n, to(n)) for n in EACH_PAGE)
         pages[to(p)] = f"""<base href="{site.url()}"><a href="member.php?mod=logging">登录</a>{body(p)}
         <div class="pg">{numbers}{link("下一页", to(p + 1)) if p < PAGES else ""}</div>
-        <div id="ft"><a href="archiver/">Archiver</a><a href="forum.php?mobile=yes">手机版</a>Powered by Discuz!</div>"""
+        <div id="ft"><a href="archiver/">Archiver</a><a href="forum.php?mobile=yes">手机版</a>
+        Powered by Discuz!</div>"""
     return serve(site, path, pages, "gbk")
 
 
@@ -235,11 +239,14 @@ def discuz_portal(site):
 
 
 def _threads(href, replies):
-    row = f"""<tbody id="normalthread_{{n}}"><tr><td class="icn"><a href="{{href}}" title="新窗口打开"><img src="f.gif"></a></td>
+    row = f"""<tbody id="normalthread_{{n}}"><tr><td class="icn">
+    <a href="{{href}}" title="新窗口打开"><img src="f.gif"></a></td>
     <th><em>[<a href="forum.php?mod=forumdisplay&fid=2&filter=typeid&typeid=1">学科竞赛通知</a>]</em>
-    <a href="{{href}}" onclick="atarget(this)" class="s xst">{{title}}</a><span class="tps"><a href="{replies}">2</a></span></th>
+    <a href="{{href}}" onclick="atarget(this)" class="s xst">{{title}}</a>
+    <span class="tps"><a href="{replies}">2</a></span></th>
     <td class="by"><cite><a href="space-uid-5.html">竞赛办</a></cite><em><span title="{{day}}">3 天前</span></em></td>
-    <td class="by"><em><a href="forum.php?mod=redirect&tid={{n}}&goto=lastpost">2031-4-28 09:00</a></em></td></tr></tbody>"""
+    <td class="by"><em><a href="forum.php?mod=redirect&tid={{n}}&goto=lastpost">2031-4-28 09:00</a></em>
+    </td></tr></tbody>"""
     return lambda p: f'<table id="threadlisttableid">{rows(row, href.replace("PAGE", str(p)), p)}</table>'
 
 
@@ -263,7 +270,8 @@ def _scripted(page, script, row=PLAIN, path="/news/{n}.htm"):
 
 def onclick(site):
     script = """<script>var root = "/n/"; function show(id) { window.open(root + 'view.do?id=' + id); }
-    function goPage(n) { if (n == 1) { location.href = "list.do"; } else { location.href = "list.do?at=" + n; } }</script>"""
+    function goPage(n) { if (n == 1) { location.href = "list.do"; }
+    else { location.href = "list.do?at=" + n; } }</script>"""
     row = """<li><a href="javascript:void(0)" onclick="show('{n}')">{title}</a><span>{day}</span></li>"""
     pages = {"/n/list.do" + (f"?at={p}" if p > 1 else ""): _scripted(p, script, row) for p in EACH_PAGE}
     return serve(site, "/n/view.do?id={n}", pages)

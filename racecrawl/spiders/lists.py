@@ -1,0 +1,43 @@
+"""Between Scrapy's responses and requests, and the pure readers of lists."""
+
+from scrapy import Request
+from scrapy.http import Response, TextResponse
+
+from racecrawl.discover import Survey, survey
+from racecrawl.discover.feeds import read_feed
+from racecrawl.discover.jsonlists import read_json_list
+from racecrawl.items import Rules
+
+
+def survey_of(response: Response, rules: Rules) -> Survey | None:
+    """By its content, since servers label feeds and JSON as anything. None if it is no page either."""
+    meta, url = response.meta, response.url
+    role = meta.get("role", "seed")
+    content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
+    if found := read_feed(response.body, url, content_type):
+        return found
+    may_be_json = role in ("seed", "next") or (role == "link" and rules.json_fields)
+    if may_be_json and (found := read_json_list(response.body, content_type, url, rules.json_fields)):
+        return found
+    if not isinstance(response, TextResponse) or b"<" not in response.body[:4096]:
+        return None
+    return survey(
+        response.text, url, response.encoding, None if role == "row" else rules.rows_css, meta.get("counts_from")
+    )
+
+
+def counts_as_list(found: Survey, role: str, rules: Rules) -> bool:
+    if found.is_list or role not in ("seed", "next"):
+        return found.is_list
+    return bool(rules.rows_css) or (len(found.rows) > (2 if role == "seed" else 0) and not found.is_article)
+
+
+def as_next_page(request: Request, response: Response, found: Survey) -> Request:
+    if found.counts_from is not None:
+        request.meta["counts_from"] = found.counts_from
+    form = found.next_form
+    if found.repeats_form and response.request and response.request.method == "POST":
+        form = response.request.body.decode()
+    if form is None:
+        return request
+    return request.replace(method="POST", body=form, headers={"Content-Type": "application/x-www-form-urlencoded"})
