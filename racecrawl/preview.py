@@ -16,6 +16,7 @@ from racecrawl.spiders.base import NoticeSpider
 from racecrawl.terminal import print_table, printable
 
 NOTICES = 5
+_LINKS = 3
 
 _SETTINGS: dict[str, Any] = {
     "RACECRAWL_STORE": False,
@@ -85,7 +86,7 @@ def _first_outputs(response: Response, outputs: list[Any], report: dict[str, Any
     for output in outputs:
         by_role[output.meta.get("role", "link") if isinstance(output, Request) else None].append(output)
     found = response.meta.get("survey")
-    if role != "seed":
+    if role != "seed" and (role != "link" or report["rows"] or not by_role["row"]):
         is_on_its_way = found and (found.redirect or found.first_part)
         return by_role[None] + (by_role["row"][:1] if is_on_its_way else [])
     order = {url: place for place, url in enumerate(found.links if found else [])}
@@ -95,7 +96,8 @@ def _first_outputs(response: Response, outputs: list[Any], report: dict[str, Any
         {"url": request.url, "title": request.meta.get("row_title"), "date": request.meta.get("row_date")}
         for request in sorted(by_role["row"], key=lambda request: order.get(request.url, 0))
     ]
-    return by_role[None][:NOTICES] + by_role["seed"] + by_role["row"][:NOTICES]
+    onward = by_role["row"][:NOTICES] or by_role["link"][:_LINKS]  # a home page may lead to a list
+    return by_role[None][:NOTICES] + by_role["seed"] + onward
 
 
 def _why_nothing(report: Mapping[str, Any]) -> str:
@@ -116,7 +118,7 @@ def print_preview(report: Mapping[str, Any]) -> None:
         print(f"{len(report['rows'])} rows on {report['url']}{following}")
         print_table(["Date", "Title", "URL"], ([row["date"], row["title"], row["url"]] for row in report["rows"]))
     elif report["links"]:
-        print(f"{report['url']} is no list. A crawl would follow {report['links']} of its links, to look for lists.")
+        print(f"{report['url']} is no list. A crawl would follow {report['links']} of its links.")
     if report["notices"]:
         print("\nFirst notices:")
         rows = ([each["kind"], each["deadline"], each["title"], ", ".join(each["flags"])] for each in report["notices"])

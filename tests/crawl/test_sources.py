@@ -63,6 +63,24 @@ def test_a_preview_shows_rows_and_deadlines_and_stores_nothing(racecrawl, site):
     assert contest_title(5) not in shown
 
 
+def test_a_preview_of_a_home_page_follows_its_pattern_to_a_list(racecrawl, site):
+    board, home = add_board(site, 3), site.add("/", '<a href="/about/">简介</a> <a href="/notices/">通知</a>')
+    result = racecrawl.ok("sources", "add", home, "--follow", "/notices/", "--preview", "--json", *IMPATIENT)
+    report = json.loads(result.stdout)
+    assert (report["url"], len(report["rows"])) == (board, 3)
+    assert [each["title"] for each in report["notices"][:3]] == [contest_title(number) for number in (3, 2, 1)]
+
+
+def test_a_preview_of_a_json_list(racecrawl, site):
+    rows = [{"id": number, "name": contest_title(number), "end": "2031-06-20"} for number in (1, 2)]
+    url = site.add("/api", json.dumps({"data": {"list": rows}}), content_type="application/json")
+    places = "items=data.list,url=/c/{id},title=name,deadline=end"
+    result = racecrawl.ok("sources", "add", url, "--json-fields", places, "--preview", "--json", *IMPATIENT)
+    assert [(each["url"], each["deadline"]) for each in json.loads(result.stdout)["notices"]] == [
+        (site.url(f"/c/{number}"), "2031-06-20") for number in (1, 2)
+    ]
+
+
 def test_a_preview_says_why_it_yields_nothing(racecrawl, site):
     result = racecrawl("sources", "add", site.url("/gone/"), "--preview", "--json", *IMPATIENT)
     assert (result.returncode, json.loads(result.stdout)["state"]) == (1, "error")
