@@ -12,7 +12,7 @@ from racecrawl.discover.pagers import Pager, find_pager
 from racecrawl.discover.parts import first_part, part_number
 from racecrawl.discover.rows import Board, declared_rows, find_boards
 from racecrawl.discover.scripts import Scripts, with_written_markup
-from racecrawl.discover.shells import is_shell
+from racecrawl.discover.shells import is_bare, is_shell
 from racecrawl.discover.survey import Row, Survey
 from racecrawl.extract.page.containers import ARTICLE_CONTAINERS
 from racecrawl.markup import base_url, parse, weight
@@ -80,7 +80,8 @@ def survey(
     if not found.rows and not found.is_list:
         if len(text) < 100 and (target := _SCRIPT_REDIRECT.search(html[:20_000])):
             found.redirect = resolve(base, target[1], encoding)
-        found.is_shell = not (found.redirect or found.is_article) and is_shell(tree, html, text, anchors)
+        elif not found.is_article:
+            found.is_shell, found.is_bare = is_shell(tree, html, text, anchors), is_bare(tree, text, anchors)
     return found
 
 

@@ -47,7 +47,7 @@ def as_moment(value: object, *, is_end: bool = False) -> tuple[str, str]:
     else:
         if not (found := find_full_date(text)):
             return "", ""
-        if is_end and (dated := resolve_dates(find_mentions(fold(text)), fold(text), "", None)[0]):
+        if is_end and (dated := resolve_dates(list(find_mentions(fold(text))), fold(text), "", None)[0]):
             found = dated[-1].day
         clocks = _CLOCK.findall(text) if not re.search(r"[午晚]|[ap]\.?m", text, re.I) else []
         day, time = found, f"{int(clocks[-1][0]):02}:{clocks[-1][1]}" if clocks else ""

@@ -1,4 +1,4 @@
-"""Pages that are empty until their scripts have run."""
+"""Pages with nothing on them, or nothing until their scripts have run."""
 
 import re
 
@@ -12,16 +12,29 @@ _LOOPS = "[v-for], [ng-repeat], [x-for]"
 _FETCHES = re.compile(r"\bfetch\(|\$\.(?:ajax|getJSON|get|post)\(|\baxios\b|XMLHttpRequest|\.innerHTML\s*\+?=")
 _SCRIPT = re.compile(r"<script", re.I)
 _NOSCRIPT = re.compile(r"<noscript>(.{0,1000}?)</noscript>", re.I | re.S)
-_FEW_WORDS, _FRAME = 60, 450  # in `weight`: "loading", and a header with a footer
+_DAY = re.compile(r"\d月\d|20\d\d[-/.]\d\d?[-/.]\d|[A-Z][a-z]{2,8}\d\d?(?:[a-z]{2})?,?20\d\d|\d[A-Z][a-z]{2,8},?20\d\d")
+_HEADLINE, _FEW_WORDS, _FRAME = 24, 60, 450  # in `weight`: eight characters, "loading", and a header with a footer
+
+
+def is_bare(tree: LexborHTMLParser, text: str, anchors: list[Anchor]) -> bool:
+    """For a page with no rows and no article. A short notice still has a headline or a date."""
+    return (
+        _is_only_a_frame(text, anchors)
+        and not any(weight(each.text().strip()) >= _HEADLINE for each in tree.css("h1, h2"))
+        and not _DAY.search(text)
+    )
+
+
+def _is_only_a_frame(text: str, anchors: list[Anchor]) -> bool:
+    return weight(text) - sum(weight(each.text) for each in anchors) <= _FRAME
 
 
 def is_shell(tree: LexborHTMLParser, html: str, text: str, anchors: list[Anchor]) -> bool:
     """For a page with no rows and no article. `tree` and `text` are without scripts."""
-    said = weight(text)
-    if said - sum(weight(each.text) for each in anchors) > _FRAME or not _SCRIPT.search(html):
+    if not _is_only_a_frame(text, anchors) or not _SCRIPT.search(html):
         return False
     # What stands in <noscript> is an excuse, and no content.
-    said -= sum(weight("".join(parse(each).text().split())) for each in _NOSCRIPT.findall(html)[:3])
+    said = weight(text) - sum(weight("".join(parse(each).text().split())) for each in _NOSCRIPT.findall(html)[:3])
     if tree.css_first(_LOOPS) or any(
         weight(each.text().strip()) < _FEW_WORDS and not each.css_first("img, a[href]") for each in tree.css(_MOUNTS)
     ):

@@ -28,6 +28,7 @@ class Survey:
     is_article: bool = False  # marked up as one; a page may be neither
     is_later_page: bool = False
     is_shell: bool = False  # empty until its scripts have run
+    is_bare: bool = False  # a site's frame with nothing in it, such as an emptied board or a login form
     first_part: str | None = None  # where the article begins, if this is a later page of it
     redirect: str | None = None
     problem: str | None = None  # why a list could not be read, or not whole

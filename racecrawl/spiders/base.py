@@ -202,7 +202,7 @@ class NoticeSpider(Spider):
             return matches(rules.notices, url)
         if role == "row":  # a poster beside a sidebar can look like a list, and must not be lost for it
             return not (found.is_list and (found.next_pages or not found.links))
-        if role == "next" or found.is_list or found.is_shell or rules.rows_css:
+        if role == "next" or found.is_list or found.is_shell or rules.rows_css or (role == "seed" and found.is_bare):
             return False
         return not (rules.follow and matches(rules.follow, url))
 

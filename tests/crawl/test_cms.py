@@ -45,3 +45,14 @@ def test_each_page_is_fetched_once_and_none_past_the_last(crawled, system):
     assert sorted(path for path in sites[system].log if path not in menu) == sorted(
         ["/robots.txt", *board.pages, *board.articles.values()]
     )
+
+
+def test_a_posted_page_is_asked_for_again_from_its_stored_request(racecrawl, site):
+    board = cms.hanweb_post(site)
+    racecrawl.crawl(board.seed)
+    posted = [(hit.path, hit.body) for hit in site.hits if hit.method == "POST"]
+    site.add("/col/col41/index.html", cms.frame(""))
+    site.hits.clear()
+    racecrawl.crawl(board.seed, "-a", "revisit=all")
+    assert len(posted) == 2
+    assert sorted((hit.path, hit.body) for hit in site.hits if hit.method == "POST") == posted

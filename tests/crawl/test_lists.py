@@ -77,6 +77,7 @@ def test_feeds_and_obvious_json_need_only_their_url(racecrawl, make_site):
         site.add("/list.json", json.dumps({"result": items}), content_type="application/json"),
         other.add("/none.json", '{"races": [{"id": 1}]}', content_type="application/json"),
         site.add("/shell/", SHELL),
+        site.add("/emptied/", board([])),
     ]
     log = racecrawl.crawl(",".join(seeds)).stderr
     urls += [site.url(f"/app?route=/race/{n}#/race/{n}") for n in (3, 4)]

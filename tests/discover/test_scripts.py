@@ -49,6 +49,21 @@ def test_a_pager_that_calls_a_function(call, script, following):
     assert survey(html, LIST).next_pages == ([f"{SITE}/board/{following}"] if following else [])
 
 
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("<h2>通知公告</h2><ul></ul>", True),
+        ('<form>账号<input> 密码<input type="password"></form>', True),
+        (f'<h1>{TITLES[0]}</h1><img src="/poster.png">', False),
+        ("<p>纸桥比赛，5月20日前报名。</p>", False),
+        ("<p>Enter by May 20, 2031.</p>", False),
+        (PROSE, False),
+    ],
+)
+def test_bare_pages(content, expected):
+    assert survey(page(content), LIST).is_bare == expected
+
+
 def test_a_written_pager():
     script = r"""document.writeln("<a href=\"2.htm\">\u4e0b\u4e00\u9875<\/a>"); // document.write(x)"""
     assert survey(page(f"{board()}<script>{script}</script>"), LIST).next_pages == [f"{SITE}/board/2.htm"]
