@@ -1,6 +1,7 @@
 """Decides what each capture is to an import. All lists are read first, so that their rows can help their articles."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -10,15 +11,20 @@ from scrapy.http import HtmlResponse
 from racecrawl.archive.collection import Archive, looks_like_page
 from racecrawl.discover import Survey, survey
 from racecrawl.discover.feeds import read_feed
+from racecrawl.discover.jsonlists import read_json_list
 from racecrawl.discover.parts import part_number
 from racecrawl.extract import complete
+from racecrawl.extract.lexicon import load_lexicon
+from racecrawl.extract.versions.standins import is_stand_in
 from racecrawl.items import Notice, Page, to_record
 from racecrawl.scope.filters import DEFAULT_DROPPED_SUFFIXES, drop_reason, is_login, is_wechat
 from racecrawl.scope.urls import is_http
 from racecrawl.store.scratch import Capture
 
 _VERSIONS_TRIED = 10
-_PAGE_TYPES = ("html", "xml", "text/plain")
+_PAGE_TYPES = ("html", "xml", "json", "text/plain")
+
+Job = tuple[str, dict[str, Any]]
 
 
 @dataclass
@@ -27,36 +33,42 @@ class _Read:
     found: Survey
 
 
-def plan(archive: Archive) -> Iterator[tuple[str, dict[str, Any]]]:
+def plan(archive: Archive, leads_home: Callable[[str, str], bool]) -> Iterator[Job]:
     """Each URL that may be a notice, with the `meta` of its request."""
-    index = archive.index
     archive.resolve_revisits()
-    learn_url = lru_cache(maxsize=4096)(archive.find)
-    for capture in index.best_captures():
-        if read := _read(archive, capture):
-            archive.counts["pages"] += 1
-            _note_page(archive, capture, read.found)
-            for link in read.found.links if archive.has_guesses else []:
-                if is_http(link):
-                    learn_url(link)
-    for url, title, day in index.rows():
-        end, capture = archive.follow(url)
-        if title and (wall := _wall(url, end, capture)):
-            yield url, {"row_title": title, "row_date": day, "wall": wall, "captured_at": 0, "is_dated": False}
-        elif capture and index.role_of(capture)[0] != "part":
-            index.set_role(capture, "row", title, day)
-    for capture in index.best_captures():
-        role, title, day = index.role_of(capture)
+    _survey_all(archive)
+    yield from _place_rows(archive, leads_home)
+    for capture in archive.index.best_captures():
+        details = archive.index.role_of(capture)
         if capture.form == "text":
             if notice := archive.read_text(capture):
                 archive.counts["texts"] += 1
                 yield capture.url, {"record": to_record(notice), **_timing(capture)}
-        elif role in ("row", "link"):
-            capture = _latest_good(archive, capture)
-            yield (
-                capture.url,
-                {"role": role, "row_title": title, "row_date": day, "capture": capture, **_timing(capture)},
-            )
+        elif details["role"] in ("row", "link"):
+            good = _latest_good(archive, capture)
+            yield good.url, {**details, "capture": good, **_timing(good)}
+
+
+def _survey_all(archive: Archive) -> None:
+    learn_url = lru_cache(maxsize=4096)(archive.find)
+    for capture in archive.index.best_captures():
+        if read := _read(archive, capture):
+            archive.counts["pages"] += 1
+            _note_page(archive, capture, read.found)
+            for link in filter(is_http, read.found.links if archive.has_guesses else []):
+                learn_url(link)
+
+
+def _place_rows(archive: Archive, leads_home: Callable[[str, str], bool]) -> Iterator[Job]:
+    """Gives each row to the capture that it leads to, and yields those that lead to a wall."""
+    index = archive.index
+    for url, title, day in index.rows():
+        end, capture = archive.follow(url)
+        row = {"row_title": title, "row_date": day}
+        if title and (wall := _wall(url, end, capture)):
+            yield url, {**row, "wall": wall, "captured_at": time.time(), "is_dated": False}
+        elif capture and index.role_of(capture)["role"] != "part" and not leads_home(url, end):
+            index.set_role(capture, "row", **row, earlier_urls=[url] if end != url else [])
 
 
 def _timing(capture: Capture) -> dict[str, Any]:
@@ -68,11 +80,13 @@ def _read(archive: Archive, capture: Capture) -> _Read | None:
     if capture.form == "text" or not is_page_type or drop_reason(capture.url, DEFAULT_DROPPED_SUFFIXES):
         return None
     body, content_type = archive.load(capture) or (b"", None)
-    if not looks_like_page(body):
-        return None
+    url, content_type = capture.url, content_type or ""
     try:
-        response = HtmlResponse(capture.url, body=body, headers={"Content-Type": content_type or ""})
-        found = read_feed(body, capture.url) or survey(response.text, capture.url, response.encoding)
+        response = HtmlResponse(url, body=body, headers={"Content-Type": content_type})
+        found = read_feed(body, url, content_type) or read_json_list(body, content_type, url, {})
+        if not found and not looks_like_page(body):
+            return None
+        found = found or survey(response.text, url, response.encoding)
     except Exception as error:  # one bad page never stops the rest
         archive.report(f"{capture.url} is skipped: {error!r}")
         return None
@@ -81,7 +95,7 @@ def _read(archive: Archive, capture: Capture) -> _Read | None:
 
 def _note_page(archive: Archive, capture: Capture, found: Survey) -> None:
     index = archive.index
-    role = index.role_of(capture)[0]
+    role = index.role_of(capture)["role"]
     is_paged = role == "next" or found.is_later_page or found.next_pages
     if found.redirect:
         index.set_forward(capture, found.redirect)
@@ -112,7 +126,7 @@ def _wall(url: str, end: str, capture: Capture | None) -> str | None:
 
 
 def _latest_good(archive: Archive, latest: Capture) -> Capture:
-    """A login wall or an empty page also answers 200."""
+    """A login wall, an apology or an empty page also answers 200."""
     good = [each for each in archive.index.versions(latest.url) if each.status == 200 and each.form != "text"]
     distinct = list({each.digest or each.id: each for each in reversed(good)}.values())
     if len(distinct) > 1:
@@ -121,6 +135,6 @@ def _latest_good(archive: Archive, latest: Capture) -> Capture:
                 notice = Notice()
                 notice.page = read.page
                 complete(notice)
-                if (notice.text or notice.images) and notice.kind != "list":
+                if notice.kind != "list" and not is_stand_in(notice, load_lexicon()):
                     return capture
     return latest

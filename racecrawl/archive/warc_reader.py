@@ -58,6 +58,7 @@ def read_warc(path: Path, scratch: Path, report: Report) -> Iterator[Capture]:
         while offset < size:
             file.seek(offset)
             end = None
+            record: _Record | None
             try:
                 if is_packed:
                     with _unpacked() as member:

@@ -86,11 +86,12 @@ class Command(ScrapyCommand):
         from racecrawl.archive.plan import plan
         from racecrawl.extensions.outcome import outcome_of
         from racecrawl.spiders.archive import ArchiveSpider
+        from racecrawl.spiders.rows import leads_home
 
         process = self.crawler_process
         assert process
         crawler = process.create_crawler(ArchiveSpider)
-        task = process.crawl(crawler, name="import", archive=archive, captures=plan(archive))
+        task = process.crawl(crawler, name="import", archive=archive, captures=plan(archive, leads_home))
         process.start()
         if isinstance(task, asyncio.Task):
             if not task.done() or task.cancelled():
@@ -118,7 +119,7 @@ def _print_summary(archive: "Archive", stats: dict[str, Any]) -> None:
     print(f"Read: {counts['pages']} pages ({counts['lists']} of them lists), {counts['texts']} text files.")
     print(
         f"Notices: {count('notices/new')} new, {count('notices/changed')} changed, "
-        f"{count('notices/unchanged') + count('notices/kept')} left as they were."
+        f"{count('notices/unchanged') + count('import/not_newer')} left as they were."
     )
     print(f"Contests: {count('contests/new')} new.")
     print(f"Pictures: {count('pictures/stored')} stored, {count('pictures/failed')} not in the archive.")

@@ -1,5 +1,6 @@
 """The two ends of an import: answers come from the archive, and only newer captures reach the pipelines."""
 
+from collections import defaultdict
 from collections.abc import AsyncIterator
 from datetime import UTC, datetime
 from typing import Any
@@ -14,8 +15,10 @@ from racecrawl import signals
 from racecrawl.archive.collection import Archive, looks_like_page
 from racecrawl.component import Component
 from racecrawl.extensions.storage import writer_of
-from racecrawl.items import Notice
-from racecrawl.store.imported import Standing, backdate, find_standings
+from racecrawl.items import Notice, Rules
+from racecrawl.scope.urls import host_of
+from racecrawl.store.imported import Standing, backdate, find_standing
+from racecrawl.store.sources import iter_sources
 from racecrawl.store.sql import utc_now
 
 
@@ -40,32 +43,49 @@ class ReplayMiddleware(Component):
 
 
 class NewerOnlyMiddleware(Component):
+    """It also gives a page the selectors and strip patterns that a crawl would read it with."""
+
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._writer = writer_of(crawler)
-        self._times: dict[str | None, datetime] = {}  # of the notices that are in the pipelines
+        self._rules: defaultdict[str, dict[str, Rules]] = defaultdict(dict)  # by host and source
+        self._times: dict[int, datetime] = {}  # of the notices that are in the pipelines
+        crawler.signals.connect(self._load_rules, scrapy_signals.spider_opened)
         crawler.signals.connect(self._stored, signals.notice_stored)
         for signal in (scrapy_signals.item_scraped, scrapy_signals.item_dropped, scrapy_signals.item_error):
             crawler.signals.connect(self._forget, signal)
+
+    async def _load_rules(self) -> None:
+        for row in await self._writer.call(lambda connection: list(iter_sources(connection))) if self._writer else []:
+            self._rules[host_of(row.url)][row.url] = Rules(**(row.rules or {}))
+
+    def _rules_of(self, url: str, source: str | None) -> Rules:
+        """Those of the notice's own source, or else those on which all the sources of its host agree."""
+        if own := self._rules.get(host_of(source or ""), {}).get(source or ""):
+            return own
+        choices = list(self._rules.get(host_of(url), {}).values())
+        return choices[0] if choices and all(each == choices[0] for each in choices) else Rules()
 
     async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
         meta = response.meta
         async for notice in result:
             time = _time_of(meta["captured_at"])
-            stored = await self._writer.submit(find_standings, notice.url) if self._writer else None
-            if stored and not ("wall" not in meta and _replaces(stored, notice, time, is_dated=meta["is_dated"])):
-                self.crawler.stats.inc_value("racecrawl/notices/kept")
+            urls = [notice.url, *meta.get("earlier_urls", ())]
+            stored = await self._writer.call(find_standing, urls) if self._writer else None
+            if stored and ("wall" in meta or not _replaces(stored, notice, time, is_dated=meta["is_dated"])):
+                self.crawler.stats.inc_value("racecrawl/import/not_newer")
                 continue
-            notice.source = stored.source if stored else None
-            self._times[notice.url] = time
+            if notice.page:
+                notice.page.rules = self._rules_of(notice.url, stored.source if stored else None)
+            self._times[id(notice)] = time
             yield notice
 
     def _stored(self, notice: Notice, outcome: str) -> None:
         if self._writer and outcome != "unchanged":
-            self._writer.send(backdate, (str(notice.url), self._times.get(notice.url, utc_now())))
+            self._writer.send(backdate, (str(notice.url), self._times.get(id(notice), utc_now())))
 
     def _forget(self, item: Notice) -> None:
-        self._times.pop(item.url, None)
+        self._times.pop(id(item), None)
 
 
 def _time_of(timestamp: float) -> datetime:

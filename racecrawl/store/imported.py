@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, func, select
 
-from racecrawl.store.notices import notice_key
+from racecrawl.store.notices import find_notices, notice_key
 from racecrawl.store.tables import notices, requests
 
 
@@ -16,19 +16,16 @@ class Standing:
     has_html: bool
 
 
-def find_standings(connection: Connection, urls: list[str]) -> list[Standing | None]:
+def find_standing(connection: Connection, urls: list[str]) -> Standing | None:
+    """Of the notice at the first of these addresses that has one."""
     keys = [notice_key(url) for url in urls]
-    visited = select(func.max(requests.c.visited_at)).where(requests.c.url_key == notices.c.url_key)
-    query = select(
-        *notices.c["url_key", "source", "updated_at"],
-        visited.where(requests.c.status.in_([200, 304])).scalar_subquery().label("visited_at"),
-        notices.c.html.is_not(None).label("has_html"),
-    )
-    found = {
-        row.url_key: Standing(row.source, max(row.updated_at, row.visited_at or row.updated_at), bool(row.has_html))
-        for row in connection.execute(query.where(notices.c.url_key.in_(keys)))
-    }
-    return [found.get(key) for key in keys]
+    known = find_notices(connection, keys)
+    if not (found := next((known[key] for key in keys if key in known), None)):
+        return None
+    row = connection.execute(select(notices).where(notices.c.id == found.id)).one()
+    visits = select(func.max(requests.c.visited_at)).where(requests.c.url_key.in_([row.url_key, *keys]))
+    visited_at = connection.scalar(visits.where(requests.c.status.in_([200, 304])))
+    return Standing(row.source, max(row.updated_at, visited_at or row.updated_at), bool(row.html))
 
 
 def backdate(connection: Connection, captures: list[tuple[str, datetime]]) -> None:

@@ -1,9 +1,10 @@
 """The index of an import: a temporary SQLite file, so that memory stays flat however large the archive."""
 
+import json
 import sqlite3
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
-from typing import Literal
+from typing import Any, Literal
 
 from racecrawl.scope.urls import identity
 
@@ -37,7 +38,7 @@ CREATE INDEX by_alias ON captures (alias) WHERE alias IS NOT NULL;
 CREATE INDEX by_path ON captures (path) WHERE alias IS NOT NULL;
 CREATE INDEX by_digest ON captures (digest, form) WHERE digest IS NOT NULL;
 CREATE TABLE rows (key PRIMARY KEY, url, title, day);
-CREATE TABLE roles (id INTEGER PRIMARY KEY, role, title, day);
+CREATE TABLE roles (id INTEGER PRIMARY KEY, details);
 CREATE TABLE forwards (id INTEGER PRIMARY KEY, url);
 """
 
@@ -107,12 +108,14 @@ class Index:
     def rows(self) -> Iterator[tuple[str, str | None, str | None]]:
         return self._db.execute("SELECT url, title, day FROM rows ORDER BY rowid")
 
-    def set_role(self, capture: Capture, role: str, title: str | None = None, day: str | None = None) -> None:
-        self._db.execute("INSERT OR REPLACE INTO roles VALUES (?, ?, ?, ?)", (capture.id, role, title, day))
+    def set_role(self, capture: Capture, role: str, **details: object) -> None:
+        values = (capture.id, json.dumps({"role": role, **details}))
+        self._db.execute("INSERT OR REPLACE INTO roles VALUES (?, ?)", values)
 
-    def role_of(self, capture: Capture) -> tuple[str | None, str | None, str | None]:
-        found = self._db.execute("SELECT role, title, day FROM roles WHERE id = ?", (capture.id,)).fetchone()
-        return found or (None, None, None)
+    def role_of(self, capture: Capture) -> dict[str, Any]:
+        """`role`, and the details that came with it."""
+        found = self._db.execute("SELECT details FROM roles WHERE id = ?", (capture.id,)).fetchone()
+        return dict(json.loads(found[0])) if found else {"role": None}
 
     def set_forward(self, capture: Capture, url: str) -> None:
         """Where the page's script sends a browser."""
