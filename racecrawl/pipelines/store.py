@@ -46,7 +46,7 @@ class StorePipeline(DatabaseStage):
         if not (page and page.html and page.row_title and notice.given) or page.row_title[:8] in page.html:
             return
         if notice.text and is_error_page(notice, self._lexicon):
-            notice.given = {**notice.given, "url": (page.earlier_urls or [notice.url])[0]}
+            notice.given = {**notice.given, "url": [*page.earlier_urls, notice.url][0]}
             page.obstacle, page.is_partial = "unreadable", True
             _take_fields(notice, read_afresh(notice.given, page, self._lexicon))
 

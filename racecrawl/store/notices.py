@@ -58,7 +58,7 @@ def save_notices(connection: Connection, batch: list[Notice], lexicon: Lexicon |
         notice.revision, notice.updated_at = saved.notice.revision, saved.notice.updated_at
         results.append(saved)
     _insert(connection, fresh)
-    further = {}
+    further: dict[str, int] = {}
     for saved, keys in zip(results, addresses, strict=True):
         # Many rows may lead to one error page, whose address is none of theirs.
         if len(keys) > 1 and not saved.is_kept and not is_stand_in(saved.notice, lexicon):

@@ -88,7 +88,7 @@ def test_rows_that_lead_nowhere_make_no_notice_and_replace_none(racecrawl, site)
     add_board(site, 12, per_page=12)
     for number, end in enumerate(ends, 7):
         site.add(f"/info/{number}.htm", **end)
-    racecrawl.crawl(seed, "-s", "RACECRAWL_OFFSITE=0")
+    racecrawl.crawl(seed, "-s", "RACECRAWL_OFFSITE=0", *EVERYTHING)
     assert [(each["revision"], each["deadline"]) for each in racecrawl.notices().values()] == [(1, "2031-05-20")] * 12
 
 

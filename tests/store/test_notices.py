@@ -7,6 +7,7 @@ import pytest
 from racecrawl.catalog.export import contest_records, notice_records
 from racecrawl.catalog.ingest import ingest
 from racecrawl.items import Attachment, Milestone, Page, Picture
+from racecrawl.scope.seeds import Seed
 from racecrawl.store import sources, tables
 from racecrawl.store.contests import Filters
 from racecrawl.store.database import StoreError
@@ -140,8 +141,10 @@ def test_purging_a_source_keeps_what_others_have(database):
 
 def test_sources_are_remembered_once_for_each_spider(database):
     assert not database.read(sources.any_source)
+    seeds = [("race", Seed("http://a.example/")), ("news", Seed("http://b.example/"))]
     for _ in range(2):
-        database.write(sources.remember_sources, [("race", "http://a.example/"), ("news", "http://b.example/")] * 2)
+        database.write(sources.remember_sources, seeds * 2)
         database.write(sources.remember_directives, [("race", "-http://a.example/old/")])
-    assert database.read(sources.remembered_lines, "race") == ["-http://a.example/old/", "http://a.example/"]
+    assert database.read(sources.saved_directives, "race") == ["-http://a.example/old/"]
+    assert [row.url for row in database.read(sources.active_sources, "race", 0)] == ["http://a.example/"]
     assert database.read(sources.any_source)

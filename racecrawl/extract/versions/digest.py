@@ -11,10 +11,7 @@ from racecrawl.scope.urls import identity, suffix_of
 
 # A counter or a clock stands apart from the words around it. Within a sentence, a number is part of what is said.
 _OPENS = r"(?<![^\s|｜/·•(（\[【。\d)）\]】])"
-_CLOSES = (
-    r"(?= ?(?:$|[|｜/·•(（)）\[【\]】。])| (?:[^\W\d]{2,9} ?[:：]|\d{4}[-/.年]|分享|打印|字[体号]|收藏|评论|点赞))"
-)
-_NUMBER = r"\d[\d,.]{0,12} ?[万kw]?\+?"
+_NUMBER = r"(?<!\d)\d[\d,.]{0,12} ?[万kw]?\+?"
 _COUNT = rf"[(（\[【]? ?(?:{_NUMBER})? ?[)）\]】]? ?(?:人?次|人|times)?"
 _READ = "(?:浏览|瀏覽|点击|點擊|阅读|閱讀|访问|訪問|点阅|點閱|查看|下载|下載|人气|人氣|点赞|评论)"
 _NAMES = "mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
@@ -24,6 +21,8 @@ _NOW = (
     "今天是|今日是|现在是|(?:当前|现在|系统|服务器|访问|打印|(?:页面)?生成|(?:最后|最近)?更新)(?:时间|日期)是?"
     "|today is|(?:current|server|local) (?:time|date)|(?:page )?generated(?: at| on)?|last updated(?: at| on)?"
 )
+_NEXT_LABEL = rf"[^\W\d]{{2,9}} ?[:：]|\d{{4}}[-/.年]|分享|打印|字[体号]|收藏|views?\b|{_READ}|{_NOW}"
+_CLOSES = rf"(?= ?(?:$|[|｜/·•(（)）\[【\]】。])|(?:[ ，,；;] ?| ?(?={_READ}))(?:{_NEXT_LABEL}))"
 _VOLATILE = re.compile(
     "(?:{}){}".format(
         "|".join(
@@ -31,6 +30,7 @@ _VOLATILE = re.compile(
                 rf"{_READ}(?:次数|次數|人次) ?[:：] ?{_COUNT}",
                 rf"{_OPENS}(?:本文|本页|总|累计)?已?被?{_READ}(?:次数|次數|人次|人数|[数數量率])? ?[:：]? ?{_COUNT}",
                 rf"{_OPENS}(?:本文|本页)?(?:已有|共有)? ?{_NUMBER} ?(?:人?次|人)?已?{_READ}过?",
+                rf"您是(?:本站|本页)?的?第 ?{_NUMBER} ?[位个](?:访问者|访客|浏览者|读者)",
                 rf"(?<![a-z])(?<![a-z] )(?:page |total )?(?:views?|hits|clicks|visits|reads|viewed) ?:? ?{_COUNT}",
                 rf"{_OPENS}(?<![a-z] ){_NUMBER} ?(?:views?|hits|reads|comments?)",
                 rf"{_OPENS}(?:{_NOW}) ?[:：]? ?{_STAMP}",
