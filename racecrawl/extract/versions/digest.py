@@ -33,7 +33,7 @@ _VOLATILE = re.compile(
                 rf"您是(?:本站|本页)?的?第 ?{_NUMBER} ?[位个](?:访问者|访客|浏览者|读者)",
                 rf"(?<![a-z])(?<![a-z] )(?:page |total )?(?:views?|hits|clicks|visits|reads|viewed) ?:? ?{_COUNT}",
                 rf"{_OPENS}(?<![a-z] ){_NUMBER} ?(?:views?|hits|reads|comments?)",
-                rf"{_OPENS}(?:{_NOW}) ?[:：]? ?{_STAMP}",
+                rf"(?:{_OPENS}|(?<=[，,；;！!]))(?:{_NOW}) ?[:：]? ?{_STAMP}",
                 rf"{_OPENS}\d{{1,3}} ?(?:(?:秒|分钟|小时|天)前|(?:second|minute|hour|day)s? ago)",
                 rf"{_OPENS}(?:距离?\w{{0,10}}(?:还有|还剩|仅剩)|倒计时) ?[:：]? ?{_SPAN}",
                 # Alone on its line and exact to the second, as no appointment is.
