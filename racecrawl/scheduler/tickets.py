@@ -35,6 +35,7 @@ class Ticket:
 class OpenTickets:
     def __init__(self, crawler: Crawler) -> None:
         self._by_key: dict[str, Ticket] = {}
+        crawler.signals.connect(self._downloaded, signals.response_downloaded)
         crawler.signals.connect(self._scraped, signals.item_scraped)
         crawler.signals.connect(self._dropped, signals.item_dropped)
         crawler.signals.connect(self._raised, signals.item_error)
@@ -55,6 +56,11 @@ class OpenTickets:
     def _result_of(self, response: Response | Failure | None) -> Result:
         ticket = self.of(getattr(response, "request", None))
         return (ticket and ticket.result) or Result()
+
+    def _downloaded(self, response: Response, request: Request) -> None:
+        """This stands if a middleware refuses the response: Scrapy then tells no other middleware."""
+        if (ticket := self.of(request)) and ticket.request is request:
+            ticket.result = Result(response.status, "it led to a login page or a dead end")
 
     def _scraped(self, item: Any, response: Response | Failure | None) -> None:
         if isinstance(item, Notice):

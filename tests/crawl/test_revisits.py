@@ -53,6 +53,17 @@ def test_a_later_run_asks_only_for_what_is_due(racecrawl, site):
     assert set(asked(site, racecrawl)) == set(everything)
 
 
+def test_a_row_that_is_not_ready_is_tried_again_on_the_next_run(racecrawl, site):
+    seed = closed_board(site, 4)
+    site.add("/", "<h1>青禾大学</h1>")
+    site.redirect("/info/1.htm", "/")
+    site.redirect("/info/2.htm", "/cas/login")
+    racecrawl.crawl(seed)
+    closed_board(site, 4)
+    assert sorted(asked(site, racecrawl)) == ["/info/1.htm", "/info/2.htm", "/notices/"]
+    assert [each["deadline"] for each in racecrawl.notices().values()] == ["2020-05-20"] * 4
+
+
 def test_paging_stops_at_a_page_of_known_rows(racecrawl, site):
     racecrawl.crawl(closed_board(site, 50))
     closed_board(site, 62)

@@ -62,9 +62,9 @@ def test_a_call_sees_exactly_what_was_sent_before_it(database):
         calls = []
         with one_batch(writer):
             for host in "ab":
-                calls.append(asyncio.create_task(writer.call(sources.remembered_lines, "race")))
+                calls.append(asyncio.create_task(writer.call(sources.saved_directives, "race")))
                 await asyncio.sleep(0)
-                writer.send(sources.remember_sources, ("race", f"http://{host}.example/"))
+                writer.send(sources.remember_directives, ("race", f"http://{host}.example/"))
         return await asyncio.gather(*calls)
 
     assert run(database, scenario) == ([[], ["http://a.example/"]], [])
