@@ -1,6 +1,7 @@
 """Reads WARC files. warcio parses a record; finding the next one after a damaged one is done here."""
 
 import os
+import re
 import shutil
 import zlib
 from collections.abc import Callable, Iterator
@@ -21,6 +22,7 @@ from racecrawl.scope.urls import is_http, resolve
 from racecrawl.store.scratch import Capture
 
 _MAGIC = b"WARC/"
+_FIRST_LINE = re.compile(rb"WARC/1\.\d\r\n")
 _CHUNK = 64 * 1024
 _GZIP = 16 + zlib.MAX_WBITS
 _RECORDS = ArcWarcRecordLoader()
@@ -53,7 +55,7 @@ def read_warc(path: Path, scratch: Path, report: Report) -> Iterator[Capture]:
     """`scratch` takes the unpacked copy of a file that was gzipped as a whole, in which no record can be sought."""
     with path.open("rb") as file:
         size = os.fstat(file.fileno()).st_size
-        is_packed = file.read(len(_MAGIC)) != _MAGIC and _is_packed(file, path)
+        is_packed = _is_packed(file)
         offset, is_lost = 0, False
         while offset < size:
             file.seek(offset)
@@ -80,6 +82,7 @@ def read_warc(path: Path, scratch: Path, report: Report) -> Iterator[Capture]:
                 if not is_lost:  # on the way to the next record, much only looks like one
                     report(f"the record at byte {offset} is skipped: {damage}")
                 is_lost = end is None
+                end = end if is_packed else None  # a plain record's length may be what is wrong
             offset = end or _find(file, GZIP_MAGIC if is_packed else _MAGIC + b"1.", offset + 1) or size
 
 
@@ -96,9 +99,10 @@ def load_body(capture: Capture) -> bytes:
     return unwrap(block.read(), head.get_header("Content-Encoding"))
 
 
-def _is_packed(file: IO[bytes], path: Path) -> bool:
-    file.seek(0)
-    return file.read(len(GZIP_MAGIC)) == GZIP_MAGIC or ".gz" in path.suffixes
+def _is_packed(file: IO[bytes]) -> bool:
+    """By the first thing that looks like a record, since the very start may be damaged."""
+    head = file.read(16 * _CHUNK)
+    return GZIP_MAGIC in head.partition(_MAGIC)[0]
 
 
 def _unpacked() -> IO[bytes]:
@@ -134,13 +138,16 @@ def _parse(file: IO[bytes]) -> _Record:
         parsed = _RECORDS.parse_record_stream(head, known_format="warc", no_record_parse=True)
     except (ArchiveLoadFailed, EOFError):
         raise Damaged("it is corrupt, or no WARC record") from None
+    if _FIRST_LINE.search(head.getvalue(), 1, head.tell()):
+        raise Damaged("it is cut short")  # and what was read as its fields is the next record's
     file.seek(start + head.tell())
     length = min(parsed.length or 0, 2**40)
     record = _Record(parsed.rec_headers, file.read(length) if length <= MAX_BODY else None)
     end = file.seek(start + head.tell() + length)
     after = file.read(64)
     following = after.lstrip(b"\r\n")
-    if len(following) == len(after) or not _MAGIC.startswith(following[: len(_MAGIC)]):
+    has_loose_end = len(following) < len(after) and _MAGIC.startswith(following[: len(_MAGIC)])
+    if not (after.startswith(b"\r\n\r\n") or has_loose_end):
         raise Damaged(f"{record['Target-URI'] or 'it'} is cut short")
     file.seek(end + len(after) - len(following))
     return record
