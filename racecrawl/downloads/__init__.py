@@ -7,8 +7,10 @@ from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Response
 from scrapy.http.request import NO_CALLBACK
 
+from racecrawl.downloads.tls import refuse_nameless_certificates, unverified_handler
 from racecrawl.rules import rules_for
-from racecrawl.skips import UrlRules, report_skip
+from racecrawl.scope.urls import is_http, resolve
+from racecrawl.skips import Skipped, UrlRules, report_skip
 
 
 def wants_rendering(crawler: Crawler, request: Request) -> bool:
@@ -20,6 +22,7 @@ def wants_rendering(crawler: Crawler, request: Request) -> bool:
 class DownloadHandler(HTTP11DownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
+        refuse_nameless_certificates()
         self._unverified: HTTP11DownloadHandler | None = None
         self._rules = UrlRules(crawler)
         crawler.signals.connect(self._stop_unwanted, signals.headers_received)
@@ -32,6 +35,11 @@ class DownloadHandler(HTTP11DownloadHandler):
         response = await self._download(request)
         if response.status == 200 and (skip := self._rules.type_objection(request, response.headers)):
             raise report_skip(self._crawler, request.url, skip, request)
+        # Scrapy follows no redirect to another scheme. It hands the response on, and we count the drop.
+        if 300 <= response.status < 400 and (location := response.headers.get("Location")):
+            target = resolve(request.url, location.decode("latin-1"))
+            if target and not is_http(target):
+                raise report_skip(self._crawler, target, Skipped("scheme", "it redirects to a non-HTTP link"), request)
         return response
 
     def _stop_unwanted(self, headers: Headers, request: Request) -> None:
@@ -41,9 +49,8 @@ class DownloadHandler(HTTP11DownloadHandler):
     async def _download(self, request: Request) -> Response:
         if not request.meta.get("insecure"):
             return await super().download_request(request)
-        if self._unverified is None:  # with its own connections, which no other request may reuse
-            self._unverified = HTTP11DownloadHandler(self._crawler)
-            self._unverified._contextFactory._verify_certificates = False  # type: ignore[attr-defined]
+        if self._unverified is None:
+            self._unverified = unverified_handler(self._crawler)
         return await self._unverified.download_request(request)
 
     async def close(self) -> None:

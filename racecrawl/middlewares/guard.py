@@ -5,7 +5,6 @@ from urllib.request import getproxies
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CannotResolveHostError
-from scrapy.http import Response
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.error import DNSLookupError
 from twisted.internet.error import TimeoutError as LookupTimeout
@@ -14,7 +13,7 @@ from racecrawl import sample
 from racecrawl.component import Component
 from racecrawl.rules import rules_for
 from racecrawl.scope.addresses import is_private_address
-from racecrawl.scope.urls import host_of, resolve
+from racecrawl.scope.urls import host_of
 from racecrawl.skips import Skipped, UrlRules, report_skip, scope_of
 
 
@@ -40,14 +39,6 @@ class GuardMiddleware(Component):
             request.meta["insecure"] = True
         else:
             request.meta.pop("insecure", None)
-
-    def process_response(self, request: Request, response: Response) -> Response:
-        # Scrapy follows no redirect to another scheme. It hands the response on, and we count the drop.
-        if 300 <= response.status < 400 and (location := response.headers.get("Location")):
-            target = resolve(request.url, location.decode("latin-1"))
-            if target and not target.startswith("http"):
-                raise report_skip(self.crawler, target, Skipped("scheme", "it redirects to a non-HTTP link"), request)
-        return response
 
     async def address_objection(self, url: str) -> Skipped | None:
         host = host_of(url)

@@ -38,14 +38,15 @@ def test_the_filter_matches_schemes_and_suffixes_only(racecrawl, site):
     for path in kept:
         site.add(path, article(extra='<p><a href="/f/form.zip">报名表</a></p>'))
     site.redirect("/moved.htm", "/f/d.7z")
-    links = "".join(f'<a href="{href}">链接</a>' for href in [*dropped, "/moved.htm"])
+    site.redirect("/mail.htm", "mailto:desk@a.example")
+    links = "".join(f'<a href="{href}">链接</a>' for href in [*dropped, "/moved.htm", "/mail.htm"])
     log = racecrawl.crawl(site.add("/", board([(path, contest_title(1)) for path in kept], extra=links))).stderr
     assert not [path for path in site.log if path.startswith("/f/")]
     assert site.log.count("/robots.txt") == 1
     notices = racecrawl.notices()
     assert notices.keys() == set(map(site.url, kept))
     assert notices[site.url("/zip/3.htm")]["attachments"] == [{"name": "报名表", "url": site.url("/f/form.zip")}]
-    for count in ("suffix': 5", "scheme': 2", "robots.txt': 1"):
+    for count in ("suffix': 5", "scheme': 3", "robots.txt': 1"):
         assert f"racecrawl/skipped/{count}" in log
 
 
