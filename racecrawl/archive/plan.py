@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from scrapy.http import HtmlResponse
@@ -34,10 +35,13 @@ class _Read:
 
 
 def plan(archive: Archive, leads_home: Callable[[str, str], bool]) -> Iterator[Job]:
-    """Each URL that may be a notice, with the `meta` of its request."""
+    """Each URL that may be a notice, with the `meta` of its request. The lists are read at once, not on demand."""
     archive.resolve_revisits()
     _survey_all(archive)
-    yield from _place_rows(archive, leads_home)
+    return chain(_place_rows(archive, leads_home), _articles(archive))
+
+
+def _articles(archive: Archive) -> Iterator[Job]:
     for capture in archive.index.best_captures():
         details = archive.index.role_of(capture)
         if capture.form == "text":

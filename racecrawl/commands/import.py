@@ -28,7 +28,8 @@ _OFFLINE: dict[str, Any] = {
     "CONCURRENT_REQUESTS": 16,
     "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 1024 * 1024,
 }
-_KEPT_EXTENSIONS = ("Outcome", "Storage")
+_KEPT_EXTENSIONS = ("Outcome", "Storage", "Journal")
+_INTERRUPTED = "The import was interrupted. Run the same command to carry on."
 
 
 class Command(ScrapyCommand):
@@ -60,6 +61,8 @@ class Command(ScrapyCommand):
             self._import_archives([Path(each).expanduser() for each in args], opts.url and _base_url(opts.url))
         except (InputError, OSError) as error:
             self._fail(error)
+        except KeyboardInterrupt:
+            self._fail(_INTERRUPTED)
 
     def _fail(self, problem: object) -> None:
         complain(problem)
@@ -95,10 +98,12 @@ class Command(ScrapyCommand):
         process.start()
         if isinstance(task, asyncio.Task):
             if not task.done() or task.cancelled():
-                raise InputError("The import was interrupted. Run the same command to carry on.")
+                raise InputError(_INTERRUPTED)
             task.result()
         for failure in outcome_of(crawler).failures:
             self._fail(failure)
+        if errors := crawler.stats.get_value("spider_exceptions/count"):
+            self._fail(f"Pages that could not be read: {errors}. The log says why.")
         return dict(crawler.stats.get_stats())
 
 
@@ -122,7 +127,9 @@ def _print_summary(archive: "Archive", stats: dict[str, Any]) -> None:
         f"{count('notices/unchanged') + count('import/not_newer')} left as they were."
     )
     print(f"Contests: {count('contests/new')} new.")
-    print(f"Pictures: {count('pictures/stored')} stored, {count('pictures/failed')} not in the archive.")
+    print(
+        f"Pictures: {count('pictures/stored')} stored, {count('pictures/failed')} missing from the archive or broken."
+    )
     if counts["unresolved"]:
         print(f"Revisit records whose original is in a file that was not given: {counts['unresolved']}.")
     if counts["problems"]:

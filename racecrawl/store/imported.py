@@ -5,7 +5,8 @@ from datetime import datetime
 
 from sqlalchemy import Connection, func, select
 
-from racecrawl.store.notices import find_notices, notice_key
+from racecrawl.store.aliases import find_notices
+from racecrawl.store.notices import notice_key
 from racecrawl.store.tables import notices, requests
 
 
