@@ -142,6 +142,42 @@ class Notice:
         self.given: dict[str, Any] | None = None  # the fields that the spider set, as a record
 
 
+@dataclass
+class Link:
+    """One of a contest's notices."""
+
+    title: str | None
+    url: str
+    published: Day | None = None
+
+
+@dataclass
+class LevelDeadline:
+    level: str | None
+    date: Day
+    time: str | None = None
+    url: str | None = None  # of the notice that gives it
+
+
+@dataclass
+class Contest(Notice):
+    """Described as its lead notice is, apart from what other notices and the editor have changed."""
+
+    id: int = 0
+    status: str = "new"  # then published, rejected, deleted or merged
+    is_changed: bool = False  # at its source, since it was published
+    merged_into: int | None = None
+    lead_id: int | None = None
+    urls: list[str] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    results: list[Link] = field(default_factory=list)
+    deadlines: list[LevelDeadline] = field(default_factory=list)  # only where its levels differ
+    edited: list[str] = field(default_factory=list)
+    closes_on: date | None = None  # the last day on which it counts as open
+    created_at: datetime | None = None
+    published_at: datetime | None = None  # on our site
+
+
 def to_record(value: Any) -> Any:
     """`value` as JSON's own types, with dates in ISO 8601 and times in UTC."""
     if is_dataclass(value):

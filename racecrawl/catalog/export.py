@@ -7,23 +7,24 @@ from typing import Any
 from sqlalchemy import Connection
 
 from racecrawl.archive.texts import write_picture, write_text
-from racecrawl.items import to_record
-from racecrawl.store.contests import Filters, iter_contests, iter_notices
+from racecrawl.catalog.contests import iter_contests
+from racecrawl.items import Contest, to_record
+from racecrawl.store.browse import Filters, find_contests, notice_conditions
 from racecrawl.store.images import load_image
+from racecrawl.store.notices import iter_rows, to_notice
 
 
 def notice_records(connection: Connection, filters: Filters) -> Iterator[dict[str, Any]]:
-    return map(to_record, iter_notices(connection, filters))
+    return (to_record(to_notice(row)) for row in iter_rows(connection, *notice_conditions(filters)))
 
 
 def contest_records(connection: Connection, filters: Filters) -> Iterator[dict[str, Any]]:
-    for contest, members in iter_contests(connection, filters):
-        yield {
-            "id": contest.id,
-            "status": contest.status,
-            "urls": [each.url for each in members],
-            **to_record(members[0]),
-        }
+    return map(contest_record, iter_contests(connection, find_contests(connection, filters, "id")))
+
+
+def contest_record(contest: Contest) -> dict[str, Any]:
+    record = {"id": contest.id, "status": contest.status, **to_record(contest)}
+    return {name: value for name, value in record.items() if name not in ("merged_into", "lead_id")}
 
 
 def write_files(connection: Connection, records: Iterable[dict[str, Any]], folder: Path) -> int:

@@ -2,42 +2,32 @@
 
 from sqlalchemy import Connection
 
+from racecrawl.catalog.contests import refresh
 from racecrawl.extract.lexicon import Lexicon
 from racecrawl.items import Notice
-from racecrawl.store.contests import add_contests, update_contests
+from racecrawl.store.contests import add_contest, assign_notices, lock_catalog
 from racecrawl.store.notices import Saved, save_notices
-from racecrawl.store.sql import Values
-
-_LISTED = ("title", "published", "deadline", "category")
 
 
 def ingest(
     connection: Connection, batch: list[Notice], *, publish: bool = False, lexicon: Lexicon | None = None
 ) -> list[Saved]:
+    lock_catalog(connection)
     results = save_notices(connection, batch, lexicon)
     list_contests(connection, results, publish=publish)
     return results
 
 
-def list_contests(connection: Connection, results: list[Saved], *, publish: bool = False) -> None:
-    status = "published" if publish else "new"
-    fresh = {
-        saved.id: {**_listed(saved.notice), "status": status}
-        for saved in results
-        if saved.race_id is None and saved.notice.kind == "contest"
-    }
-    update_contests(
-        connection,
-        {
-            saved.race_id: {**_listed(saved.notice), "updated_at": saved.notice.updated_at}
-            for saved in results
-            if saved.race_id and saved.is_written
-        },
-    )
-    added = add_contests(connection, fresh)
+def list_contests(
+    connection: Connection, results: list[Saved], *, publish: bool = False, by_crawl: bool = True
+) -> None:
+    added: dict[int, int] = {}
     for saved in results:
-        saved.race_id = added.get(saved.id, saved.race_id)
-
-
-def _listed(notice: Notice) -> Values:
-    return {name: getattr(notice, name) for name in _LISTED}
+        if saved.race_id is None and saved.notice.kind == "contest":
+            if saved.id not in added:
+                added[saved.id] = add_contest(connection, "published" if publish else "new", anchor_id=saved.id)
+                saved.is_new_contest = True
+            saved.race_id = added[saved.id]
+    assign_notices(connection, added)
+    touched = {saved.race_id for saved in results if saved.race_id and (saved.is_written or saved.is_new_contest)}
+    refresh(connection, touched, by_crawl=touched if by_crawl else ())

@@ -11,6 +11,7 @@ from racecrawl.extract.flags import set_pictures
 from racecrawl.extract.lexicon import Lexicon
 from racecrawl.extract.versions import with_hashes
 from racecrawl.items import Notice, Picture
+from racecrawl.store.contests import lock_catalog
 from racecrawl.store.database import Database
 from racecrawl.store.images import find_urls
 from racecrawl.store.notices import Saved, lock_rows, release_contest, rewrite_notice, to_notice
@@ -38,6 +39,7 @@ def reextract(database: Database, lexicon: Lexicon) -> Summary:
 def _reextract_batch(connection: Connection, after_id: int, lexicon: Lexicon) -> tuple[int, Summary] | None:
     summary = Summary()
     counts = summary.counts
+    lock_catalog(connection)
     rows = lock_rows(connection, after_id, _BATCH)
     for row in rows:
         if not (origin := load_origin(connection, row.url_key)):
@@ -58,7 +60,7 @@ def _reextract_batch(connection: Connection, after_id: int, lexicon: Lexicon) ->
         counts["deadlines"] += notice.deadline != old.deadline
         rewrite_notice(connection, row.id, notice)
         saved = Saved(notice, row.id, row.race_id, "unchanged")
-        list_contests(connection, [saved])
+        list_contests(connection, [saved], by_crawl=False)
         counts["added"] += saved.race_id != row.race_id
         if row.race_id and notice.kind != "contest":
             counts["removed"] += release_contest(connection, row.id, row.race_id)

@@ -86,11 +86,11 @@ class Command(PlainCommand):
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from racecrawl.catalog.export import contest_records, notice_records
-        from racecrawl.store.contests import Filters
+        from racecrawl.store.browse import Filters
 
         if args:
             raise UsageError(f"unknown argument: {args[0]}")
-        filters = Filters(opts.query, opts.category, date.today() if opts.open else None)
+        filters = Filters(date.today(), opts.query, opts.category, state="open" if opts.open else None)
         output = Path(opts.output).expanduser() if opts.output not in (None, "-") else None
         with self.database() as database, database.reading() as connection:
             records = (notice_records if opts.notices else contest_records)(connection, filters)

@@ -1,61 +1,72 @@
-"""The `race` table: one row for each contest."""
+"""The `race` table: one row for each contest, and which notices belong to it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from datetime import date
+from collections.abc import Collection, Mapping
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, Table, select
+from sqlalchemy import Connection, Row, select
 
 from racecrawl.items import Notice
-from racecrawl.store.notices import iter_rows, to_notice
-from racecrawl.store.sql import Values, update_by_id, utc_now
-from racecrawl.store.tables import notices, race
+from racecrawl.store.notices import to_notice
+from racecrawl.store.sql import Values, update_by_id, upsert, utc_now
+from racecrawl.store.tables import mutexes, notices, race, race_words
 
 
-@dataclass
-class Filters:
-    query: str | None = None
-    category: str | None = None
-    open_on: date | None = None
-
-    def conditions(self, table: Table) -> list[ColumnElement[bool]]:
-        found = []
-        if self.query:
-            found.append(table.c.title.icontains(self.query, autoescape=True))
-        if self.category:
-            found.append(table.c.category == self.category)
-        if self.open_on:
-            found.append(table.c.deadline >= self.open_on)
-        return found
+def lock_catalog(connection: Connection) -> None:
+    """Until the commit. Without it, two shards that met one contest at the same moment would each add it."""
+    if connection.dialect.name != "sqlite":  # which has one writer anyway
+        upsert(connection, mutexes, [{"name": "catalog"}], ["name"])
 
 
-def add_contests(connection: Connection, by_notice: Mapping[int, Values]) -> dict[int, int]:
-    """Make a contest for each notice id, and return its id."""
+def add_contest(connection: Connection, status: str, **values: Any) -> int:
+    """It is blank until `catalog.contests.refresh` has run."""
     now = utc_now()
-    ids = {
-        notice_id: connection.execute(race.insert(), {**values, "created_at": now, "updated_at": now}).lastrowid
-        for notice_id, values in by_notice.items()
-    }
-    update_by_id(connection, notices, {notice_id: {"race_id": race_id} for notice_id, race_id in ids.items()})
-    return ids
+    row = {"status": status, "crawled": {}, "edits": {}, "created_at": now, "updated_at": now, "closes_on": now.date()}
+    row["published_at"] = now if status == "published" else None
+    return connection.execute(race.insert(), row | values).lastrowid
 
 
 def update_contests(connection: Connection, by_id: Mapping[int, Values]) -> None:
     update_by_id(connection, race, by_id)
 
 
-def iter_contests(connection: Connection, filters: Filters) -> Iterator[tuple[Row[Any], list[Notice]]]:
-    last = 0
-    query = select(race).where(race.c.status != "deleted", *filters.conditions(race)).order_by(race.c.id).limit(200)
-    while rows := connection.execute(query.where(race.c.id > last)).all():
-        members = defaultdict(list)
-        for member in iter_rows(connection, notices.c.race_id.in_([row.id for row in rows])):
-            members[member.race_id].append(to_notice(member))
-        yield from ((row, members[row.id]) for row in rows)
-        last = rows[-1].id
+def remove_contest(connection: Connection, race_id: int) -> None:
+    """Without a tombstone, so only for one that no person has touched."""
+    connection.execute(notices.update().where(notices.c.race_id == race_id).values(race_id=None))
+    connection.execute(race_words.delete().where(race_words.c.race_id == race_id))
+    connection.execute(race.delete().where(race.c.id == race_id))
 
 
-def iter_notices(connection: Connection, filters: Filters) -> Iterator[Notice]:
-    return map(to_notice, iter_rows(connection, *filters.conditions(notices)))
+def contest_rows(connection: Connection, ids: Collection[int]) -> dict[int, Row[Any]]:
+    return {row.id: row for row in connection.execute(select(race).where(race.c.id.in_(ids)))} if ids else {}
+
+
+def imported_contests(connection: Connection, keys: Collection[str]) -> dict[str, Row[Any]]:
+    return {row.import_key: row for row in connection.execute(select(race).where(race.c.import_key.in_(keys)))}
+
+
+def assign_notices(connection: Connection, race_ids: Mapping[int, int | None]) -> None:
+    update_by_id(connection, notices, {notice_id: {"race_id": race_id} for notice_id, race_id in race_ids.items()})
+
+
+def membership(connection: Connection, *, race_ids: Collection[int] = (), ids: Collection[int] = ()) -> dict[int, Any]:
+    """The contest of each notice that is named, or that belongs to a named contest."""
+    among = notices.c.race_id.in_(race_ids) if race_ids else notices.c.id.in_(ids)
+    return {row.id: row.race_id for row in connection.execute(select(notices.c.id, notices.c.race_id).where(among))}
+
+
+def members_of(connection: Connection, race_ids: Collection[int]) -> defaultdict[int, dict[int, Notice]]:
+    """Each contest's notices by their ids, oldest first."""
+    found: defaultdict[int, dict[int, Notice]] = defaultdict(dict)
+    for row in connection.execute(select(notices).where(notices.c.race_id.in_(race_ids)).order_by(notices.c.id)):
+        found[row.race_id][row.id] = to_notice(row)
+    return found
+
+
+def load_notices(connection: Connection, ids: Collection[int]) -> dict[int, Notice]:
+    return {row.id: to_notice(row) for row in connection.execute(select(notices).where(notices.c.id.in_(ids)))}
+
+
+def save_words(connection: Connection, by_id: Mapping[int, str]) -> None:
+    rows = [{"race_id": race_id, "words": words.encode(errors="replace")} for race_id, words in by_id.items()]
+    upsert(connection, race_words, rows, ["race_id"], ["words"])

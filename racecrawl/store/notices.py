@@ -32,6 +32,7 @@ class Saved:
     outcome: Literal["new", "changed", "unchanged"]
     is_written: bool = True
     is_kept: bool = False  # the visit brought something worse, and the stored version stays
+    is_new_contest: bool = False
     previous: Notice | None = None  # what a change replaced
 
 

@@ -196,11 +196,65 @@ race = _table(
     "race",
     _id(),
     Column("status", Word, nullable=False),
-    Column("title", LongText),
+    Column("merged_into", Id),
+    Column("anchor_id", Id),  # the notice that it began with
+    Column("import_key", Key),  # of its row in a sheet
+    Column("is_curated", Boolean, nullable=False, default=False),  # a person has worked on it
+    # These are derived from `edits` laid over `crawled`, for lists to filter and sort by.
+    Column("is_changed", Boolean, nullable=False, default=False),
     Column("published", Date),
     Column("deadline", Date),
+    Column("closes_on", Date, nullable=False),
     Column("category", Word),
+    Column("level", Word),
     Column("created_at", DateTime, nullable=False),
     Column("updated_at", DateTime, nullable=False),
-    Index(None, "status", "deadline"),
+    Column("published_at", DateTime),
+    Column("title", LongText),
+    Column("crawled", JSON, nullable=False),
+    Column("edits", JSON, nullable=False),
+    Column("reviewed", JSON(none_as_null=True)),  # `crawled` as the editor last saw it, while a change waits
+    Index("ix_race_listing", "status", "closes_on", "deadline", "category", "level", "is_changed", "published_at"),
+    Index(None, "import_key", unique=True),
+)
+
+# What search reads: each contest's names and the start of its text, folded, in UTF-8.
+race_words = _table(
+    "race_words",
+    Column("race_id", Id, primary_key=True, autoincrement=False),
+    Column("words", Bytes, nullable=False),
+)
+
+# Rows that exist to be locked.
+mutexes = _table("mutexes", Column("name", Word, primary_key=True))
+
+actions = _table(
+    "actions",
+    _id(),
+    Column("batch", Key, nullable=False, index=True),
+    Column("user", Word, nullable=False),
+    Column("verb", Word, nullable=False),
+    Column("race_id", Id, index=True),
+    Column("subject", Text),
+    Column("detail", JSON),
+    Column("before", JSON),
+    Column("is_undone", Boolean, nullable=False),
+    Column("done_at", DateTime, nullable=False),
+)
+
+users = _table(
+    "users",
+    _id(),
+    Column("name", Word, nullable=False),
+    Column("password_hash", Text, nullable=False),
+    Column("session_key", Key, nullable=False),  # a new one ends the user's sessions
+    Column("created_at", DateTime, nullable=False),
+    Index(None, "name", unique=True),
+)
+
+# The few values that the site and the digest keep, such as the key that signs cookies.
+keepsakes = _table(
+    "keepsakes",
+    Column("name", Word, primary_key=True),
+    Column("value", JSON, nullable=False),
 )

@@ -1,11 +1,12 @@
 """Notices and pictures to store, and ways to see what was stored."""
 
 import hashlib
+from datetime import date
 
 from sqlalchemy import func, select
 
 from racecrawl.items import Image, Notice
-from racecrawl.store.contests import Filters, iter_notices
+from racecrawl.store.browse import Filters, iter_notices
 
 
 def notice(name=1, **fields):
@@ -23,4 +24,4 @@ def count(database, table):
 
 def stored(database):
     with database.reading() as connection:
-        return list(iter_notices(connection, Filters()))
+        return list(iter_notices(connection, Filters(date.today())))

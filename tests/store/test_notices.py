@@ -9,7 +9,7 @@ from racecrawl.catalog.ingest import ingest
 from racecrawl.items import Attachment, Milestone, Page, Picture
 from racecrawl.scope.seeds import Seed
 from racecrawl.store import sources, tables
-from racecrawl.store.contests import Filters
+from racecrawl.store.browse import Filters
 from racecrawl.store.database import StoreError
 from racecrawl.store.images import save_images
 from racecrawl.store.notices import notice_key, purge_source

@@ -34,6 +34,22 @@ def _index(name: str, table: str, columns: list[str], unique: bool = False) -> N
 
 def upgrade() -> None:
     _create(
+        "actions",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("batch", sa.String(length=32), nullable=False),
+        sa.Column("user", sa.String(length=64), nullable=False),
+        sa.Column("verb", sa.String(length=64), nullable=False),
+        sa.Column("race_id", Id),
+        sa.Column("subject", sa.Text()),
+        sa.Column("detail", sa.JSON()),
+        sa.Column("before", sa.JSON()),
+        sa.Column("is_undone", sa.Boolean(), nullable=False),
+        sa.Column("done_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    _index("ix_actions_batch", "actions", ["batch"])
+    _index("ix_actions_race_id", "actions", ["race_id"])
+    _create(
         "aliases",
         sa.Column("url_key", sa.String(length=32), nullable=False),
         sa.Column("notice_id", Id, nullable=False),
@@ -67,6 +83,17 @@ def upgrade() -> None:
         sa.Column("height", sa.Integer(), nullable=False),
         sa.Column("data", Bytes, nullable=False),
         sa.PrimaryKeyConstraint("sha256"),
+    )
+    _create(
+        "keepsakes",
+        sa.Column("name", sa.String(length=64), nullable=False),
+        sa.Column("value", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    _create(
+        "mutexes",
+        sa.Column("name", sa.String(length=64), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
     )
     _create(
         "notices",
@@ -103,15 +130,37 @@ def upgrade() -> None:
         "race",
         sa.Column("id", Id, nullable=False),
         sa.Column("status", sa.String(length=64), nullable=False),
-        sa.Column("title", LongText),
+        sa.Column("merged_into", Id),
+        sa.Column("anchor_id", Id),
+        sa.Column("import_key", sa.String(length=32)),
+        sa.Column("is_curated", sa.Boolean(), nullable=False),
+        sa.Column("is_changed", sa.Boolean(), nullable=False),
         sa.Column("published", sa.Date()),
         sa.Column("deadline", sa.Date()),
+        sa.Column("closes_on", sa.Date(), nullable=False),
         sa.Column("category", sa.String(length=64)),
+        sa.Column("level", sa.String(length=64)),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("published_at", sa.DateTime()),
+        sa.Column("title", LongText),
+        sa.Column("crawled", sa.JSON(), nullable=False),
+        sa.Column("edits", sa.JSON(), nullable=False),
+        sa.Column("reviewed", sa.JSON(none_as_null=True)),
         sa.PrimaryKeyConstraint("id"),
     )
-    _index("ix_race_status_deadline", "race", ["status", "deadline"])
+    _index("ix_race_import_key", "race", ["import_key"], unique=True)
+    _index(
+        "ix_race_listing",
+        "race",
+        ["status", "closes_on", "deadline", "category", "level", "is_changed", "published_at"],
+    )
+    _create(
+        "race_words",
+        sa.Column("race_id", Id, nullable=False, autoincrement=False),
+        sa.Column("words", Bytes, nullable=False),
+        sa.PrimaryKeyConstraint("race_id"),
+    )
     _create(
         "requests",
         sa.Column("url_key", sa.String(length=32), nullable=False),
@@ -194,3 +243,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     _index("ix_sources_url_key_spider", "sources", ["url_key", "spider"], unique=True)
+    _create(
+        "users",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("name", sa.String(length=64), nullable=False),
+        sa.Column("password_hash", sa.Text(), nullable=False),
+        sa.Column("session_key", sa.String(length=32), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    _index("ix_users_name", "users", ["name"], unique=True)

@@ -1,0 +1,104 @@
+"""A contest is what its notices say, with the editor's changes laid over that."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import date, timedelta
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import Connection, Row
+
+from racecrawl.catalog.compose import compose
+from racecrawl.extract.lexicon import fold
+from racecrawl.items import Contest, Link, Notice, from_record
+from racecrawl.store.contests import contest_rows, load_notices, members_of, save_words, update_contests
+from racecrawl.store.sql import utc_now
+
+_OPEN_WITHOUT_DATES = timedelta(days=60)
+# Search reads every contest's words, so their length decides its speed.
+SEARCHED_TEXT = 1000
+# A further notice that alters none of these is only one more link.
+_NEWS = ("title", "deadline", "deadline_time", "deadlines", "lead_id")
+
+
+def to_contest(row: Row[Any], crawled: dict[str, Any] | None = None) -> Contest:
+    """Without its text, unless the editor wrote one."""
+    crawled = row.crawled if crawled is None else crawled
+    own = ("id", "status", "is_changed", "merged_into", "closes_on", "created_at", "updated_at", "published_at")
+    contest = from_record(Contest, {**crawled, **row.edits, **{name: getattr(row, name) for name in own}})
+    contest.kind, contest.edited = "contest", sorted(row.edits)
+    if "deadline" in row.edits:  # these explain the crawled deadline, which no longer holds
+        contest.deadline_evidence = None
+        contest.deadline_time = row.edits.get("deadline_time")
+        contest.deadlines = []
+        replaced = crawled.get("deadline")
+        contest.schedule = [each for each in contest.schedule if each.date.isoformat() != replaced]
+    if "text" in row.edits:
+        contest.html = row.edits.get("html")
+    if contest.url and all(link.url != contest.url for link in contest.links):
+        contest.links.insert(0, Link(contest.title, contest.url))
+    contest.urls = [link.url for link in contest.links]
+    return contest
+
+
+def load_contests(connection: Connection, ids: Sequence[int], *, with_text: bool = False) -> list[Contest]:
+    """In the order of `ids`, whatever their status. Unknown ids are left out."""
+    rows = contest_rows(connection, ids)
+    contests = [to_contest(rows[each]) for each in ids if each in rows]
+    if with_text:
+        leads = load_notices(connection, [each.lead_id for each in contests if each.lead_id])
+        for contest in contests:
+            _add_text(contest, leads.get(contest.lead_id or 0))
+    return contests
+
+
+def iter_contests(connection: Connection, ids: Iterable[int]) -> Iterator[Contest]:
+    """With their text, and a few at a time, so that memory stays flat."""
+    remaining = iter(ids)
+    while batch := list(islice(remaining, 200)):
+        yield from load_contests(connection, batch, with_text=True)
+
+
+def _add_text(contest: Contest, lead: Notice | None) -> None:
+    if lead and "text" not in contest.edited:
+        contest.text, contest.html = lead.text, lead.html
+
+
+def refresh(connection: Connection, ids: Collection[int], *, by_crawl: Collection[int] = ()) -> None:
+    """Bring what is derived up to date. Those in `by_crawl` go back to the queue if they are published and changed."""
+    rows, members = contest_rows(connection, ids), members_of(connection, ids)
+    values, words = {}, {}
+    for race_id, row in rows.items():
+        crawled = compose(members[race_id], row.anchor_id)
+        contest = to_contest(row, crawled)
+        _add_text(contest, members[race_id].get(contest.lead_id or 0))
+        reviewed = row.reviewed
+        if not reviewed and row.status == "published" and race_id in by_crawl and _has_news(row.crawled, crawled):
+            reviewed = row.crawled
+        values[race_id] = {
+            "crawled": crawled,
+            "reviewed": reviewed,
+            "is_changed": bool(reviewed) and row.status == "published",
+            "closes_on": _closes_on(contest),
+            "updated_at": utc_now() if crawled != row.crawled else row.updated_at,
+            **{name: getattr(contest, name) for name in ("title", "published", "deadline", "category", "level")},
+        }
+        names = [contest.title, *(link.title for link in contest.links), *contest.organizers, contest.place]
+        words[race_id] = fold("\n".join([*dict.fromkeys(filter(None, names)), (contest.text or "")[:SEARCHED_TEXT]]))
+    update_contests(connection, values)
+    save_words(connection, words)
+
+
+def _has_news(old: dict[str, Any], new: dict[str, Any]) -> bool:
+    revisions = new.get("revisions", {})
+    is_revised = any(revisions.get(key, revision) != revision for key, revision in old.get("revisions", {}).items())
+    return bool(old) and (is_revised or any(old.get(name) != new.get(name) for name in _NEWS))
+
+
+def _closes_on(contest: Contest) -> date:
+    """The last day on which it counts as open."""
+    if contest.deadline:
+        return max([contest.deadline, *(each.date for each in contest.deadlines)])
+    if events := [each.date for each in contest.schedule if each.role == "event"]:
+        return max(events)
+    assert contest.created_at
+    return min(contest.published or contest.created_at.date(), date.max - _OPEN_WITHOUT_DATES) + _OPEN_WITHOUT_DATES

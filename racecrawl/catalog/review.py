@@ -1,0 +1,175 @@
+"""What an editor does to contests. Each step is recorded with its user, and returns the batch that undoes it."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, Row
+
+from racecrawl.catalog.contests import refresh
+from racecrawl.items import InputError, to_record
+from racecrawl.store.actions import batch_rows, later_action, mark_undone, record_action
+from racecrawl.store.browse import LIVE
+from racecrawl.store.contests import (
+    add_contest,
+    assign_notices,
+    contest_rows,
+    lock_catalog,
+    membership,
+    update_contests,
+)
+from racecrawl.store.sql import utc_now
+
+MAX_AT_ONCE = 500
+STATUS_AFTER = {"publish": "published", "reject": "rejected", "delete": "deleted", "requeue": "new"}
+_UNDONE = ("status", "edits", "reviewed", "merged_into", "anchor_id", "published_at")
+
+
+class ReviewError(InputError):
+    """Its message is a fixed sentence, so that the desk can translate it."""
+
+
+@dataclass
+class Step:
+    rows: dict[int, Row[Any]]  # as they were
+    changes: dict[int, dict[str, Any]] = field(default_factory=dict)
+    moves: dict[int, int | None] = field(default_factory=dict)  # each notice's new contest
+    added: int | None = None
+    detail: dict[str, Any] | None = None
+    batch: str = ""
+
+
+@contextmanager
+def _step(
+    connection: Connection, user: str, verb: str, ids: Collection[int], allowed: Collection[str] = LIVE
+) -> Iterator[Step]:
+    if len(ids) > MAX_AT_ONCE:
+        raise ReviewError("Choose at most 500 contests at a time.")
+    lock_catalog(connection)
+    step = Step(contest_rows(connection, ids))
+    if len(step.rows) < len(set(ids)) or any(row.status not in allowed for row in step.rows.values()):
+        raise ReviewError("That contest has been deleted or merged meanwhile.")
+    yield step
+    before = {race_id: {name: to_record(getattr(row, name)) for name in _UNDONE} for race_id, row in step.rows.items()}
+    if step.added:  # undone, it leaves a tombstone, since its id may have been public
+        before[step.added] = {"status": "deleted"}
+    homes = {str(key): home for key, home in membership(connection, ids=step.moves).items()}
+    assign_notices(connection, step.moves)
+    _apply(connection, {race_id: step.changes.get(race_id, {}) for race_id in before})
+    entries = [
+        {"race_id": race_id, "subject": row.title, "detail": step.detail, "before": [before[race_id], homes]}
+        for race_id, row in contest_rows(connection, before).items()
+    ]
+    step.batch = record_action(connection, user, verb, *entries)
+
+
+def _apply(connection: Connection, changes: Mapping[int, dict[str, Any]]) -> None:
+    for race_id, values in changes.items():
+        update_contests(connection, {race_id: {**values, "is_curated": True, "updated_at": utc_now()}})
+    refresh(connection, changes)
+
+
+def set_status(connection: Connection, user: str, verb: str, ids: Collection[int]) -> Step:
+    """Publishing a changed contest again accepts its change. Only `requeue` brings a deleted one back."""
+    with _step(connection, user, verb, ids, (*LIVE, "deleted") if verb in ("requeue", "delete") else LIVE) as step:
+        for race_id, row in step.rows.items():
+            step.changes[race_id] = {"status": STATUS_AFTER[verb], "reviewed": None}
+            if verb == "publish" and row.status != "published":
+                step.changes[race_id]["published_at"] = utc_now()
+    return step
+
+
+def edit(
+    connection: Connection, user: str, race_id: int, values: Mapping[str, Any], reset: Collection[str] = ()
+) -> Step:
+    """`values` come from `fields.clean_fields`. Fields in `reset` follow the source again."""
+    with _step(connection, user, "edit", [race_id]) as step:
+        row = step.rows[race_id]
+        edits = {name: value for name, value in row.edits.items() if name not in reset} | to_record(dict(values))
+        if "text" in [*values, *reset] and "html" not in values:
+            edits.pop("html", None)
+        if not (row.crawled | edits).get("title") and (row.title or "title" in values):
+            raise ReviewError("A contest needs a title.")
+        step.changes[race_id] = {"edits": edits}
+        step.detail = {"fields": sorted(values), "reset": sorted(reset)}
+    return step
+
+
+def add_by_hand(
+    connection: Connection, user: str, values: Mapping[str, Any], status: str = "new", import_key: str | None = None
+) -> Step:
+    if not values.get("title"):
+        raise ReviewError("A contest needs a title.")
+    with _step(connection, user, "import" if import_key else "add", []) as step:
+        edits = to_record({name: value for name, value in values.items() if value})
+        step.added = add_contest(connection, status, edits=edits, import_key=import_key)
+    return step
+
+
+def merge(connection: Connection, user: str, into: int, others: Collection[int]) -> Step:
+    """The first keeps its status and its edits, and takes the others' notices and the edits that it lacks."""
+    if not (others := set(others) - {into}):
+        raise ReviewError("Choose two different contests to merge.")
+    with _step(connection, user, "merge", [into, *others]) as step:
+        kept = step.rows[into]
+        edits: dict[str, Any] = {}
+        for race_id in sorted(others, reverse=True):
+            edits |= step.rows[race_id].edits
+            step.changes[race_id] = {"status": "merged", "merged_into": into}
+        if "text" in kept.edits:
+            edits.pop("html", None)
+        step.changes[into] = {"edits": edits | kept.edits}
+        # Merging must not take a public contest off the site.
+        if kept.status == "new" and any(row.status == "published" for row in step.rows.values()):
+            step.changes[into] |= {"status": "published", "published_at": utc_now()}
+        step.moves = dict.fromkeys(membership(connection, race_ids=others), into)
+        step.detail = {"into": into, "others": sorted(others)}
+    return step
+
+
+def split(connection: Connection, user: str, race_id: int, notice_ids: Collection[int]) -> Step:
+    """The notices become a new contest in the queue."""
+    with _step(connection, user, "split", [race_id]) as step:
+        members, row = membership(connection, race_ids=[race_id]), step.rows[race_id]
+        staying = {int(key) for key in row.crawled.get("revisions", ())} - set(notice_ids)
+        if not notice_ids or not members.keys() >= set(notice_ids) or not (staying or row.edits.get("title")):
+            raise ReviewError("Choose some of this contest's notices, and leave it at least one.")
+        step.added = add_contest(connection, "new", anchor_id=min(notice_ids))
+        step.moves = dict.fromkeys(notice_ids, step.added)
+        step.detail = {"from": race_id, "into": step.added}
+    return step
+
+
+def rescue(connection: Connection, user: str, notice_id: int) -> Step:
+    """A notice that was set aside becomes a contest in the queue, whatever its kind."""
+    with _step(connection, user, "rescue", []) as step:
+        if membership(connection, ids=[notice_id]) != {notice_id: None}:
+            raise ReviewError("That notice is gone, or already belongs to a contest.")
+        step.added = add_contest(connection, "new", anchor_id=notice_id)
+        step.moves = {notice_id: step.added}
+    return step
+
+
+def undo(connection: Connection, user: str, batch: str) -> list[int]:
+    """Returns the contests that it put back."""
+    lock_catalog(connection)
+    rows = [row for row in batch_rows(connection, batch) if row.before and not row.is_undone]
+    if not rows:
+        raise ReviewError("There is nothing to undo.")
+    if later_action(connection, rows):
+        raise ReviewError("The contest has been worked on since. Undo the later step first.")
+    assign_notices(connection, {int(key): home for key, home in rows[0].before[1].items()})
+    current, changes = contest_rows(connection, [row.race_id for row in rows]), {}
+    for row in rows:
+        values = changes[row.race_id] = dict(row.before[0])
+        if values.get("published_at"):
+            values["published_at"] = datetime.fromisoformat(values["published_at"].removesuffix("Z"))
+        if not values.get("reviewed") and values["status"] == "published" and row.race_id in current:
+            values["reviewed"] = current[row.race_id].reviewed  # a change at the source since then still waits
+    _apply(connection, changes)
+    mark_undone(connection, batch)
+    entries = [{"race_id": row.race_id, "subject": row.subject, "detail": {"verb": row.verb}} for row in rows]
+    record_action(connection, user, "undo", *entries)
+    return list(changes)

@@ -1,0 +1,40 @@
+"""Who did what. One step of a person may be several rows, one for each contest, which share a batch."""
+
+from typing import Any
+from uuid import uuid4
+
+from sqlalchemy import Connection, Row, select
+
+from racecrawl.store.sql import utc_now
+from racecrawl.store.tables import actions
+
+
+def record_action(connection: Connection, user: str, verb: str, *entries: dict[str, Any]) -> str:
+    """An entry has a `subject`, and may have a `race_id`, a `detail`, and a `before` to undo it by."""
+    batch = uuid4().hex
+    blank = {"race_id": None, "detail": None, "before": None}
+    common = {"batch": batch, "user": user, "verb": verb, "done_at": utc_now(), "is_undone": False}
+    if entries:
+        connection.execute(actions.insert(), [blank | common | entry for entry in entries])
+    return batch
+
+
+def batch_rows(connection: Connection, batch: str) -> list[Row[Any]]:
+    return list(connection.execute(select(actions).where(actions.c.batch == batch).order_by(actions.c.id)))
+
+
+def later_action(connection: Connection, rows: list[Row[Any]]) -> Row[Any] | None:
+    """One that still stands, on a contest of this batch."""
+    query = select(actions).where(actions.c.race_id.in_([row.race_id for row in rows]), actions.c.id > rows[-1].id)
+    return connection.execute(query.where(~actions.c.is_undone, actions.c.verb != "undo").limit(1)).first()
+
+
+def mark_undone(connection: Connection, batch: str) -> None:
+    connection.execute(actions.update().where(actions.c.batch == batch).values(is_undone=True))
+
+
+def recent_actions(
+    connection: Connection, *, race_id: int | None = None, offset: int = 0, limit: int = 50
+) -> list[Row[Any]]:
+    query = select(actions).where(*([actions.c.race_id == race_id] if race_id else [])).order_by(actions.c.id.desc())
+    return list(connection.execute(query.offset(offset).limit(limit)))

@@ -1,0 +1,102 @@
+"""Finds and orders contests and notices, for the site, the desk and `export`."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, Select, case, func, or_, select
+
+from racecrawl.extract.lexicon import fold
+from racecrawl.items import InputError
+from racecrawl.store.tables import notices, race, race_words
+
+STATES = ("open", "closing", "closed")
+LIVE = ("new", "published", "rejected")  # the other statuses are deleted and merged
+CLOSING_WITHIN = timedelta(days=7)
+MAX_QUERY = 200
+_MAX_WORDS = 10
+
+
+@dataclass(frozen=True)
+class Filters:
+    today: date
+    query: str | None = None  # each of its words must occur
+    category: str | None = None
+    level: str | None = None
+    state: str | None = None  # one of STATES; `open` includes `closing`
+    due_from: date | None = None
+    due_until: date | None = None
+    statuses: tuple[str, ...] = LIVE
+    to_review: bool = False  # only the new and the changed
+
+    @property
+    def words(self) -> list[str]:
+        words = list(dict.fromkeys((self.query or "").split()))
+        if len(self.query or "") > MAX_QUERY or len(words) > _MAX_WORDS:
+            raise InputError(f"A search holds at most {_MAX_WORDS} words and {MAX_QUERY} characters.")
+        return words
+
+
+def _conditions(filters: Filters) -> list[ColumnElement[bool]]:
+    found: list[ColumnElement[bool]] = [race.c.status.in_(filters.statuses)]
+    if filters.to_review:
+        found.append(or_(race.c.status == "new", race.c.is_changed))
+    # A change to a published contest needs a look even when the contest is over.
+    is_open = or_(race.c.closes_on >= filters.today, race.c.is_changed) if filters.to_review else _is_open(filters)
+    if filters.state:
+        closing = race.c.deadline.between(filters.today, filters.today + CLOSING_WITHIN)
+        found.append({"open": is_open, "closing": closing, "closed": ~is_open}[filters.state])
+    found += [race.c[name] == value for name in ("category", "level") if (value := getattr(filters, name))]
+    found += [race.c.deadline >= filters.due_from] if filters.due_from else []
+    found += [race.c.deadline <= filters.due_until] if filters.due_until else []
+    # Neither database's full-text index finds two Chinese characters, so the folded bytes are scanned.
+    if words := [func.instr(race_words.c.words, fold(word).encode(errors="replace")) > 0 for word in filters.words]:
+        found.append(select(race_words.c.race_id).where(race_words.c.race_id == race.c.id, *words).exists())
+    return found
+
+
+def _is_open(filters: Filters) -> ColumnElement[bool]:
+    return race.c.closes_on >= filters.today
+
+
+def _ordered(filters: Filters, order: str) -> Select[Any]:
+    query = select(race.c.id).where(*_conditions(filters))
+    if order == "urgent":  # the nearest deadline, then the open ones that give none, then the last to close
+        upcoming = case((race.c.deadline >= filters.today, race.c.deadline), else_=date.max)
+        return query.order_by(upcoming, race.c.closes_on.desc(), race.c.id.desc())
+    return query.order_by(*{"latest": (race.c.published_at.desc(), race.c.id.desc()), "id": (race.c.id,)}[order])
+
+
+def find_contests(
+    connection: Connection, filters: Filters, order: str = "urgent", offset: int = 0, limit: int | None = None
+) -> list[int]:
+    """Their ids. `order` is urgent, latest (to be published) or id."""
+    return list(connection.scalars(_ordered(filters, order).offset(offset or None).limit(limit)))
+
+
+def count_contests(connection: Connection, filters: Filters) -> int:
+    return connection.execute(select(func.count()).select_from(race).where(*_conditions(filters))).scalar_one()
+
+
+def notice_conditions(filters: Filters) -> list[ColumnElement[bool]]:
+    """A notice is searched by its title, and is open until its deadline."""
+    deadline = notices.c.deadline
+    found = [notices.c.title.icontains(word, autoescape=True) for word in filters.words]
+    found += [notices.c.category == filters.category] if filters.category else []
+    found += [notices.c.details["level"].as_string() == filters.level] if filters.level else []
+    if filters.state:
+        closing = deadline.between(filters.today, filters.today + CLOSING_WITHIN)
+        states = {"open": deadline >= filters.today, "closing": closing, "closed": deadline < filters.today}
+        found.append(states[filters.state])
+    found += [deadline >= filters.due_from] if filters.due_from else []
+    found += [deadline <= filters.due_until] if filters.due_until else []
+    return found
+
+
+def set_aside_notices(
+    connection: Connection, filters: Filters, kind: str | None, offset: int, limit: int
+) -> list[Row[Any]]:
+    """Those that belong to no contest, the last found first."""
+    conditions = [notices.c.race_id.is_(None), *notice_conditions(filters), *([notices.c.kind == kind] if kind else [])]
+    query = select(*notices.c["id", "url", "source", "kind", "title", "published", "details"]).where(*conditions)
+    return list(connection.execute(query.order_by(notices.c.id.desc()).offset(offset).limit(limit)))

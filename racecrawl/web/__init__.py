@@ -1,0 +1,15 @@
+"""The public site and the review desk. It never imports Scrapy."""
+
+from flask import Flask
+
+from racecrawl.web import desk, errors, languages, public, security, wording
+from racecrawl.web.context import Site
+
+
+def create_app(site: Site) -> Flask:
+    app = Flask(__name__)
+    app.extensions["racecrawl"] = site
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    for part in (security, languages, wording, errors, public, desk):
+        part.install(app)
+    return app

@@ -1,0 +1,7 @@
+"""The public site: published contests only."""
+
+from flask import Flask
+
+
+def install(app: Flask) -> None:
+    pass

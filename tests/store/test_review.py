@@ -1,0 +1,102 @@
+"""An editor's work outlasts every crawl."""
+
+from datetime import date
+
+import pytest
+
+from racecrawl.catalog import review
+from racecrawl.catalog.changes import changes_of
+from racecrawl.catalog.contests import load_contests
+from racecrawl.catalog.fields import FieldError, clean_fields
+from racecrawl.catalog.ingest import ingest
+from racecrawl.extract.lexicon import load_lexicon
+from racecrawl.items import Notice
+from racecrawl.store.actions import recent_actions
+from racecrawl.store.browse import Filters, find_contests
+
+TODAY = date(2031, 5, 1)
+
+
+def crawl(database, name, deadline=date(2031, 5, 20), kind="contest"):
+    text = f"{name}现已开始报名。\n报名截止：{deadline}"
+    notice = Notice(f"https://example.edu/{name}", kind=kind, title=name, text=text, deadline=deadline)
+    return database.write(ingest, [notice])[0]
+
+
+def contest(database, race_id):
+    return database.read(load_contests, [race_id], with_text=True)[0]
+
+
+def found(database, **filters):
+    return database.read(find_contests, Filters(TODAY, **filters))
+
+
+def test_an_edit_survives_a_change_which_returns_the_contest_to_the_queue(database):
+    race_id = crawl(database, "机器人大赛").race_id
+    database.write(review.edit, "li", race_id, {"title": "校园机器人大赛"})
+    database.write(review.set_status, "li", "publish", [race_id])
+    crawl(database, "机器人大赛")
+    assert found(database, to_review=True) == []
+
+    crawl(database, "机器人大赛", date(2031, 6, 1))
+    now = contest(database, race_id)
+    assert (now.title, now.deadline, now.status) == ("校园机器人大赛", date(2031, 6, 1), "published")
+    assert found(database, to_review=True) == [race_id]
+    changes = database.read(changes_of, race_id)
+    assert [(each.name, each.before, each.after) for each in changes.fields] == [
+        ("deadline", "2031-05-20", "2031-06-01")
+    ]
+    assert changes.passages[0].added == ["报名截止：2031-06-01"]
+    database.write(review.set_status, "wang", "publish", [race_id])
+    assert found(database, to_review=True) == []
+    log = [(each.user, each.verb) for each in database.read(recent_actions, race_id=race_id)]
+    assert log == [("wang", "publish"), ("li", "publish"), ("li", "edit")]
+
+
+def test_a_deleted_contest_stays_deleted(database):
+    race_id = crawl(database, "机器人大赛").race_id
+    database.write(review.set_status, "li", "delete", [race_id])
+    crawl(database, "机器人大赛", date(2031, 6, 1))
+    assert found(database) == []
+
+
+def test_steps_are_undone_in_turn(database):
+    one, other = crawl(database, "机器人大赛"), crawl(database, "摄影比赛")
+    ids = [one.race_id, other.race_id]
+    published = database.write(review.set_status, "li", "publish", ids)
+    merged = database.write(review.merge, "li", one.race_id, ids)
+    assert len(contest(database, one.race_id).urls) == 2
+    split = database.write(review.split, "li", one.race_id, [other.id])
+    assert found(database) == [split.added, one.race_id]
+    with pytest.raises(review.ReviewError, match="later step"):
+        database.write(review.undo, "li", published.batch)
+    for step in (split, merged, published):
+        database.write(review.undo, "li", step.batch)
+    assert found(database, statuses=("new",)) == found(database) == ids[::-1]
+    assert [contest(database, each).urls for each in ids] == [[one.notice.url], [other.notice.url]]
+
+
+def test_a_rescued_notice_stays_a_contest(database):
+    saved = crawl(database, "读书月", kind="other")
+    race_id = database.write(review.rescue, "li", saved.id).added
+    crawl(database, "读书月", date(2031, 6, 1), kind="other")
+    assert contest(database, race_id).deadline == date(2031, 6, 1)
+
+
+def test_the_most_urgent_come_first_and_search_finds_two_characters(database):
+    days = {"迟的AI赛": date(2031, 7, 1), "过期的比赛": date(2031, 4, 1), "無期的攝影賽": None, "急的比赛": TODAY}
+    late, over, undated, soon = (crawl(database, name, day).race_id for name, day in days.items())
+    assert found(database) == [soon, late, over, undated]
+    assert found(database, state="closing") == [soon]
+    assert found(database, query="摄影") == [undated]
+    assert found(database, query="ａi 报名") == [late]
+    assert found(database, query="%") == []
+
+
+def test_typed_fields_are_cleaned_or_named():
+    typed = {"deadline": "２０３１年5月2日", "organizers": "甲；乙", "category": "体育竞技", "fee": " ", "status": "x"}
+    cleaned = {"deadline": date(2031, 5, 2), "organizers": ["甲", "乙"], "category": "sports", "fee": None}
+    assert clean_fields(typed, load_lexicon()) == cleaned
+    for name, value in {"url": "javascript:alert(1)", "deadline": "2031-02-30", "deadline_time": "24:30"}.items():
+        with pytest.raises(FieldError, match=name):
+            clean_fields({name: value}, load_lexicon())
