@@ -8,10 +8,13 @@ INSTALLED_DEV := .venv/installed-dev
 override SEEDS := $(value SEEDS)
 export SEEDS
 
-.PHONY: crawl test check
+.PHONY: crawl serve test check
 
 crawl: $(INSTALLED)
 	@$(BIN)/scrapy crawl race $${SEEDS:+-a "seeds=$$SEEDS"}
+
+serve: $(INSTALLED)
+	@$(BIN)/racecrawl serve
 
 test: $(INSTALLED_DEV)
 	$(BIN)/pytest -n auto

@@ -29,6 +29,9 @@ RACECRAWL_BROWSER = None
 RACECRAWL_RENDER_WAIT = 15
 RACECRAWL_MIRROR_DIR = None
 RACECRAWL_WARC_DIR = None
+RACECRAWL_SITE_NAME = None
+RACECRAWL_SITE_URL = None
+RACECRAWL_NOTIFY = None
 
 globals().update({name: value for name, value in os.environ.items() if name.startswith("RACECRAWL_") and value})
 # At the first cookie, Scrapy would stop to download the public suffix list. The packaged copy serves as well.
