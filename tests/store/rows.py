@@ -1,12 +1,11 @@
 """Notices and pictures to store, and ways to see what was stored."""
 
 import hashlib
-from datetime import date
 
 from sqlalchemy import func, select
 
 from racecrawl.items import Image, Notice
-from racecrawl.store.browse import Filters, iter_notices
+from racecrawl.store.notices import iter_rows, to_notice
 
 
 def notice(name=1, **fields):
@@ -24,4 +23,4 @@ def count(database, table):
 
 def stored(database):
     with database.reading() as connection:
-        return list(iter_notices(connection, Filters(date.today())))
+        return list(map(to_notice, iter_rows(connection)))
