@@ -8,6 +8,7 @@ from flask_babel import format_date
 
 from racecrawl.catalog.fields import LEVEL_LABELS
 from racecrawl.extract.facts.category import category_labels
+from racecrawl.store.browse import CLOSING_WITHIN
 from racecrawl.web.context import site
 from racecrawl.web.languages import language
 
@@ -37,5 +38,6 @@ def install(app: Flask) -> None:
         "levels": levels,
         "here": here,
         "today": date.today,
+        "closing_days": CLOSING_WITHIN.days,
     }
     app.jinja_env.filters["day"] = day
