@@ -1,0 +1,33 @@
+"""Logging a Flask test client in, through the real form."""
+
+from functools import cache
+
+from racecrawl.catalog.users import add_user, hash_password
+from racecrawl.markup import parse
+from racecrawl.store.users import find_user
+
+NAME = "editor"
+PASSWORD = "plum rain in june"
+
+_hashed = cache(hash_password)
+
+
+def make_user(database, name=NAME):
+    if not database.read(find_user, name=name):
+        database.write(add_user, name, _hashed(PASSWORD), "test")
+
+
+def csrf_token(client, path="/admin/login"):
+    return parse(client.get(path).text).css_first("input[name=csrf_token]").attributes["value"]
+
+
+def try_login(client, name=NAME, password=PASSWORD, path="/admin/login", **options):
+    return client.post(path, data={"name": name, "password": password, "csrf_token": csrf_token(client)}, **options)
+
+
+def log_in(client, name=NAME):
+    """Creates the user if need be. From then on the client sends its CSRF token with every request."""
+    make_user(client.application.extensions["racecrawl"].database, name)
+    assert try_login(client, name).status_code == 303
+    client.environ_base["HTTP_X_CSRFTOKEN"] = csrf_token(client, "/admin/password")
+    return client
