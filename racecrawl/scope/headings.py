@@ -20,4 +20,9 @@ _HEADINGS = {
     "insecure": "忽略证书 不验证证书",
     "json_fields": "json字段 字段映射",
 }
-SOURCE_COLUMNS = Columns({name: others.split() for name, others in _HEADINGS.items()}, key="url")
+SOURCE_COLUMNS = Columns(
+    {name: others.split() for name, others in _HEADINGS.items()},
+    key="url",
+    foreign=["deadline", "截止日期", "截止时间", "报名截止", "报名截止日期", "报名截止时间", "fname"],
+    advice="A sheet of contests is read by `racecrawl import FILE`. If these are sources, remove that column.",
+)
