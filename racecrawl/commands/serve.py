@@ -1,5 +1,6 @@
 import argparse
 import json
+import logging
 import os
 import socket
 from typing import TYPE_CHECKING, Any
@@ -86,11 +87,12 @@ class Command(PlainCommand):
             host, port = listener.getsockname()[:2]
             host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
             address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-            link = getattr(desk, "setup_link", lambda *_: None)(app, url or address)
+            link = desk.setup_link(app, url or address)
             print(f"Serving on {address}")
             if link:
                 print(f"Create the administrator, once, at {link}")
             print(f"The review desk is at {url or address}/admin. Ctrl+C stops the server.", flush=True)
+            logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever one request waits
             server.run()
 
     def _environment(self, database: "Database") -> dict[str, str]:

@@ -1,5 +1,6 @@
 """Finds and orders contests and notices, for the site, the desk and `export`."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
@@ -8,13 +9,13 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, case, func, or_, 
 
 from racecrawl.extract.lexicon import fold
 from racecrawl.items import InputError
-from racecrawl.store.tables import notices, race, race_words
+from racecrawl.store.tables import images, notices, race, race_words
 
 STATES = ("open", "closing", "closed")
 LIVE = ("new", "published", "rejected")  # the other statuses are deleted and merged
 CLOSING_WITHIN = timedelta(days=7)
 MAX_QUERY = 200
-_MAX_WORDS = 10
+MAX_WORDS = 10
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,8 @@ class Filters:
     @property
     def words(self) -> list[str]:
         words = list(dict.fromkeys((self.query or "").split()))
-        if len(self.query or "") > MAX_QUERY or len(words) > _MAX_WORDS:
-            raise InputError(f"A search holds at most {_MAX_WORDS} words and {MAX_QUERY} characters.")
+        if len(self.query or "") > MAX_QUERY or len(words) > MAX_WORDS:
+            raise InputError(f"A search holds at most {MAX_WORDS} words and {MAX_QUERY} characters.")
         return words
 
 
@@ -44,11 +45,11 @@ def _conditions(filters: Filters) -> list[ColumnElement[bool]]:
     # A change to a published contest needs a look even when the contest is over.
     is_open = or_(race.c.closes_on >= filters.today, race.c.is_changed) if filters.to_review else _is_open(filters)
     if filters.state:
-        closing = race.c.deadline.between(filters.today, filters.today + CLOSING_WITHIN)
+        closing = _is_due(filters.today, filters.today + CLOSING_WITHIN)
         found.append({"open": is_open, "closing": closing, "closed": ~is_open}[filters.state])
     found += [race.c[name] == value for name in ("category", "level") if (value := getattr(filters, name))]
-    found += [race.c.deadline >= filters.due_from] if filters.due_from else []
-    found += [race.c.deadline <= filters.due_until] if filters.due_until else []
+    if filters.due_from or filters.due_until:
+        found.append(_is_due(filters.due_from or date.min, filters.due_until or date.max))
     # Neither database's full-text index finds two Chinese characters, so the folded bytes are scanned.
     if words := [func.instr(race_words.c.words, fold(word).encode(errors="replace")) > 0 for word in filters.words]:
         found.append(select(race_words.c.race_id).where(race_words.c.race_id == race.c.id, *words).exists())
@@ -59,10 +60,20 @@ def _is_open(filters: Filters) -> ColumnElement[bool]:
     return race.c.closes_on >= filters.today
 
 
+def _is_due(first: date, last: date) -> ColumnElement[bool]:
+    """Where its levels have different deadlines, `closes_on` is the last of them."""
+    either = or_(race.c.deadline.between(first, last), race.c.closes_on.between(first, last))
+    return race.c.deadline.is_not(None) & either
+
+
 def _ordered(filters: Filters, order: str) -> Select[Any]:
     query = select(race.c.id).where(*_conditions(filters))
     if order == "urgent":  # the nearest deadline, then the open ones that give none, then the last to close
-        upcoming = case((race.c.deadline >= filters.today, race.c.deadline), else_=date.max)
+        upcoming = case(
+            (race.c.deadline >= filters.today, race.c.deadline),
+            (race.c.deadline.is_not(None) & _is_open(filters), race.c.closes_on),
+            else_=date.max,
+        )
         return query.order_by(upcoming, race.c.closes_on.desc(), race.c.id.desc())
     return query.order_by(*{"latest": (race.c.published_at.desc(), race.c.id.desc()), "id": (race.c.id,)}[order])
 
@@ -76,6 +87,29 @@ def find_contests(
 
 def count_contests(connection: Connection, filters: Filters) -> int:
     return connection.execute(select(func.count()).select_from(race).where(*_conditions(filters))).scalar_one()
+
+
+def page_of_contests(
+    connection: Connection, filters: Filters, order: str, offset: int, limit: int
+) -> tuple[list[int], int]:
+    """Their ids, and how many there are on all pages. A search reads the words once for both."""
+    if filters.words:
+        query = _ordered(filters, order).add_columns(func.count().over())
+        if rows := connection.execute(query.offset(offset).limit(limit)).all():
+            return [row[0] for row in rows], rows[0][1]
+        return [], count_contests(connection, filters) if offset else 0
+    return find_contests(connection, filters, order, offset, limit), count_contests(connection, filters)
+
+
+def contest_deadlines(connection: Connection, filters: Filters) -> list[Row[Any]]:
+    """Just enough for a calendar."""
+    query = select(*race.c["id", "title", "deadline", "closes_on"]).where(*_conditions(filters))
+    return list(connection.execute(query.order_by(race.c.id)))
+
+
+def picture_sizes(connection: Connection, hashes: Collection[str]) -> dict[str, tuple[int, int]]:
+    query = select(*images.c["sha256", "width", "height"]).where(images.c.sha256.in_(hashes))
+    return {row.sha256: (row.width, row.height) for row in connection.execute(query)} if hashes else {}
 
 
 def notice_conditions(filters: Filters) -> list[ColumnElement[bool]]:

@@ -1,6 +1,7 @@
 """The public site and the review desk. It never imports Scrapy."""
 
 from flask import Flask
+from flask.json.provider import DefaultJSONProvider
 
 from racecrawl.web import desk, errors, languages, public, security, wording
 from racecrawl.web.context import Site
@@ -10,6 +11,8 @@ def create_app(site: Site) -> Flask:
     app = Flask(__name__)
     app.extensions["racecrawl"] = site
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.json = DefaultJSONProvider(app)
+    app.json.ensure_ascii = app.json.sort_keys = False
     for part in (security, languages, wording, errors, public, desk):
         part.install(app)
     return app

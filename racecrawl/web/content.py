@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from html import unescape
 from io import BytesIO
 
@@ -12,6 +13,7 @@ from markupsafe import Markup, escape
 
 from racecrawl.extract.page.media import sanitise
 from racecrawl.items import Image, Notice
+from racecrawl.store.database import Database
 from racecrawl.store.images import load_image
 from racecrawl.web.context import site
 
@@ -73,11 +75,12 @@ def picture_response(sha256: str, *, public: bool, width: int | None = None) -> 
     if request.if_none_match.contains(sha256):
         response = Response(status=304)
     else:
-        image = site().database.read(load_image, sha256)
-        if not image or image.media_type not in _RASTERS:
-            abort(404)
-        small = _shrink(image, width) if width else None
-        response = Response(small or image.data, mimetype="image/jpeg" if small else image.media_type)
+        database = site().database
+        if width and (small := _thumbnail(database, sha256, width)):
+            response = Response(small, mimetype="image/jpeg")
+        else:
+            image = _raster(database, sha256)
+            response = Response(image.data, mimetype=image.media_type)
     response.set_etag(sha256)
     # Short for the public, so that a withdrawn contest's pictures soon leave shared caches too.
     response.headers["Cache-Control"] = "public, max-age=600" if public else "private, max-age=3600"
@@ -85,7 +88,16 @@ def picture_response(sha256: str, *, public: bool, width: int | None = None) -> 
     return response
 
 
-def _shrink(image: Image, width: int) -> bytes | None:
+def _raster(database: Database, sha256: str) -> Image:
+    image = database.read(load_image, sha256)
+    if not image or image.media_type not in _RASTERS:
+        abort(404)
+    return image
+
+
+@lru_cache(maxsize=500)
+def _thumbnail(database: Database, sha256: str, width: int) -> bytes | None:
+    image = _raster(database, sha256)
     try:
         with PIL.Image.open(BytesIO(image.data)) as original:
             original.draft("RGB", (width, width))

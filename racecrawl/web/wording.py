@@ -4,13 +4,19 @@ from datetime import date
 from urllib.parse import urlencode
 
 from flask import Flask, request
-from flask_babel import format_date
+from flask_babel import format_date, gettext
 
 from racecrawl.catalog.fields import LEVEL_LABELS
 from racecrawl.extract.facts.category import category_labels
+from racecrawl.items import Contest, LevelDeadline
+from racecrawl.scope.urls import host_of, is_http
 from racecrawl.store.browse import CLOSING_WITHIN
 from racecrawl.web.context import site
 from racecrawl.web.languages import language
+
+
+def site_title() -> str:
+    return site().name or str(gettext("Contest Board"))
 
 
 def categories() -> dict[str, str]:
@@ -25,6 +31,25 @@ def day(value: date | None) -> str:
     return str(format_date(value, "y年M月d日" if language() == "zh" else "d MMM y")) if value else ""
 
 
+def month(value: date, *, with_year: bool = True) -> str:
+    patterns = ("y年M月", "MMMM y") if with_year else ("M月", "MMM")
+    return str(format_date(value, patterns[language() == "en"]))
+
+
+def weekday(value: date) -> str:
+    return str(format_date(value, "EEE"))
+
+
+def next_deadline(contest: Contest) -> LevelDeadline | None:
+    """Its own, or a higher level's once that has passed."""
+    if not contest.deadline:
+        return None
+    level = next((each.level for each in contest.deadlines if each.date == contest.deadline), None)
+    own = LevelDeadline(level, contest.deadline, contest.deadline_time)
+    later = sorted(contest.deadlines, key=lambda each: each.date)
+    return next((each for each in (own, *later) if each.date >= date.today()), own)
+
+
 def here(**changes: object) -> str:
     """This page with other parameters. None removes one."""
     parameters = {name: value for name, value in (request.args.to_dict() | changes).items() if value not in (None, "")}
@@ -34,10 +59,13 @@ def here(**changes: object) -> str:
 def install(app: Flask) -> None:
     app.jinja_env.globals |= {
         "site": site,
+        "site_title": site_title,
+        "next_deadline": next_deadline,
         "categories": categories,
         "levels": levels,
         "here": here,
         "today": date.today,
         "closing_days": CLOSING_WITHIN.days,
     }
-    app.jinja_env.filters["day"] = day
+    app.jinja_env.filters |= {"day": day, "month": month, "weekday": weekday, "host": host_of}
+    app.jinja_env.tests["web_address"] = lambda url: bool(url) and is_http(url)

@@ -2,6 +2,10 @@
 
 from flask import Flask
 
+from racecrawl.web.public import api, feeds, pages, query
+
 
 def install(app: Flask) -> None:
-    pass
+    app.jinja_env.globals["filtered_url"] = query.filtered_url
+    for part in (pages, feeds, api):
+        app.register_blueprint(part.blueprint)

@@ -1,0 +1,119 @@
+"""The parameters that every public list takes, and the only two ways in which public views reach contests."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, NoReturn
+
+from flask import abort, redirect, request, url_for
+from flask_babel import gettext as _
+
+from racecrawl.catalog.contests import load_contests
+from racecrawl.catalog.fields import FieldError, clean_fields
+from racecrawl.items import Contest, InputError
+from racecrawl.store.browse import MAX_QUERY, MAX_WORDS, STATES, Filters, page_of_contests
+from racecrawl.web.context import site
+from racecrawl.web.wording import categories, levels
+
+_FILTERS = ("q", "category", "level", "state", "from", "until")
+_ORDERS = ("urgent", "latest", "id")
+_MAX_PAGE = 1_000_000
+
+
+@dataclass
+class Listing:
+    contests: list[Contest]
+    total: int
+    page: int
+    size: int
+
+    @property
+    def has_next(self) -> bool:
+        return self.page * self.size < self.total
+
+
+def _given(name: str) -> str:
+    return request.args.get(name, "").strip()
+
+
+def _refuse_choice(name: str, choices: Collection[str]) -> NoReturn:
+    abort(400, _("“%(name)s” must be one of: %(choices)s.", name=name, choices=", ".join(choices)))
+
+
+def _choice(name: str, choices: Collection[str]) -> str | None:
+    if (value := _given(name).lower()) and value not in choices:
+        _refuse_choice(name, choices)
+    return value or None
+
+
+def _field(name: str, field: str, choices: Collection[str] = ()) -> Any:
+    """Read as the desk reads that field, so a label or another spelling of a date serves too."""
+    try:
+        return clean_fields({field: _given(name)}, site().lexicon)[field]
+    except FieldError:
+        if choices:
+            _refuse_choice(name, choices)
+        abort(400, _("“%(name)s” must be a date, such as 2026-05-20.", name=name))
+
+
+def number(name: str, default: int, most: int) -> int:
+    value = _given(name) or str(default)
+    if not (value.isdecimal() and len(value) < 10 and 1 <= int(value) <= most):
+        abort(400, _("“%(name)s” must be a number from 1 to %(most)s.", name=name, most=most))
+    return int(value)
+
+
+def read_filters() -> Filters:
+    state = _choice("state", (*STATES, "all"))
+    filters = Filters(
+        today=date.today(),
+        query=_given("q") or None,
+        category=_field("category", "category", categories()),
+        level=_field("level", "level", levels()),
+        state=None if state == "all" else state,
+        due_from=_field("from", "deadline"),
+        due_until=_field("until", "deadline"),
+        statuses=("published",),
+    )
+    try:
+        filters.words  # noqa: B018
+    except InputError:
+        abort(
+            400, _("A search holds at most %(words)s words and %(most)s characters.", words=MAX_WORDS, most=MAX_QUERY)
+        )
+    return filters
+
+
+def filtered_url(endpoint: str, **changes: Any) -> str:
+    """Another view with this one's filters. None removes one."""
+    values = {name: _given(name) for name in _FILTERS} | changes
+    return url_for(endpoint, **{name: value for name, value in values.items() if value})
+
+
+def absolute(path: str) -> str:
+    """`path` comes from url_for."""
+    return (site().url or request.url_root.rstrip("/")) + path.removeprefix(request.script_root)
+
+
+def listing(filters: Filters, size: int, *, order: str = "urgent", with_text: bool = False) -> Listing:
+    page, order = number("page", 1, _MAX_PAGE), _choice("order", _ORDERS) or order
+    with site().database.reading() as connection:
+        ids, total = page_of_contests(connection, filters, order, (page - 1) * size, size)
+        contests = load_contests(connection, ids, with_text=with_text)
+    # An editor may have withdrawn one between the two queries.
+    return Listing([each for each in contests if each.status == "published"], total, page, size)
+
+
+def published(contest_id: int, *, with_text: bool = False) -> Contest:
+    """Otherwise the request ends: with a redirect if it was merged into a published contest, or else as not found."""
+    wanted, seen = contest_id, set()
+    with site().database.reading() as connection:
+        while (found := load_contests(connection, [wanted], with_text=with_text)) and found[0].status == "merged":
+            seen.add(wanted)
+            if (wanted := found[0].merged_into or 0) in seen:
+                break
+    if not found or found[0].status != "published":
+        abort(404)
+    if wanted != contest_id:  # not for good, since a merge can be undone
+        abort(redirect(url_for(str(request.endpoint), **{**(request.view_args or {}), "contest_id": wanted})))
+    return found[0]
