@@ -225,6 +225,28 @@ race_words = _table(
     Column("words", Bytes, nullable=False),
 )
 
+# What matching knows of each call and result. An owner is a notice's id, or minus the id of a typed contest.
+match_profiles = _table(
+    "match_profiles",
+    Column("owner", Id, primary_key=True, autoincrement=False),
+    Column("profile", JSON, nullable=False),
+)
+
+# Only owners that share a key are compared. A key takes a few owners and no more.
+match_keys = _table(
+    "match_keys",
+    Column("match_key", BigInteger, primary_key=True, autoincrement=False),
+    Column("owner", Id, primary_key=True, autoincrement=False, index=True),
+)
+
+# Contests that may be one. Each pair stands both ways round.
+race_pairs = _table(
+    "race_pairs",
+    Column("race_id", Id, primary_key=True, autoincrement=False),
+    Column("other_id", Id, primary_key=True, autoincrement=False, index=True),
+    Column("reason", Word),  # none once an editor has dismissed it
+)
+
 # Rows that exist to be locked.
 mutexes = _table("mutexes", Column("name", Word, primary_key=True))
 

@@ -91,6 +91,19 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name"),
     )
     _create(
+        "match_keys",
+        sa.Column("match_key", sa.BigInteger(), nullable=False, autoincrement=False),
+        sa.Column("owner", Id, nullable=False, autoincrement=False),
+        sa.PrimaryKeyConstraint("match_key", "owner"),
+    )
+    _index("ix_match_keys_owner", "match_keys", ["owner"])
+    _create(
+        "match_profiles",
+        sa.Column("owner", Id, nullable=False, autoincrement=False),
+        sa.Column("profile", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("owner"),
+    )
+    _create(
         "mutexes",
         sa.Column("name", sa.String(length=64), nullable=False),
         sa.PrimaryKeyConstraint("name"),
@@ -155,6 +168,14 @@ def upgrade() -> None:
         "race",
         ["status", "closes_on", "deadline", "category", "level", "is_changed", "published_at"],
     )
+    _create(
+        "race_pairs",
+        sa.Column("race_id", Id, nullable=False, autoincrement=False),
+        sa.Column("other_id", Id, nullable=False, autoincrement=False),
+        sa.Column("reason", sa.String(length=64)),
+        sa.PrimaryKeyConstraint("race_id", "other_id"),
+    )
+    _index("ix_race_pairs_other_id", "race_pairs", ["other_id"])
     _create(
         "race_words",
         sa.Column("race_id", Id, nullable=False, autoincrement=False),
