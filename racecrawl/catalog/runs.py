@@ -27,6 +27,10 @@ def run_records(connection: Connection, count: int) -> list[dict[str, Any]]:
     return [run_record(connection, row) for row in recent_runs(connection, count)]
 
 
+def live_records(connection: Connection) -> list[dict[str, Any]]:
+    return [run_record(connection, row) for row in live_runs(connection)]
+
+
 def report_of(connection: Connection, run_id: int | None) -> dict[str, Any]:
     """Of the latest run, unless one is named."""
     if run_id is None:

@@ -1,7 +1,6 @@
 import argparse
 import json
 from collections import Counter
-from datetime import datetime
 
 from scrapy.exceptions import UsageError
 
@@ -23,7 +22,7 @@ class Command(PlainCommand):
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from racecrawl.catalog.status import status_records
-        from racecrawl.terminal import print_table
+        from racecrawl.terminal import local_time, print_table
 
         if args:
             raise UsageError(f"unknown argument: {args[0]}")
@@ -43,14 +42,10 @@ class Command(PlainCommand):
                     each["id"],
                     each["state"],
                     "\n".join(filter(None, [each["name"], each["source"], each["reason"], each["advice"]])),
-                    _local(each["last_success"]),
-                    _local(each["last_new_notice"]),
+                    local_time(each["last_success"]),
+                    local_time(each["last_new_notice"]),
                 ]
                 for each in records
             )
             print_table(["No.", "State", "Source and reason", "Last success", "Last new notice"], rows)
             print("Sources: " + ", ".join(f"{count} {state}" for state, count in states.items()))
-
-
-def _local(moment: str | None) -> str | None:
-    return moment and f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d %H:%M}"

@@ -1,10 +1,11 @@
 """Saved sources with their rules, and the + and - lines that came with them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, func, select
+from sqlalchemy import Connection, Row, Select, case, func, or_, select
 
 from racecrawl.rules import merge_rules
 from racecrawl.scope.seeds import Seed
@@ -13,6 +14,10 @@ from racecrawl.store.sql import key_of, update_by_id, upsert, utc_now
 from racecrawl.store.tables import directives, notices, requests, sources
 
 PAGE = 2000
+# In the order in which they are listed.
+GROUPS = ("broken", "new", "ok", "paused")
+
+_GROUP = case((sources.c.is_paused, 3), (sources.c.state.is_(None), 1), (sources.c.state == "ok", 2), else_=0)
 
 
 def source_url_key(url: str) -> str:
@@ -104,9 +109,45 @@ def find_sources(connection: Connection, spider: str | None, **wanted: object) -
     return list(connection.execute(query.order_by(sources.c.id)))
 
 
-def notice_counts(connection: Connection) -> dict[str, Row[Any]]:
+def active_spiders(connection: Connection) -> list[str]:
+    return sorted(connection.scalars(select(sources.c.spider).where(~sources.c.is_paused).distinct()))
+
+
+def _named(query: Select[Any], words: str) -> Select[Any]:
+    for word in words.split():
+        query = query.where(or_(*(column.icontains(word, autoescape=True) for column in sources.c["name", "url"])))
+    return query
+
+
+def group_sizes(connection: Connection, words: str) -> dict[str, int]:
+    """Of the sources with all the words in their name or URL."""
+    query = _named(select(_GROUP.label("place"), func.count()), words).group_by("place")
+    return dict.fromkeys(GROUPS, 0) | {GROUPS[place]: size for place, size in connection.execute(query)}
+
+
+def sources_by_health(connection: Connection, group: str | None, words: str, offset: int, limit: int) -> list[Row[Any]]:
+    query = _named(select(sources), words).where(*([GROUPS.index(group) == _GROUP] if group else []))
+    return list(connection.execute(query.order_by(_GROUP, sources.c.id).offset(offset).limit(limit)))
+
+
+def new_notices(connection: Connection, keys: Collection[str], after: datetime, until: datetime) -> dict[str, int]:
+    """By `key_of` their source."""
+    query = select(notices.c.source_key, func.count()).where(notices.c.source_key.in_(keys))
+    query = query.where(notices.c.created_at > after, notices.c.created_at <= until)
+    return dict(connection.execute(query.group_by(notices.c.source_key)).all())
+
+
+def latest_notices(connection: Connection, source: str, count: int) -> list[Row[Any]]:
+    query = select(*notices.c["url", "title", "kind", "published", "deadline"])
+    query = query.where(notices.c.source_key == key_of(source)).order_by(notices.c.created_at.desc())
+    return list(connection.execute(query.limit(count)))
+
+
+def notice_counts(connection: Connection, keys: Collection[str] | None = None) -> dict[str, Row[Any]]:
     """The `total` of notices and the time of the `latest`, by `key_of` their source."""
     query = select(notices.c.source_key, func.count().label("total"), func.max(notices.c.created_at).label("latest"))
+    if keys is not None:
+        query = query.where(notices.c.source_key.in_(keys))
     return {row.source_key: row for row in connection.execute(query.group_by(notices.c.source_key))}
 
 

@@ -14,8 +14,8 @@ def find_user(connection: Connection, **wanted: object) -> Row[Any] | None:
     return connection.execute(select(users).filter_by(**wanted).limit(1)).first()
 
 
-def all_users(connection: Connection) -> list[Row[Any]]:
-    return list(connection.execute(select(users.c.name, users.c.created_at).order_by(users.c.id)))
+def user_names(connection: Connection) -> list[str]:
+    return list(connection.scalars(select(users.c.name).order_by(users.c.id)))
 
 
 def insert_user(connection: Connection, name: str, password_hash: str) -> None:

@@ -7,6 +7,7 @@ import pkgutil
 import secrets
 from datetime import timedelta
 from importlib import import_module
+from urllib.parse import urlsplit
 
 from flask import Blueprint, Flask, Response, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
@@ -30,7 +31,7 @@ def install(app: Flask) -> None:
     app.config.update(
         SECRET_KEY=site.database.write(first_value, "cookie key", secrets.token_hex(32)),
         SESSION_COOKIE_NAME="racecrawl_desk",
-        SESSION_COOKIE_PATH=HOME,
+        SESSION_COOKIE_PATH=urlsplit(site.url or "").path.rstrip("/") + HOME,
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_COOKIE_SECURE=(site.url or "").lower().startswith("https:"),
         SESSION_REFRESH_EACH_REQUEST=False,

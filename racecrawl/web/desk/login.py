@@ -47,7 +47,7 @@ def load_user(session_key: str) -> User | None:
 @pages.route("/login", methods=["GET", "POST"])
 def log_in() -> ResponseReturnValue:
     wanted = request.args.get("next", "")
-    target = wanted if _DESK_PAGE.fullmatch(wanted) else HOME
+    target = request.script_root + (wanted if _DESK_PAGE.fullmatch(wanted) else HOME)
     if request.method != "POST":
         return redirect(target) if current_user.is_authenticated else _form("login")
     try:
@@ -77,7 +77,7 @@ def set_up(token: str) -> ResponseReturnValue:
     if problem := _password_problem():
         return _form("setup", problem)
     user = database.write(users.add_first_user, token, name, users.hash_password(request.form["password"]))
-    return _enter(user, f"{HOME}/sources") if user else abort(404)
+    return _enter(user, url_for("desk.sources.board")) if user else abort(404)
 
 
 @pages.route("/password", methods=["GET", "POST"])
@@ -148,7 +148,7 @@ def _enter(user: Row[Any], target: str) -> ResponseReturnValue:
         _BROWSER_COOKIE,
         _signer().dumps([user.name, secrets.token_hex(8)]),
         max_age=timedelta(days=365),
-        path=HOME,
+        path=current_app.config["SESSION_COOKIE_PATH"],
         secure=current_app.config["SESSION_COOKIE_SECURE"],
         httponly=True,
         samesite="Lax",

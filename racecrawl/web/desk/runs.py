@@ -1,0 +1,134 @@
+"""Crawls: starting them, watching them, pausing them, and their reports."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from flask import Blueprint, abort, current_app, flash, redirect, render_template, url_for
+from flask.blueprints import BlueprintSetupState
+from flask.typing import ResponseReturnValue
+from flask_babel import gettext as _
+from flask_login import current_user
+from sqlalchemy import Row
+
+from racecrawl.catalog import runs
+from racecrawl.items import InputError
+from racecrawl.store.actions import record_action
+from racecrawl.store.runs import find_run
+from racecrawl.store.sources import active_spiders, saved_directives
+from racecrawl.terminal import local_time
+from racecrawl.web.context import site
+from racecrawl.web.desk.jobs import Job, Jobs
+from racecrawl.web.desk.reasons import reason
+
+MAX_CRAWLS = 4
+MAX_CRAWL_SECONDS = 12 * 3600
+NUMBER = f"<int(max={2**63 - 1}):number>"
+
+_LISTED = 30
+
+pages = Blueprint("runs", __name__, url_prefix="/runs")
+pages.add_app_template_filter(reason)
+pages.add_app_template_filter(local_time)
+
+
+@dataclass(frozen=True)
+class Crawl:
+    spider: str
+    url: str | None = None  # of one source, or else all of them
+    name: str | None = None
+
+
+@pages.record_once
+def _prepare(state: BlueprintSetupState) -> None:
+    environment = state.app.extensions["racecrawl"].environment
+    state.app.extensions["crawls"] = Jobs(environment, MAX_CRAWLS, MAX_CRAWL_SECONDS)
+
+
+def _crawls() -> Jobs:
+    found: Jobs = current_app.extensions["crawls"]
+    return found
+
+
+def start_crawl(source: Row[Any] | None) -> ResponseReturnValue:
+    """Of one source, or of all that are not paused."""
+    database = site().database
+    if source:
+        wanted = [Crawl(source.spider, source.url, source.name)]
+    elif not (wanted := [Crawl(spider) for spider in database.read(active_spiders)]):
+        flash(_("There is no source to crawl. Add one, or resume one."), "warn")
+        return redirect(url_for("desk.sources.board"), 303)
+    for crawl in wanted:
+        known = _crawls().all()
+        try:
+            if _crawls().start(crawl, partial(_arguments, database.read(saved_directives, crawl.spider))) not in known:
+                _record("crawl started", crawl.name or crawl.url or crawl.spider)
+        except InputError as error:
+            flash(reason(error), "bad")
+    return redirect(url_for("desk.runs.recent"), 303)
+
+
+def _arguments(directives: list[str], job: Job, folder: Path) -> list[str]:
+    # The setting ends a crawl that has outlived the server.
+    options = ["-L", "WARNING", "-a", f"_job={job.id}", "-s", f"CLOSESPIDER_TIMEOUT={MAX_CRAWL_SECONDS}"]
+    if job.subject.url:
+        # In a file, a comma in the URL parts nothing, and the saved + and - lines hold as in a crawl of all.
+        (seeds := folder / "seeds.txt").write_text("\n".join([*directives, job.subject.url]), "utf-8")
+        options += ["-a", f"seeds={seeds}"]
+    return ["crawl", job.subject.spider, *options]
+
+
+def _record(verb: str, subject: str) -> None:
+    site().database.write(record_action, current_user.name, verb, {"subject": subject})
+
+
+def crawling() -> dict[str, Any]:
+    """For the template: `live` runs, and the desk's `jobs`, of which some are `starting` and have no run yet."""
+    jobs = {job.id: job for job in _crawls().all()}
+    unended = [job for job in jobs.values() if not job.is_done]
+    live = site().database.read(runs.live_records)
+    starting = [job for job in unended if job.id not in {run["job"] for run in live}]
+    return {"live": live, "jobs": jobs, "starting": starting}
+
+
+@pages.get("")
+def recent() -> ResponseReturnValue:
+    now = crawling()
+    records = site().database.read(runs.run_records, _LISTED)
+    ended = [run for run in records if run["state"] not in ("running", "paused")]
+    ending = {run["job"] for run in records if run["ended_at"]}
+    failed = [job for job in _crawls().all()[-1:] if job.is_done and job.problem and not job.was_stopped]
+    return render_template("desk/runs.html", runs=ended, ending=ending, failed=failed, **now)
+
+
+@pages.post("")
+def crawl_all() -> ResponseReturnValue:
+    return start_crawl(None)
+
+
+@pages.get(f"/{NUMBER}")
+def report(number: int) -> ResponseReturnValue:
+    with site().database.reading() as connection:
+        run = runs.run_record(connection, find_run(connection, number) or abort(404))
+    return render_template("desk/run.html", run=run, job=_crawls().find(run["job"]))
+
+
+@pages.post(f"/{NUMBER}/<any(pause, resume):step>")
+def steer(number: int, step: str) -> ResponseReturnValue:
+    try:
+        site().database.write(runs.set_paused, number, step == "pause")
+        _record("crawl paused" if step == "pause" else "crawl resumed", f"#{number}")
+    except InputError as error:
+        flash(reason(error), "warn")
+    return redirect(url_for(".recent"), 303)
+
+
+@pages.post(f"/{NUMBER}/stop")
+def stop(number: int) -> ResponseReturnValue:
+    """Only a crawl that this desk started."""
+    row = site().database.read(find_run, number) or abort(404)
+    if (job := _crawls().find(row.job)) and not job.is_done and not job.was_stopped:
+        job.stop()
+        _record("crawl stopped", f"#{number}")
+    return redirect(url_for(".recent"), 303)
