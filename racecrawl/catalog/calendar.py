@@ -8,6 +8,7 @@ from icalendar import Calendar, Event
 
 from racecrawl.catalog.fields import LEVEL_LABELS
 from racecrawl.items import Contest, LevelDeadline
+from racecrawl.store.sql import key_of
 
 _END = b"END:VCALENDAR\r\n"
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f\ud800-\udfff]")
@@ -48,8 +49,8 @@ def _event(contest: Contest, key: str, deadline: LevelDeadline, url: str | None,
     level = LEVEL_LABELS.get(deadline.level or "", ("", ""))
     prefix = f"{level[1]} deadline: ".strip().capitalize() + " " if lang == "en" else f"{level[0]}截止："
     event = Event()
-    # The time of creation keeps two portals' contests apart in one person's calendar.
-    event.add("uid", f"contest-{contest.id}-{key}-{created:%Y%m%d%H%M%S}@racecrawl")
+    # The time of creation keeps two portals' contests apart in one person's calendar. A notice has no id.
+    event.add("uid", f"{contest.id or key_of(str(contest.url))}-{key}-{created:%Y%m%d%H%M%S}@racecrawl")
     event.add("dtstamp", updated.replace(tzinfo=UTC))
     event.add("sequence", int((updated - created).total_seconds()))
     event.add("summary", _text(prefix + (contest.title or url or "")))

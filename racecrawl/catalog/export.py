@@ -7,8 +7,9 @@ from typing import Any
 from sqlalchemy import Connection
 
 from racecrawl.archive.texts import write_picture, write_text
+from racecrawl.catalog.calendar import ics_parts
 from racecrawl.catalog.contests import iter_contests
-from racecrawl.items import Contest, to_record
+from racecrawl.items import Contest, from_record, to_record
 from racecrawl.store.browse import Filters, find_contests, notice_conditions
 from racecrawl.store.images import load_image
 from racecrawl.store.notices import iter_rows, to_notice
@@ -19,12 +20,26 @@ def notice_records(connection: Connection, filters: Filters) -> Iterator[dict[st
 
 
 def contest_records(connection: Connection, filters: Filters) -> Iterator[dict[str, Any]]:
-    return map(contest_record, iter_contests(connection, find_contests(connection, filters, "id")))
+    yield from map(contest_record, iter_contests(connection, find_contests(connection, filters, "id")))
 
 
 def contest_record(contest: Contest) -> dict[str, Any]:
     record = {"id": contest.id, "status": contest.status, **to_record(contest)}
     return {name: value for name, value in record.items() if name not in ("merged_into", "lead_id")}
+
+
+def contest_link(contest: Contest, site_url: str | None) -> str | None:
+    """Its page on our site, which is at the desk until it is published, or else its source."""
+    if not site_url:
+        return contest.url
+    return f"{site_url.strip().rstrip('/')}{'' if contest.status == 'published' else '/admin'}/contests/{contest.id}"
+
+
+def calendar_parts(records: Iterable[dict[str, Any]], name: str, site_url: str | None, lang: str) -> Iterator[bytes]:
+    def link(contest: Contest) -> str | None:
+        return contest_link(contest, site_url if contest.status == "published" else None)
+
+    return ics_parts((from_record(Contest, record) for record in records), name=name, link=link, lang=lang)
 
 
 def write_files(connection: Connection, records: Iterable[dict[str, Any]], folder: Path) -> int:

@@ -34,7 +34,7 @@ _INTERRUPTED = "The import was interrupted. Run the same command to carry on."
 
 class Command(ScrapyCommand):
     def short_desc(self) -> str:
-        return "Read mirror folders, WARC files or the old system's news/ and image/, offline"
+        return "Read sheets of contests, mirror folders, WARC files or the old system's news/, offline"
 
     def syntax(self) -> str:
         return "[options] PATH..."
@@ -42,6 +42,10 @@ class Command(ScrapyCommand):
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         parser.add_argument("--url", metavar="BASE", help="the address of a folder that has no host level")
+        parser.add_argument("--publish", action="store_true", help="publish a sheet's contests without review")
+        parser.add_argument(
+            "--date-order", type=str.lower, choices=("dmy", "mdy", "ymd"), help="how a sheet means 03/04/26"
+        )
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         assert self.settings
@@ -57,8 +61,16 @@ class Command(ScrapyCommand):
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if not args:
             raise UsageError("name a folder or a file")
+        paths = [Path(each).expanduser() for each in args]
         try:
-            self._import_archives([Path(each).expanduser() for each in args], opts.url and _base_url(opts.url))
+            sheets = [path for path in paths if _is_sheet(path)]
+            archives = [path for path in paths if path not in sheets]
+            if not sheets and (opts.publish or opts.date_order):
+                raise InputError("--publish and --date-order are for a sheet. An archive obeys RACECRAWL_AUTO_PUBLISH.")
+            if archives:  # first, so that a row finds the notice that it links to
+                self._import_archives(archives, opts.url and _base_url(opts.url))
+            for path in sheets:
+                self._import_sheet(path, opts)
         except (InputError, OSError) as error:
             self._fail(error)
         except KeyboardInterrupt:
@@ -67,6 +79,28 @@ class Command(ScrapyCommand):
     def _fail(self, problem: object) -> None:
         complain(problem)
         self.exitcode = 1
+
+    def _import_sheet(self, path: Path, opts: argparse.Namespace) -> None:
+        from racecrawl.catalog.contest_files import SheetImport
+        from racecrawl.catalog.contest_rows import RowReader
+        from racecrawl.extract.lexicon import load_lexicon
+        from racecrawl.store.database import Database
+
+        assert self.settings
+        lexicon = load_lexicon(self.settings["RACECRAWL_WORDS_DIR"])
+        reader = RowReader(lexicon, opts.date_order, complain, self._fail)
+        try:
+            rows = reader.read(path)
+        except InputError as error:
+            self._fail(error)
+            return
+        with Database(self.settings["RACECRAWL_DATABASE_URL"]) as database:
+            job = SheetImport(database, path.parent, lexicon, "published" if opts.publish else "new", complain)
+            counts = job.run(rows)
+        pictures = f" Pictures: {counts['pictures']} stored." if counts["pictures"] else ""
+        print(
+            f"Contests: {counts['added']} added, {counts['known']} known already, {reader.refused} refused.{pictures}"
+        )
 
     def _import_archives(self, paths: list[Path], base: str | None) -> None:
         """All in one, since a revisit record or a picture may lie in another file than its page."""
@@ -105,6 +139,15 @@ class Command(ScrapyCommand):
         if errors := crawler.stats.get_value("spider_exceptions/count"):
             self._fail(f"Pages that could not be read: {errors}. The log says why.")
         return dict(crawler.stats.get_stats())
+
+
+def _is_sheet(path: Path) -> bool:
+    """Excel saves "Unicode text" as .txt, so a text file is a sheet if it has a header."""
+    from racecrawl.catalog.contest_rows import has_header
+    from racecrawl.sheets import SUFFIXES
+
+    suffix = path.suffix.lower()
+    return not path.is_dir() and (suffix in SUFFIXES or (suffix == ".txt" and has_header(path)))
 
 
 def _base_url(text: str) -> str:

@@ -16,17 +16,22 @@ __all__ = ["Cell", "Columns", "Sheet", "SheetRow", "is_sheet", "read_sheets", "r
 
 MAX_BYTES = 64 * 1024 * 1024
 
-_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls")
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls")
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _HEADER_WITHIN = 30
 _DECORATION = re.compile(r"\(.*\)|[\s_*:-]")
 
 
 class Columns:
-    """Each column's name with its other headings, the surest first. A header is a row with the `key` column."""
+    """Each column's name with its other headings, the surest first. A header is a row with the `key` column.
 
-    def __init__(self, headings: Mapping[str, Iterable[str]], key: str) -> None:
-        self._key = key
+    `foreign` headings belong to another kind of sheet, which is refused with `advice`.
+    """
+
+    def __init__(
+        self, headings: Mapping[str, Iterable[str]], key: str, foreign: Iterable[str] = (), advice: str = ""
+    ) -> None:
+        self._key, self._foreign, self._advice = key, set(map(_fold, foreign)), advice
         self._names = {_fold(each): name for name, others in headings.items() for each in (name, *others)}
 
     def find(self, cells: list[Cell]) -> dict[str, int]:
@@ -37,6 +42,10 @@ class Columns:
             if heading in headings:
                 places.setdefault(name, headings.index(heading))
         return places if self._key in places else {}
+
+    def refuse_foreign(self, cells: list[Cell], origin: str) -> None:
+        if foreign := [cell.text for cell in cells if _fold(cell.text[:100]) in self._foreign]:
+            raise InputError(f"{origin} has the column {foreign[0][:100]!r}. {self._advice}")
 
 
 def _fold(heading: str) -> str:
@@ -55,12 +64,13 @@ class SheetRow:
 class Sheet:
     origin: str  # for messages
     rows: Iterator[SheetRow]  # without titles, headers and blank rows
-    columns: list[str] = field(default_factory=list)  # none where it has no header
+    columns: dict[str, str] = field(default_factory=dict)  # each one's heading, folded; none where it has no header
     unknown: list[str] = field(default_factory=list)  # its other headings
+    header: list[Cell] = field(default_factory=list)
 
 
 def is_sheet(path: Path, data: bytes) -> bool:
-    return path.suffix.lower() in _SUFFIXES or data.startswith((_ZIP, _OLD_OFFICE))
+    return path.suffix.lower() in SUFFIXES or data.startswith((_ZIP, _OLD_OFFICE))
 
 
 def read_sheets(data: bytes, origin: str, columns: Columns) -> list[Sheet]:
@@ -87,10 +97,13 @@ def _sheet(origin: str, lines: Iterable[Line], columns: Columns, *, is_text: boo
     top = list(islice(filled, _HEADER_WITHIN))
     headers = [columns.find(cells) for _, cells in top]
     if not any(headers):
+        for _, cells in top:
+            columns.refuse_foreign(cells, origin)
         return Sheet(origin, (SheetRow(number, cells, {}) for number, cells in chain(top, filled)))
     places = max(headers, key=len)  # a title may be one of the headings
     start = headers.index(places)
     header = top[start][1]
+    columns.refuse_foreign(header, origin)
     rows = (
         SheetRow(
             number,
@@ -102,4 +115,4 @@ def _sheet(origin: str, lines: Iterable[Line], columns: Columns, *, is_text: boo
         if cells != header  # repeated for each printed page
     )
     unknown = [cell.text for at, cell in enumerate(header) if cell and at not in places.values()]
-    return Sheet(origin, rows, list(places), unknown)
+    return Sheet(origin, rows, {name: _fold(header[at].text) for name, at in places.items()}, unknown, header)

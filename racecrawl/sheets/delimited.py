@@ -18,6 +18,8 @@ _SAMPLE_CHARACTERS, _SAMPLE_LINES = 64 * 1024, 50
 _FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]")
 _INVISIBLE = "\ufeff\u200b\x1a"
 
+csv.field_size_limit(2**31 - 1)  # a cell may hold a whole page, and the file's size is bounded already
+
 
 def read_delimited(text: str, origin: str, header_width: Callable[[list[Cell]], int]) -> Iterator[Line]:
     """`header_width` counts the known headings in a row."""

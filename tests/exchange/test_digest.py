@@ -1,0 +1,138 @@
+import email
+import email.policy
+import json
+import re
+import threading
+import time
+from datetime import date, timedelta
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from socketserver import StreamRequestHandler, TCPServer
+
+import pytest
+
+from racecrawl.catalog import review
+from racecrawl.catalog.digest import Digest, make_digest
+from racecrawl.catalog.digest_text import DigestText
+from racecrawl.catalog.notify import recipients
+from racecrawl.items import InputError, Notice
+from racecrawl.store.sql import utc_now
+from racecrawl.store.tables import notices, race
+
+TODAY = date.today()
+
+
+def notice(number, title, days):
+    deadline = TODAY + timedelta(days=days)
+    return Notice(
+        f"http://a.example/{number}", kind="contest", title=title, text=f"截止：{deadline}", deadline=deadline
+    )
+
+
+class Hook(BaseHTTPRequestHandler):
+    def do_POST(self):
+        message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["message"]
+        if self.server.status == 200:
+            self.server.messages.append(message)
+        self.send_response(self.server.status)
+        self.end_headers()
+
+    def log_message(self, *_):
+        pass
+
+
+class Mailbox(StreamRequestHandler):
+    def handle(self):
+        self.wfile.write(b"220 ready\r\n")
+        for line in self.rfile:
+            if line.upper().startswith(b"DATA"):
+                self.wfile.write(b"354 go on\r\n")
+                data = b"".join(iter(self.rfile.readline, b".\r\n"))
+                self.server.messages.append(email.message_from_bytes(data, policy=email.policy.default))
+            self.wfile.write(b"221 bye\r\n" if line.upper().startswith(b"QUIT") else b"250 ok\r\n")
+
+
+@pytest.fixture
+def servers():
+    started = [HTTPServer(("127.0.0.1", 0), Hook), TCPServer(("127.0.0.1", 0), Mailbox)]
+    for server in started:
+        server.messages, server.status, server.address = [], 200, f"127.0.0.1:{server.server_address[1]}"
+        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+    yield started
+    for server in started:
+        server.shutdown()
+        server.server_close()
+
+
+def test_what_a_digest_holds(portal):
+    portal.crawl(notice(1, "青松杯程序设计大赛", 20), notice(2, "湖畔摄影比赛", 3), notice(3, "校园歌手大赛", 2))
+    for table in (notices, race):
+        portal.database.write(lambda c, t=table: c.execute(t.update().values(created_at=utc_now() - timedelta(days=5))))
+    ids = dict(portal.contests("title", "id"))
+    portal.database.write(review.set_status, "li", "publish", [ids["湖畔摄影比赛"]])
+    portal.database.write(review.set_status, "li", "reject", [ids["校园歌手大赛"]])
+    portal.crawl(notice(1, "青松杯程序设计大赛", 25), notice(4, "云杉英语演讲比赛", 40), notice(5, "旧日征文比赛", -9))
+    portal.crawl(notice(1, "青松杯程序设计大赛", 30))
+    period = (utc_now() - timedelta(days=1), utc_now() + timedelta(seconds=1))
+    digest = portal.database.read(make_digest, *period, TODAY, "https://portal.example/")
+    assert ([each["title"] for each in digest.new], digest.new_but_closed) == (["云杉英语演讲比赛"], 1)
+    assert [each["link"] for each in digest.closing] == [f"https://portal.example/contests/{ids['湖畔摄影比赛']}"]
+    moved = f"青松杯程序设计大赛 | deadline {TODAY + timedelta(days=20)} → {TODAY + timedelta(days=30)}"
+    assert f"Changed (1)\n- {moved}\n" in DigestText(digest, "Portal", "en").body()
+
+
+def test_a_broken_source_is_reported(racecrawl, site):
+    racecrawl("crawl", "race", "-a", f"seeds={site.url('/gone/')}", "-s", "DOWNLOAD_DELAY=0")
+    (broken,) = json.loads(racecrawl.ok("digest", "--json", "--days", 2).stdout)["broken"]
+    assert broken["source"] == site.url("/gone/") and "404" in broken["reason"]
+    assert "来源故障（1）" in racecrawl.ok("digest", "--since", "2020/1/1").stdout
+
+
+def test_a_long_digest_is_cut_and_crawled_text_stays_text():
+    title = '@all <at user_id="all">\n[点](http://b.example)\x1b' + "赛" * 500
+    entry = {"title": title, "deadline": None, "deadline_time": None, "link": "http://a.example/<at>@all"}
+    broken = {"name": "教务处", "source": "http://a.example/", "reason": "it answers 404"}
+    body = DigestText(Digest(utc_now(), utc_now(), [entry] * 300, 0, [], [], [broken]), "P", "en").body(2000)
+    assert 1500 < len(body.encode()) <= 2000 and "教务处 | it answers 404" in body
+    assert f"... and {300 - body.count('＠all')} more" in body
+    assert not re.search(r"[@<\[\x1b]", body)
+
+
+def test_each_recipient_hears_everything_once(racecrawl, local_portal, servers):
+    hook, mailbox = servers
+    mail = f"mailto://{mailbox.address}?from=robot@portal.example&to=desk@portal.example"
+    racecrawl.env["RACECRAWL_NOTIFY"] = f"json://li:s3cret@{hook.address}/t0ken, {mail}"
+    local_portal.crawl(notice(1, "青松杯程序设计大赛", 20))
+    time.sleep(1)  # the current second is left to the next digest
+    hook.status = 500
+    failure = racecrawl.refused("digest", "--send", "-s", "LOG_ENABLED=True", "-L", "DEBUG")
+    assert "address 1 (JSON): it answered HTTP 500" in failure and not re.search("s3cret|t0ken", failure)
+    hook.status = 200
+    local_portal.crawl(notice(2, "湖畔摄影比赛", 30))
+    time.sleep(1)
+    racecrawl.ok("digest", "--send")
+    racecrawl.ok("digest", "--send")
+    mails = [each.get_body(["plain"]).get_content() for each in mailbox.messages]
+    assert [re.findall("青松|湖畔", each) for each in mails] == [["青松"], ["湖畔"], []]
+    assert [re.findall("青松|湖畔", each) for each in hook.messages] == [["青松", "湖畔"], []]
+    assert "竞赛简报" in mailbox.messages[0]["Subject"]
+
+
+def test_the_documented_addresses_parse():
+    urls = [
+        "mailtos://robot:secret@example.edu?smtp=smtp.example.edu&to=a@example.edu,b@example.edu",
+        "mailtos://robot:secret@example.edu:465?smtp=smtp.example.edu&mode=ssl&to=a@example.edu",
+        "dingtalk://abc123",
+        "dingtalk://SECabc@abc123",
+        "feishu://0a1b-2c3d",
+        "wecombot://0a1b-2c3d",
+    ]
+    found = [each.service for each in recipients([",".join(urls)])]
+    names = [str(each.service_name) for each in found]
+    assert names == ["E-Mail", "E-Mail", "DingTalk", "DingTalk", "Feishu", "WeCom Bot"]
+    assert (len(found[0].targets), found[1].port, found[3].secret) == (2, 465, "SECabc")
+
+
+def test_a_wrong_address_is_not_echoed():
+    with pytest.raises(InputError, match="Address 2") as error:
+        recipients(["feishu://abc nonesuch://s3cret@host"])
+    assert "s3cret" not in str(error.value)
