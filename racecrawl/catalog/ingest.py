@@ -3,9 +3,12 @@
 from sqlalchemy import Connection
 
 from racecrawl.catalog.contests import refresh
-from racecrawl.extract.lexicon import Lexicon
+from racecrawl.catalog.matcher import Matcher
+from racecrawl.catalog.matching.profiles import profile_of
+from racecrawl.catalog.removal import settle
+from racecrawl.extract.lexicon import Lexicon, load_lexicon
 from racecrawl.items import Notice
-from racecrawl.store.contests import add_contest, assign_notices, lock_catalog
+from racecrawl.store.contests import lock_catalog
 from racecrawl.store.notices import Saved, save_notices
 
 
@@ -14,20 +17,40 @@ def ingest(
 ) -> list[Saved]:
     lock_catalog(connection)
     results = save_notices(connection, batch, lexicon)
-    list_contests(connection, results, publish=publish)
+    for saved in results:
+        settle(connection, saved.former_contests, heir=saved.race_id)
+    list_contests(connection, results, publish=publish, lexicon=lexicon)
     return results
 
 
 def list_contests(
-    connection: Connection, results: list[Saved], *, publish: bool = False, by_crawl: bool = True
+    connection: Connection,
+    results: list[Saved],
+    *,
+    publish: bool = False,
+    by_crawl: bool = True,
+    lexicon: Lexicon | None = None,
 ) -> None:
-    added: dict[int, int] = {}
-    for saved in results:
-        if saved.race_id is None and saved.notice.kind == "contest":
-            if saved.id not in added:
-                added[saved.id] = add_contest(connection, "published" if publish else "new", anchor_id=saved.id)
+    """Only a notice without a contest is matched, so what an editor has merged or split stays so."""
+    due = {saved.id: saved for saved in results if _is_due(saved)}
+    touched = {saved.race_id for saved in results if saved.race_id and saved.is_written}
+    if due:
+        profiles = {key: profile_of(saved.notice, lexicon or load_lexicon()) for key, saved in due.items()}
+        matcher = Matcher(connection, profiles, {key: saved.race_id for key, saved in due.items()})
+        for key in sorted(due, key=lambda key: profiles[key].is_result):
+            if not due[key].race_id:
+                matcher.place(key, "published" if publish else "new")
+        matcher.save()
+        touched |= set(matcher.moves.values())
+        for saved in results:
+            saved.race_id = matcher.moves.get(saved.id, saved.race_id)
+            if saved.race_id in matcher.added and saved.notice.kind == "contest":
                 saved.is_new_contest = True
-            saved.race_id = added[saved.id]
-    assign_notices(connection, added)
-    touched = {saved.race_id for saved in results if saved.race_id and (saved.is_written or saved.is_new_contest)}
+                matcher.added.remove(saved.race_id)
     refresh(connection, touched, by_crawl=touched if by_crawl else ())
+
+
+def _is_due(saved: Saved) -> bool:
+    if saved.notice.kind == "contest":
+        return saved.is_written or not saved.race_id
+    return saved.notice.kind == "result" and saved.is_written

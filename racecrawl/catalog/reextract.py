@@ -6,15 +6,16 @@ from dataclasses import dataclass, field
 from sqlalchemy import Connection
 
 from racecrawl.catalog.ingest import list_contests
+from racecrawl.catalog.removal import release
 from racecrawl.extract import read_afresh
 from racecrawl.extract.flags import set_pictures
 from racecrawl.extract.lexicon import Lexicon
 from racecrawl.extract.versions import with_hashes
 from racecrawl.items import Notice, Picture
-from racecrawl.store.contests import lock_catalog
+from racecrawl.store.contests import lock_catalog, membership
 from racecrawl.store.database import Database
 from racecrawl.store.images import find_urls
-from racecrawl.store.notices import Saved, lock_rows, release_contest, rewrite_notice, to_notice
+from racecrawl.store.notices import Saved, lock_rows, rewrite_notice, to_notice
 from racecrawl.store.pages import load_origin
 
 _BATCH = 50  # a crawl's writer waits for one batch at most
@@ -59,11 +60,13 @@ def _reextract_batch(connection: Connection, after_id: int, lexicon: Lexicon) ->
         counts["differ"] += 1
         counts["deadlines"] += notice.deadline != old.deadline
         rewrite_notice(connection, row.id, notice)
-        saved = Saved(notice, row.id, row.race_id, "unchanged")
-        list_contests(connection, [saved], by_crawl=False)
-        counts["added"] += saved.race_id != row.race_id
-        if row.race_id and notice.kind != "contest":
-            counts["removed"] += release_contest(connection, row.id, row.race_id)
+        # An earlier notice of this batch may have moved it.
+        saved = Saved(notice, row.id, membership(connection, ids=[row.id])[row.id], "unchanged")
+        if notice.kind not in ("contest", old.kind):
+            saved.race_id, is_removed = release(connection, row.id)
+            counts["removed"] += is_removed
+        list_contests(connection, [saved], by_crawl=False, lexicon=lexicon)
+        counts["added"] += saved.is_new_contest
     return (rows[-1].id, summary) if rows else None
 
 

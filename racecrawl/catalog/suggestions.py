@@ -6,7 +6,11 @@ from datetime import date
 
 from sqlalchemy import Connection
 
+from racecrawl.catalog.contests import load_contests
+from racecrawl.catalog.matcher import Matcher
+from racecrawl.catalog.matching.profiles import profile_of
 from racecrawl.catalog.review import ReviewError
+from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.store.actions import record_action
 from racecrawl.store.browse import LIVE
 from racecrawl.store.contests import contest_rows, lock_catalog
@@ -52,5 +56,9 @@ def dismiss(connection: Connection, user: str, race_id: int, other_id: int) -> N
 
 
 def suggest_for_typed(connection: Connection, race_id: int) -> None:
-    """Call it after a contest is added by hand or imported."""
+    """Call it after a contest is added by hand or imported, and after its title or link is edited."""
     lock_catalog(connection)
+    for contest in load_contests(connection, [race_id]):
+        matcher = Matcher(connection, {-race_id: profile_of(contest, load_lexicon())}, {-race_id: race_id})
+        matcher.note_doubts(-race_id)
+        matcher.save()

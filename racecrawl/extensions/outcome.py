@@ -68,9 +68,9 @@ class Outcome(Component):
             self.broken[source] = trouble
             logger.warning("Source %s failed: %s", source, trouble.reason)
 
-    def _stored(self, notice: Notice, outcome: str) -> None:
+    def _stored(self, notice: Notice, outcome: str, is_new_contest: bool) -> None:
         self.crawler.stats.inc_value(f"racecrawl/notices/{outcome}")
-        if outcome == "new" and notice.kind == "contest":
+        if is_new_contest:
             self.crawler.stats.inc_value("racecrawl/contests/new")
             logger.info("New contest: %s (deadline %s)", notice.title, notice.deadline or "unknown")
             self.new_contests.append(NewContest(notice.title or str(notice.url), notice.deadline, notice.category))

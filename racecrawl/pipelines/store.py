@@ -36,7 +36,9 @@ class StorePipeline(DatabaseStage):
             if notice.page:
                 notice.page.is_partial = True
         _take_fields(notice, saved.notice)
-        self.crawler.signals.send_catch_log(signals.notice_stored, notice=notice, outcome=saved.outcome)
+        self.crawler.signals.send_catch_log(
+            signals.notice_stored, notice=notice, outcome=saved.outcome, is_new_contest=saved.is_new_contest
+        )
         if saved.previous:
             self.crawler.signals.send_catch_log(signals.notice_changed, notice=notice, previous=saved.previous)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
+from racecrawl.store.matches import contest_states, forget_profiles
 from racecrawl.store.sql import update_by_id, upsert
 from racecrawl.store.tables import aliases, notices, pages, race, revisions
 
@@ -36,18 +37,17 @@ def merge_notices(connection: Connection, one: Row[Any], other: Row[Any]) -> Row
     connection.execute(revisions.delete().where(revisions.c.notice_id == younger.id))
     connection.execute(aliases.update().where(aliases.c.notice_id == younger.id).values(notice_id=older.id))
     add_aliases(connection, {younger.url_key: older.id})
+    forget_profiles(connection, [younger.id])
+    anchored = (race.c.id == younger.race_id, race.c.anchor_id == younger.id)
+    connection.execute(race.update().where(*anchored).values(anchor_id=older.id))
     if younger.race_id not in (None, older.race_id):
-        _merge_contests(connection, older, younger.race_id)
+        _choose_contest(connection, older, younger.race_id)
     return connection.execute(_BRIEF.where(notices.c.id == older.id)).one()
 
 
-def _merge_contests(connection: Connection, notice: Row[Any], spare: int | None) -> None:
-    """The notice keeps its contest, unless only the spare one is published."""
-    query = select(race.c.id, race.c.status).where(race.c.id.in_([notice.race_id, spare])).with_for_update()
-    status = {row.id: row.status for row in connection.execute(query)}
-    if notice.race_id is None or (status.get(notice.race_id), status.get(spare)) == ("new", "published"):
+def _choose_contest(connection: Connection, notice: Row[Any], spare: int) -> None:
+    """The notice keeps its contest, unless more has been decided about the spare one."""
+    states = contest_states(connection, [notice.race_id, spare])
+    weight = {key: (row.status != "new", row.is_curated) for key, row in states.items()}
+    if notice.race_id is None or weight[spare] > weight[notice.race_id]:
         update_by_id(connection, notices, {notice.id: {"race_id": spare}})
-        spare = notice.race_id
-    emptied = (race.c.id == spare, ~select(notices.c.id).where(notices.c.race_id == spare).exists())
-    connection.execute(race.delete().where(*emptied, race.c.status == "new"))
-    connection.execute(race.update().where(*emptied).values(status="deleted"))

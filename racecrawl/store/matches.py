@@ -65,6 +65,17 @@ def forget_pairs(connection: Connection, race_id: int) -> None:
         connection.execute(race_pairs.delete().where(column == race_id))
 
 
+def pass_on_pairs(connection: Connection, race_id: int, heir: int) -> None:
+    rows = connection.execute(select(race_pairs).where(race_pairs.c.race_id == race_id, race_pairs.c.other_id != heir))
+    save_pairs(connection, {(heir, row.other_id): row.reason for row in rows})
+    forget_pairs(connection, race_id)
+
+
+def are_dismissed(connection: Connection, race_id: int, other_id: int) -> bool:
+    pair = (race_pairs.c.race_id == race_id, race_pairs.c.other_id == other_id, race_pairs.c.reason.is_(None))
+    return connection.execute(select(race_pairs).where(*pair)).first() is not None
+
+
 def open_pairs(connection: Connection, race_ids: Collection[int], statuses: Collection[str]) -> list[Row[Any]]:
     """With the other contest's title, deadline and status. Both contests have one of `statuses`."""
     own = race.alias()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, Row, select
@@ -15,6 +15,7 @@ from racecrawl.items import Notice, from_record, to_record
 from racecrawl.scope.urls import identity
 from racecrawl.store.aliases import add_aliases, find_notices, merge_notices
 from racecrawl.store.database import StoreError
+from racecrawl.store.matches import forget_profiles
 from racecrawl.store.pages import load_origin, save_origins
 from racecrawl.store.revisions import add_revision, is_flapping, load_revisions
 from racecrawl.store.sql import MAX_ROW_BYTES, key_of, update_by_id, utc_now
@@ -34,6 +35,7 @@ class Saved:
     is_kept: bool = False  # the visit brought something worse, and the stored version stays
     is_new_contest: bool = False
     previous: Notice | None = None  # what a change replaced
+    former_contests: set[int] = field(default_factory=set)  # those of two notices that have proved to be this one
 
 
 def notice_key(url: str) -> str:
@@ -53,6 +55,8 @@ def save_notices(connection: Connection, batch: list[Notice], lexicon: Lexicon |
     for notice, keys in zip(batch, addresses, strict=True):
         if row := _own_row(connection, notice, keys, known, lexicon):
             saved = _revisit(connection, row, notice, lexicon)
+            if len(twins := {known[key].id: known[key].race_id for key in keys if key in known}) > 1:
+                saved.former_contests = set(filter(None, twins.values()))
         else:
             saved = fresh[keys[0]] = Saved(notice, 0, None, "new")
             notice.revision, notice.updated_at = 1, utc_now()
@@ -170,15 +174,6 @@ def rewrite_notice(connection: Connection, notice_id: int, notice: Notice) -> No
     update_by_id(connection, notices, {notice_id: _values(notice)})
 
 
-def release_contest(connection: Connection, notice_id: int, race_id: int) -> bool:
-    """Take a notice out of a contest that nobody has reviewed. True if that left it empty, and so removed it."""
-    if connection.scalar(select(race.c.status).where(race.c.id == race_id).with_for_update()) != "new":
-        return False
-    update_by_id(connection, notices, {notice_id: {"race_id": None}})
-    orphaned = ~select(notices.c.id).where(notices.c.race_id == race_id).exists()
-    return bool(connection.execute(race.delete().where(race.c.id == race_id, orphaned)).rowcount)
-
-
 def _values(notice: Notice) -> dict[str, Any]:
     record = to_record(notice)
     if sum(len(str(value).encode(errors="replace")) for value in record.values()) > MAX_ROW_BYTES:
@@ -206,11 +201,11 @@ def iter_rows(connection: Connection, *conditions: ColumnElement[bool]) -> Itera
         last = rows[-1].id
 
 
-def purge_source(connection: Connection, source: str) -> int:
-    """Remove a source's notices, with the contests and pictures that only they had."""
+def delete_notices_of(connection: Connection, source: str) -> list[int | None]:
+    """With the pictures that only they had. Returns the contest of each, for `catalog.removal` to settle."""
     rows = list(iter_rows(connection, notices.c.source_key == key_of(source)))
     if not rows:
-        return 0
+        return []
     versions = [*map(to_notice, rows)]
     versions += [each for row in rows if row.revision > 1 for each in load_revisions(connection, row.id)]
     pictures = [picture for version in versions for picture in version.images]
@@ -218,9 +213,15 @@ def purge_source(connection: Connection, source: str) -> int:
         connection.execute(table.delete().where(table.c.notice_id.in_([row.id for row in rows])))
     connection.execute(notices.delete().where(notices.c.source_key == key_of(source)))
     connection.execute(pages.delete().where(pages.c.url_key.in_([row.url_key for row in rows])))
-    orphaned = ~select(notices.c.id).where(notices.c.race_id == race.c.id).exists()
-    connection.execute(race.delete().where(race.c.id.in_([row.race_id for row in rows]), orphaned))
+    forget_profiles(connection, [row.id for row in rows])
     connection.execute(image_urls.delete().where(image_urls.c.url_key.in_([key_of(each.url) for each in pictures])))
     unused = ~select(image_urls.c.url_key).where(image_urls.c.sha256 == images.c.sha256).exists()
     connection.execute(images.delete().where(images.c.sha256.in_([each.sha256 for each in pictures]), unused))
-    return len(rows)
+    return [row.race_id for row in rows]
+
+
+def purge_source(connection: Connection, source: str) -> int:
+    homes = delete_notices_of(connection, source)
+    orphaned = ~select(notices.c.id).where(notices.c.race_id == race.c.id).exists()
+    connection.execute(race.delete().where(race.c.id.in_(homes), orphaned, ~race.c.is_curated))
+    return len(homes)

@@ -6,13 +6,14 @@ import pytest
 
 from racecrawl.catalog.export import contest_records, notice_records
 from racecrawl.catalog.ingest import ingest
+from racecrawl.catalog.removal import purge_source
 from racecrawl.items import Attachment, Milestone, Page, Picture
 from racecrawl.scope.seeds import Seed
 from racecrawl.store import sources, tables
 from racecrawl.store.browse import Filters
 from racecrawl.store.database import StoreError
 from racecrawl.store.images import save_images
-from racecrawl.store.notices import notice_key, purge_source
+from racecrawl.store.notices import notice_key
 from racecrawl.store.pages import load_origin
 from racecrawl.store.sql import MAX_ROW_BYTES
 from tests.store.rows import count, image, notice, stored
@@ -20,7 +21,7 @@ from tests.store.rows import count, image, notice, stored
 
 def contests(database, records=contest_records, **filters):
     with database.reading() as connection:
-        return list(records(connection, Filters(**filters)))
+        return list(records(connection, Filters(today=date(2030, 1, 1), **filters)))
 
 
 def outcomes(database, *batch):

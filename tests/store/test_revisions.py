@@ -4,11 +4,12 @@ import pytest
 from sqlalchemy import event, select
 
 from racecrawl.catalog.ingest import ingest
+from racecrawl.catalog.removal import purge_source
 from racecrawl.extract import read_afresh
 from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.items import Page, Picture
 from racecrawl.store import tables
-from racecrawl.store.notices import load_history, purge_source
+from racecrawl.store.notices import load_history
 from tests.store.rows import count, notice, stored
 from tests.support.pages import article, contest_title
 
@@ -111,7 +112,7 @@ def test_an_article_that_moves_stays_one_notice_and_one_contest(database, is_lis
         visit(database, html, url=MOVED, publish=publish)
     for saved in (visit(database, html, url=MOVED, earlier_urls=[URL]), visit(database, html, url=MOVED)):
         assert (saved.id, saved.race_id, saved.outcome, saved.notice.url) == (first.id, first.race_id, "unchanged", URL)
-    live = select(tables.race.c.id).where(tables.race.c.status != "deleted")
+    live = select(tables.race.c.id).where(tables.race.c.status != "merged")
     assert database.read(lambda connection: connection.scalars(live).all()) == [first.race_id]
     visit(database, article(deadline="2031年6月20日"), url=MOVED)
     assert len(deadlines(database, MOVED)) == 2

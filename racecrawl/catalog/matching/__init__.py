@@ -1,0 +1,1 @@
+"""Whether two notices speak of one contest. No database or clock."""

@@ -1,0 +1,139 @@
+"""Judges two notices. Each function gives the same answer whichever of them came first."""
+
+from racecrawl.catalog.matching.names import Name
+from racecrawl.catalog.matching.profiles import SEASON, SKETCH, Profile
+
+SAME = "same"
+_NEAR = 45  # days between a notice and its repost
+_LONGEST_EDITION = 450  # days from the first call to the last result
+
+
+def conflict(one: Profile, other: Profile) -> bool:
+    """They can never stand in one contest, whatever else joins them."""
+    a, b = one.name, other.name
+    if _disjoint(a.editions, b.editions) or _disjoint(a.years, b.years):
+        return True
+    if _gap(one, other) > (_LONGEST_EDITION if _is_dated(a, b) else SEASON):
+        return True
+    if any(b.parts.get(kind, part) != part for kind, part in a.parts.items()):
+        return True
+    if one.is_result or other.is_result:
+        result, call = (one, other) if one.is_result else (other, one)
+        is_early = (
+            not call.is_result and result.day and call.day and call.day != call.deadline and result.day < call.day
+        )
+        return bool(is_early and not _is_dated(a, b)) or _schools_differ(a, b)
+    if _schools_differ(a, b):
+        return True
+    if _is_one_body(one, other) or not all(each.is_campus_round or each.is_relay for each in (one, other)):
+        return False
+    if one.is_campus_round and other.is_campus_round:
+        return not (_has_same_text(one, other) and one.deadline == other.deadline)
+    return _deadlines_differ(one, other)
+
+
+def verdict(one: Profile, other: Profile) -> str | None:
+    """SAME, or the reason to suggest them, or None."""
+    if one.url and one.url == other.url:
+        return SAME
+    if conflict(one, other):
+        return None
+    a, b = one.name, other.name
+    has_same_text = _has_same_text(one, other)
+    is_known = _is_known_by_name(a, b) or _is_one_body(one, other) or not (one.url and other.url)
+    if _has_same_name(a, b) and (is_known or has_same_text):
+        return _doubt(one, other, has_same_text) or SAME
+    if one.link and one.deadline and (one.link, one.deadline) == (other.link, other.deadline):
+        is_translation = a.full and b.full and a.full.isascii() != b.full.isascii()
+        return SAME if is_translation and _is_dated(a, b) and not (a.parts or b.parts) else "link"
+    if a.brand and b.brand and a.brand not in b.full and b.brand not in a.full and not (a.is_wide and b.is_wide):
+        return None
+    if is_known and _is_similar(a, b):
+        return "similar"
+    return "text" if has_same_text else None
+
+
+def _doubt(one: Profile, other: Profile, has_same_text: bool) -> str | None:
+    """Why two notices of one name may still be two contests."""
+    a, b = one.name, other.name
+    is_sequel = any(each.is_result or each.is_amendment for each in (one, other))
+    has_round = one.is_campus_round != other.is_campus_round
+    parts = (a.parts.keys() ^ b.parts.keys()) - ({"stage", "number"} if is_sequel else set())
+    if parts or (a.tail != b.tail and not is_sequel and not (has_same_text and not (a.tail and b.tail))):
+        return "part"
+    is_dated, is_wide = _is_dated(a, b), a.is_wide and b.is_wide
+    has_same_deadline = bool(one.deadline) and one.deadline == other.deadline
+    if _deadlines_differ(one, other) and not (is_sequel or has_round or (is_dated and is_wide)):
+        return "deadline"
+    if not (is_wide or (a.school and b.school)):
+        if one.organizers and other.organizers and not _share_organizer(one, other):
+            return "name"
+        is_one_speaker = bool(one.host) and one.host == other.host
+        is_branded = bool(a.brand or b.brand) and (is_dated or _is_one_body(one, other))
+        is_copy = has_same_text or (has_same_deadline and _is_one_body(one, other))
+        if not (is_one_speaker or is_branded or is_copy or (is_dated and _share_organizer(one, other))):
+            return "name"
+    is_near = bool(one.day and other.day) and _gap(one, other) <= (SEASON if is_sequel or is_wide else _NEAR)
+    return None if is_dated or is_near or has_same_deadline or has_same_text else "name"
+
+
+def _has_same_name(a: Name, b: Name) -> bool:
+    """A sponsor's name is often left out of a well-known contest's."""
+    is_unsponsored = a.core == b.core and a.is_wide and not (a.brand and b.brand) and _is_dated(a, b)
+    return bool(a.full) and (a.full == b.full or is_unsponsored)
+
+
+def _is_known_by_name(a: Name, b: Name) -> bool:
+    has_brand = (a.brand and a.brand in b.full) or (b.brand and b.brand in a.full)
+    is_long = a.full.isascii() and min(len(a.full), len(b.full)) > 20
+    return bool((a.is_wide and b.is_wide) or (a.school and b.school) or has_brand or is_long)
+
+
+def _is_similar(a: Name, b: Name) -> bool:
+    short, long = sorted((a.full, b.full), key=len)
+    if len(short) < 3:
+        return False
+    if short in long or (len(a.brand) > 2 and a.brand == b.brand):
+        return True
+    one, other = ({name[at : at + 2] for at in range(len(name) - 1)} for name in (short, long))
+    return 2 * len(one & other) >= 0.75 * (len(one) + len(other))
+
+
+def _is_one_body(one: Profile, other: Profile) -> bool:
+    is_one_school = bool(one.name.school) and one.name.school == other.name.school
+    return (
+        is_one_school
+        or (bool(one.site) and one.site == other.site)
+        or (not one.name.is_wide and _share_organizer(one, other))
+    )
+
+
+def _share_organizer(one: Profile, other: Profile) -> bool:
+    """On different sites, a bare "Youth League Committee" is two bodies."""
+    shortest = 2 if one.site and one.site == other.site else 7
+    return any((a in b or b in a) and min(len(a), len(b)) >= shortest for a in one.organizers for b in other.organizers)
+
+
+def _has_same_text(one: Profile, other: Profile) -> bool:
+    smallest = sorted({*one.sketch, *other.sketch})[:SKETCH]
+    return len(smallest) >= 4 and len(set(smallest).intersection(one.sketch, other.sketch)) >= 0.7 * len(smallest)
+
+
+def _schools_differ(a: Name, b: Name) -> bool:
+    return a.school not in b.school and b.school not in a.school
+
+
+def _deadlines_differ(one: Profile, other: Profile) -> bool:
+    return bool(one.deadline and other.deadline) and one.deadline != other.deadline
+
+
+def _is_dated(a: Name, b: Name) -> bool:
+    return bool(set(a.editions) & set(b.editions) or set(a.years) & set(b.years))
+
+
+def _disjoint(one: list[int], other: list[int]) -> bool:
+    return bool(one and other) and set(one).isdisjoint(other)
+
+
+def _gap(one: Profile, other: Profile) -> int:
+    return abs(one.day - other.day) if one.day and other.day else 0

@@ -1,0 +1,103 @@
+"""What is compared of a notice, and the keys under which its likes are found."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from hashlib import blake2b
+from typing import Any
+from zlib import crc32
+
+from racecrawl.catalog.matching.names import Name, read_name, says
+from racecrawl.extract.lexicon import Lexicon, fold
+from racecrawl.items import Notice
+from racecrawl.scope.urls import host_of, identity, is_http
+
+SEASON = 270  # days: notices further apart belong to different years
+SKETCH = 16
+_PHRASE = re.compile(r"[一-鿿\d]{6,}|[a-z][a-z ]{20,}")
+_SITE = re.compile(r"[^.]+\.(?:(?:edu|ac|gov|org|com|co|net|github)\.[a-z]{2}|[a-z]+)$")
+
+
+@dataclass
+class Profile:
+    name: Name
+    url: str
+    host: str  # empty where it says nothing of who is speaking
+    site: str  # the host's domain
+    link: str  # where to register
+    organizers: list[str]
+    day: int | None  # of publication, else of the deadline
+    deadline: int | None
+    sketch: list[int]  # the smallest hashes of its phrases
+    is_result: bool
+    is_amendment: bool
+    is_campus_round: bool
+    is_relay: bool
+
+    def to_record(self) -> dict[str, Any]:
+        return vars(self) | {"name": vars(self.name)}
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> "Profile":
+        return cls(**record | {"name": Name(**record["name"])})
+
+
+def profile_of(notice: Notice, lexicon: Lexicon) -> Profile:
+    url, link = (each if each and is_http(each) else "" for each in (notice.url, notice.registration_url))
+    host = host_of(url) if url else ""
+    if host in lexicon.section("matching")["notice"]["shared_hosts"]:
+        host = ""
+    site = found[0] if (found := _SITE.search(host)) else host
+    name = _name_of(notice, lexicon)
+    day = notice.published or notice.deadline
+    phrases = _PHRASE.findall(fold((notice.text or "")[:4000]))
+    is_school = bool(re.search(r"\.(?:edu|ac)(?:\.|$)", site))
+    return Profile(
+        name=name,
+        url=url and identity(url),
+        host=host,
+        site=site,
+        link=link and identity(link),
+        organizers=[fold(each[:60]) for each in notice.organizers[:10]],
+        day=day.toordinal() if day else None,
+        deadline=notice.deadline.toordinal() if notice.deadline else None,
+        sketch=sorted({crc32(each.encode()) for each in phrases})[:SKETCH],
+        is_result=notice.kind == "result",
+        is_amendment=says("amendment", notice.title, lexicon),
+        is_campus_round=says("campus_round", notice.title, lexicon),
+        is_relay=says("relay", notice.title, lexicon) or (name.is_wide and is_school),
+    )
+
+
+def _name_of(notice: Notice, lexicon: Lexicon) -> Name:
+    name = read_name(notice.title or "", lexicon)
+    if name.full or len(notice.title or "") > 12:
+        return name
+    # A page of an event's own site is headed "Rules", and names the event in its text.
+    for line in re.split(r"[\n。.]", (notice.text or "")[:600]):
+        named = read_name(line, lexicon)
+        if named.full and (named.years or named.editions):
+            named.tail = ""
+            named.parts.pop("number", None)
+            return named
+    return name
+
+
+def keys_of(profile: Profile) -> set[int]:
+    """From narrow to broad: where thousands share a name, the broad keys are full and the narrow ones still work."""
+    name = profile.name
+    # Two days within a season of each other share one of these years.
+    days = [profile.day - SEASON // 2, profile.day + SEASON // 2] if profile.day else []
+    years = {date.fromordinal(min(max(day, 1), date.max.toordinal())).year for day in days} | set(name.years)
+    keys: list[tuple[object, ...]] = [("url", profile.url)] if profile.url else []
+    if name.full:
+        keys += [(name.core,), (name.full, name.editions, name.years, name.parts, name.school, profile.site)]
+        for when in (*name.editions, *years):
+            keys += [(name.full, when), (name.core, when, profile.site)]
+        # Names that differ in a word still begin or end alike.
+        for when in name.editions[:1] + sorted(years)[-1:]:
+            keys += [("start", name.full[:5], when), ("end", name.core[-6:], when)]
+        keys += [("brand", name.brand)] if name.brand else []
+    keys += [("text", each) for each in profile.sketch[:2]]
+    keys += [("link", profile.link, profile.deadline)] if profile.link and profile.deadline else []
+    return {int.from_bytes(blake2b(ascii(key).encode(), digest_size=8).digest(), signed=True) for key in keys}

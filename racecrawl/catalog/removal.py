@@ -1,0 +1,77 @@
+"""What becomes of a contest that loses notices. Nothing that a person did is lost."""
+
+from collections.abc import Collection
+from typing import Any
+
+from sqlalchemy import Connection, Row
+
+from racecrawl.catalog.contests import refresh
+from racecrawl.store.browse import LIVE
+from racecrawl.store.contests import (
+    assign_notices,
+    contest_rows,
+    lock_catalog,
+    members_of,
+    membership,
+    remove_contest,
+    update_contests,
+)
+from racecrawl.store.matches import forget_pairs, forget_profiles, pass_on_pairs
+from racecrawl.store.notices import delete_notices_of
+
+_KEPT_WITHOUT_NOTICES = ("title", "url", "published", "deadline", "organizers", "category", "level")
+
+
+def purge_source(connection: Connection, source: str) -> int:
+    """Remove a source's notices, with the pictures and the untouched contests that only they had."""
+    lock_catalog(connection)
+    homes = delete_notices_of(connection, source)
+    settle(connection, set(filter(None, homes)))
+    return len(homes)
+
+
+def release(connection: Connection, notice_id: int) -> tuple[int | None, bool]:
+    """For a notice that is no call after all. Returns its contest if it stays there, and whether the contest went."""
+    forget_profiles(connection, [notice_id])
+    if not (race_id := membership(connection, ids=[notice_id])[notice_id]):
+        return None, False
+    row = contest_rows(connection, [race_id])[race_id]
+    if row.is_curated or row.status != "new":
+        return race_id, False
+    assign_notices(connection, {notice_id: None})
+    settle(connection, [race_id])
+    return None, not contest_rows(connection, [race_id])
+
+
+def settle(connection: Connection, ids: Collection[int], heir: int | None = None) -> None:
+    """`heir` is the contest to which their notices went, if any."""
+    if not ids:
+        return
+    members = members_of(connection, ids)
+    for race_id, row in contest_rows(connection, ids).items():
+        calls = [key for key, each in members[race_id].items() if each.kind != "result" or key == row.anchor_id]
+        if calls or race_id == heir:
+            if row.anchor_id and row.anchor_id not in calls:
+                update_contests(connection, {race_id: {"anchor_id": min(calls, default=None)}})
+        elif heir:
+            assign_notices(connection, dict.fromkeys(members[race_id], heir))
+            _pass_on(connection, row, heir)
+        elif row.is_curated:  # it lives on as if it had been typed
+            kept = {name: row.crawled[name] for name in _KEPT_WITHOUT_NOTICES if row.crawled.get(name)}
+            update_contests(connection, {race_id: {"edits": kept | row.edits, "anchor_id": None, "reviewed": None}})
+        else:
+            forget_pairs(connection, race_id)
+            remove_contest(connection, race_id)
+    refresh(connection, ids)
+
+
+def _pass_on(connection: Connection, row: Row[Any], heir: int) -> None:
+    pass_on_pairs(connection, row.id, heir)
+    if row.status == "new" and not row.is_curated:
+        remove_contest(connection, row.id)
+        return
+    kept = contest_rows(connection, [heir])[heir]
+    edits = {name: value for name, value in row.edits.items() if name != "html" or "text" not in kept.edits}
+    update_contests(connection, {heir: {"edits": edits | kept.edits, "is_curated": row.is_curated or kept.is_curated}})
+    ending = {"status": "merged", "merged_into": heir} if row.status in LIVE else {}
+    update_contests(connection, {row.id: {**ending, "anchor_id": None}})
