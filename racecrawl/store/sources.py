@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, case, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, case, func, or_, select
 
 from racecrawl.rules import merge_rules
 from racecrawl.scope.seeds import Seed
@@ -103,7 +103,7 @@ def any_source(connection: Connection, spider: str | None = None) -> bool:
     return connection.scalar(query.limit(1)) is not None
 
 
-def find_sources(connection: Connection, spider: str | None, **wanted: object) -> list[Row[Any]]:
+def find_sources(connection: Connection, /, spider: str | None, **wanted: object) -> list[Row[Any]]:
     """Those with the given values in their columns."""
     query = select(sources).filter_by(**wanted, **({"spider": spider} if spider else {}))
     return list(connection.execute(query.order_by(sources.c.id)))
@@ -113,20 +113,19 @@ def active_spiders(connection: Connection) -> list[str]:
     return sorted(connection.scalars(select(sources.c.spider).where(~sources.c.is_paused).distinct()))
 
 
-def _named(query: Select[Any], words: str) -> Select[Any]:
-    for word in words.split():
-        query = query.where(or_(*(column.icontains(word, autoescape=True) for column in sources.c["name", "url"])))
-    return query
+def _named(words: str) -> list[ColumnElement[bool]]:
+    columns = sources.c["name", "url"]
+    return [or_(*(column.icontains(word, autoescape=True) for column in columns)) for word in words.split()]
 
 
 def group_sizes(connection: Connection, words: str) -> dict[str, int]:
     """Of the sources with all the words in their name or URL."""
-    query = _named(select(_GROUP.label("place"), func.count()), words).group_by("place")
+    query = select(_GROUP.label("place"), func.count()).where(*_named(words)).group_by("place")
     return dict.fromkeys(GROUPS, 0) | {GROUPS[place]: size for place, size in connection.execute(query)}
 
 
 def sources_by_health(connection: Connection, group: str | None, words: str, offset: int, limit: int) -> list[Row[Any]]:
-    query = _named(select(sources), words).where(*([GROUPS.index(group) == _GROUP] if group else []))
+    query = select(sources).where(*_named(words), *([_GROUP.in_([GROUPS.index(group)])] if group else []))
     return list(connection.execute(query.order_by(_GROUP, sources.c.id).offset(offset).limit(limit)))
 
 

@@ -9,7 +9,7 @@ from racecrawl.store.sql import update_by_id, utc_now
 from racecrawl.store.tables import users
 
 
-def find_user(connection: Connection, **wanted: object) -> Row[Any] | None:
+def find_user(connection: Connection, /, **wanted: object) -> Row[Any] | None:
     """The first with the given values in its columns."""
     return connection.execute(select(users).filter_by(**wanted).limit(1)).first()
 

@@ -9,11 +9,11 @@ from datetime import timedelta
 from importlib import import_module
 from urllib.parse import urlsplit
 
-from flask import Blueprint, Flask, Response, flash, redirect, request, url_for
+from flask import Blueprint, Flask, Response, abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 from flask_login import LoginManager, current_user
-from flask_wtf.csrf import CSRFProtect
+from flask_wtf.csrf import CSRFError, CSRFProtect
 
 from racecrawl.catalog.users import new_setup_token
 from racecrawl.store.keepsakes import first_value
@@ -58,7 +58,10 @@ def install(app: Flask) -> None:
                 flash(_("You were logged out, so nothing was changed."), "warn")
             wanted = request.full_path.rstrip("?") if request.method == "GET" else None
             return redirect(url_for("desk.login.log_in", next=wanted), 303)
-        csrf.protect()
+        try:
+            csrf.protect()
+        except CSRFError:
+            abort(400, _("This form is out of date, so nothing was changed. Go back, reload the page and try again."))
         return None
 
     @desk.after_request

@@ -101,7 +101,7 @@ def change_password() -> ResponseReturnValue:
 def _form(name: str, problem: str | TooManyRequests | None = None) -> ResponseReturnValue:
     status, headers = 400 if problem else 200, {}
     if isinstance(problem, TooManyRequests):
-        problem, status, headers = problem.description, 429, {"Retry-After": str(problem.retry_after)}
+        status, headers, problem = 429, {"Retry-After": str(problem.retry_after)}, problem.description
     return render_template(f"desk/{name}.html", problem=problem, least=users.MIN_PASSWORD), status, headers
 
 

@@ -24,7 +24,6 @@ from racecrawl.web.desk.reasons import reason
 
 MAX_CRAWLS = 4
 MAX_CRAWL_SECONDS = 12 * 3600
-NUMBER = f"<int(max={2**63 - 1}):number>"
 
 _LISTED = 30
 
@@ -98,7 +97,8 @@ def recent() -> ResponseReturnValue:
     records = site().database.read(runs.run_records, _LISTED)
     ended = [run for run in records if run["state"] not in ("running", "paused")]
     ending = {run["job"] for run in records if run["ended_at"]}
-    failed = [job for job in _crawls().all()[-1:] if job.is_done and job.problem and not job.was_stopped]
+    latest = {job.subject.spider: job for job in now["jobs"].values()}  # a failure shows until the next try
+    failed = [job for job in latest.values() if job.is_done and job.problem and not job.was_stopped]
     return render_template("desk/runs.html", runs=ended, ending=ending, failed=failed, **now)
 
 
@@ -107,14 +107,14 @@ def crawl_all() -> ResponseReturnValue:
     return start_crawl(None)
 
 
-@pages.get(f"/{NUMBER}")
+@pages.get("/<int:number>")
 def report(number: int) -> ResponseReturnValue:
     with site().database.reading() as connection:
         run = runs.run_record(connection, find_run(connection, number) or abort(404))
     return render_template("desk/run.html", run=run, job=_crawls().find(run["job"]))
 
 
-@pages.post(f"/{NUMBER}/<any(pause, resume):step>")
+@pages.post("/<int:number>/<any(pause, resume):step>")
 def steer(number: int, step: str) -> ResponseReturnValue:
     try:
         site().database.write(runs.set_paused, number, step == "pause")
@@ -124,7 +124,7 @@ def steer(number: int, step: str) -> ResponseReturnValue:
     return redirect(url_for(".recent"), 303)
 
 
-@pages.post(f"/{NUMBER}/stop")
+@pages.post("/<int:number>/stop")
 def stop(number: int) -> ResponseReturnValue:
     """Only a crawl that this desk started."""
     row = site().database.read(find_run, number) or abort(404)

@@ -25,7 +25,7 @@ from racecrawl.store import sources as store
 from racecrawl.store.actions import record_action
 from racecrawl.web.context import site
 from racecrawl.web.desk.jobs import Jobs
-from racecrawl.web.desk.runs import NUMBER, crawling, start_crawl
+from racecrawl.web.desk.runs import crawling, start_crawl
 
 PAGE_SIZE = 200
 MAX_PREVIEWS = 3
@@ -65,17 +65,17 @@ def add() -> ResponseReturnValue:
     return _edit(None)
 
 
-@pages.route(f"/{NUMBER}", methods=["GET", "POST"])
+@pages.route("/<int:number>", methods=["GET", "POST"])
 def edit(number: int) -> ResponseReturnValue:
     return _edit(_source(number))
 
 
-@pages.post(f"/{NUMBER}/crawl")
+@pages.post("/<int:number>/crawl")
 def crawl(number: int) -> ResponseReturnValue:
     return start_crawl(_source(number))
 
 
-@pages.post(f"/{NUMBER}/<any(pause, resume):step>")
+@pages.post("/<int:number>/<any(pause, resume):step>")
 def steer(number: int, step: str) -> ResponseReturnValue:
     def work(connection: Connection) -> None:
         row = catalog.set_paused(connection, str(number), step == "pause")
@@ -87,7 +87,7 @@ def steer(number: int, step: str) -> ResponseReturnValue:
     return redirect(url_for(".board"), 303)
 
 
-@pages.post(f"/{NUMBER}/remove")
+@pages.post("/<int:number>/remove")
 def remove(number: int) -> ResponseReturnValue:
     def work(connection: Connection) -> None:
         store.delete_source(connection, source)

@@ -1,0 +1,116 @@
+import io
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+
+import racecrawl as package
+from racecrawl.catalog.sources import source_records
+from racecrawl.markup import parse
+from racecrawl.scope.seeds import Seed
+from racecrawl.store import tables
+from racecrawl.store.actions import recent_actions
+from racecrawl.store.database import Database
+from racecrawl.store.health import Check, Reading, record_checks
+from racecrawl.store.sources import save_sources
+from racecrawl.store.sql import key_of, utc_now
+from racecrawl.web.desk.reasons import in_chinese, sentences
+from racecrawl.web.desk.sources import PAGE_SIZE
+from tests.web.accounts import NAME, log_in
+
+URL = "http://127.0.0.1:9/list.htm"
+
+
+@pytest.fixture
+def database(database_url):
+    with Database(database_url) as database:
+        yield database
+
+
+@pytest.fixture
+def desk(client):
+    return log_in(client)
+
+
+def texts(response, selector):
+    return [" ".join(node.text().split()) for node in parse(response.text).css(selector)]
+
+
+def test_a_source_is_added_changed_paused_and_removed(desk, database):
+    def post(path, **form):
+        return desk.post(f"/admin/sources/{path}", data={"step": "save", **form}, follow_redirects=True)
+
+    rules = {"follow": "a\r\nb", "delay": "2 秒", "render": "yes"}
+    assert texts(post("new", url=" 127.0.0.1:9/list.htm", name="<i>教务处", **rules), "h1") == ["<i>教务处"]
+    assert "a source already" in post("new", url=URL).text
+    (saved,) = database.read(source_records)
+    assert (saved["source"], saved["rules"]) == (URL, {"follow": ["a", "b"], "delay": 2, "render": True})
+
+    for field, typed in {"url": "--help", "rows_css": "a[", "strip": "(", "delay": "soon", "name": "x" * 201}.items():
+        refusal = post(1, **{"url": URL, "body_css": "#kept", field: typed})
+        assert refusal.status_code == 400
+        assert parse(refusal.text).css_first("[aria-invalid]").attributes["name"] == field
+        assert 'value="#kept"' in refusal.text
+    assert database.read(source_records) == [saved]
+
+    post(1, url=f"{URL}?moved", delay="3")
+    post(1, url=f"{URL}?moved", delay="3")
+    assert texts(post("1/pause"), ".health .badge") == ["Paused"]
+    assert database.read(source_records) == [
+        saved | {"source": f"{URL}?moved", "name": None, "paused": True, "rules": {"delay": 3}}
+    ]
+    assert "no source to crawl" in desk.post("/admin/runs", follow_redirects=True).text
+    assert texts(post("1/resume"), ".health .badge") == ["Not crawled yet"]
+    assert "No sources yet" in post("1/remove").text
+    assert post("1/remove").status_code == desk.get(f"/admin/sources/{10**30}").status_code == 404
+    done = [row.verb for row in reversed(database.read(recent_actions)) if row.user == NAME]
+    assert done == ["source added", "source changed", "source paused", "source resumed", "source removed"]
+
+
+def test_the_board_puts_broken_sources_first_and_counts_weeks(desk, database):
+    urls = [f"{URL}?n={number}" for number in range(PAGE_SIZE + 1)]
+    database.write(save_sources, "race", [Seed(url, f"学院{number}号") for number, url in enumerate(urls)])
+    moved = ("moved", "it has moved to http://127.0.0.1:9/<b>")
+    broken = Check("race", urls[-1], ("error", "the server answered HTTP 404 (Not Found)"), moved)
+    database.write(record_checks, [Check("race", urls[0], reading=Reading(5, None)), broken])
+    blank = {"url": URL, "kind": "other", "details": {}, "digest": "", "revision": 1, "updated_at": utc_now()}
+    rows = [
+        blank | {"url_key": str(days), "source_key": key_of(urls[-1]), "created_at": utc_now() - timedelta(days=days)}
+        for days in (0, 6, 8, 83, 85)
+    ]
+    database.write(lambda connection: connection.execute(tables.notices.insert(), rows))
+
+    board = desk.get("/admin/sources")
+    assert texts(board, ".tabs a") == ["All 201", "Broken 1", "Not crawled yet 199", "Healthy 1"]
+    assert texts(board, ".lead > a")[:2] == ["学院200号", "学院1号"]
+    assert texts(board, ".chart title")[0].endswith(": 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 2")
+    assert texts(desk.get(f"/admin/sources?page={10**30}"), ".lead > a") == ["学院0号"]
+    assert texts(desk.get("/admin/sources?show=ok"), ".lead > a") == ["学院0号"]
+    assert texts(desk.get("/admin/sources?q=LIST+院17号"), ".lead > a") == ["学院17号"]
+    assert "No source matches" in desk.get("/admin/sources?q=%25").text
+    assert texts(desk.get("/admin/sources?lang=zh"), ".trouble") == [
+        "已迁移到 http://127.0.0.1:9/<b>（服务器返回 HTTP 404 (Not Found)） 如果那仍是同一个列表，请改用该网址。"
+    ]
+
+
+def test_a_sheet_is_imported_and_its_bad_rows_are_named(desk, database):
+    def upload(data, name):
+        return desk.post("/admin/sources/import", data={"file": (io.BytesIO(data), name)})
+
+    sheet = f"网站清单\n名称;网址\n教务处;{URL}\n团委;http://me:secret@127.0.0.1/\n".encode("gbk")
+    first = upload(sheet, "../清单.CSV")
+    assert texts(first, ".figures dd") == ["1", "0", "0", "1"]
+    assert texts(first, "td")[0] == "../清单.CSV, line 4"
+    assert "secret" not in first.text
+    assert texts(upload(sheet, "清单.csv"), ".figures dd") == ["0", "0", "1", "1"]
+    assert texts(upload(f"{URL}?2\n-{URL}/old/\n".encode(), "seeds"), "code")[-1] == f"-{URL}/old/"
+    assert texts(upload(b"PK\x03\x04", "a.xlsx"), ".notice.bad")[0].startswith("a.xlsx is damaged")
+    assert "Choose a file" in upload(b"", "").text
+    assert [each["name"] for each in database.read(source_records)] == ["教务处", None]
+
+
+def test_each_translated_reason_is_one_that_the_code_gives():
+    code = "".join(path.read_text("utf-8") for path in Path(package.__file__).parent.rglob("*.py"))
+    for english, chinese in sentences().items():
+        assert max(english.split("{}"), key=len).strip(" ;,") in code, english
+        assert in_chinese(english.replace("{}", "7") + ".") == chinese.replace("{}", "7")
