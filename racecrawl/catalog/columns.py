@@ -1,5 +1,6 @@
 """The columns of a sheet of contests: what `export` calls them, and what people do."""
 
+import unicodedata
 from datetime import datetime
 from typing import NamedTuple
 
@@ -80,7 +81,7 @@ KIND_LABELS = {"contest": ("竞赛", "Contest"), "result": ("结果", "Result"),
 
 
 def title_key(title: str | None) -> str:
-    return "".join(fold(title or "").split())
+    return "".join(fold(unicodedata.normalize("NFKC", title or "")).split())
 
 
 def record_key(race_id: int, created: datetime, title: str | None) -> str:

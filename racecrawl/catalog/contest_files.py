@@ -1,6 +1,7 @@
 """Contests into the database from a sheet. An import only adds: what is there already is never changed."""
 
 import re
+import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -30,7 +31,8 @@ from racecrawl.store.images import save_images
 from racecrawl.store.notices import notice_key
 
 # A crawl or the desk waits for one batch at most.
-_BATCH = 100
+_BATCH = 200
+_SQLITE_RETRY_SECONDS = 0.1
 _MAX_PICTURES = 50
 
 
@@ -47,6 +49,7 @@ class SheetImport:
         counts: Counter[str] = Counter()
         fresh = list(self._unknown(rows))
         for start in range(0, len(fresh), _BATCH):
+            time.sleep(_SQLITE_RETRY_SECONDS if start else 0)  # its waiting writers poll, and are not queued
             batch = self.database.read(_without_crawled, fresh[start : start + _BATCH])
             values = {row.key: (self._completed(row), row.status) for row in batch}
             counts["added"] += self.database.write(self._add, values)

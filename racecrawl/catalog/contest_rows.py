@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from html import unescape
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from racecrawl.catalog.cell_dates import possible_orders, read_clock, read_date
 from racecrawl.catalog.columns import COLUMNS, CONTEST_COLUMNS, STATUS_LABELS, title_key
@@ -31,7 +33,8 @@ _NOT_GIVEN = re.compile(
 )
 _CODED = (*_DATES, "deadline_time", "url", "registration_url", "category", "level", "images", "attachments")
 _FOOTER = re.compile(
-    r"#|(?:合计|总计|共计|注|备注|说明|制表人?|填表人|导出时间|total|notes?|exported|generated)\b|共 ?\d"
+    r"\W+$|# |共 ?\d|(?:exported|generated) (?:on|at|by)"
+    r"|(?:合计|总计|共计|注|备注|说明|制表人?|填表人|导出时间|total|notes?) ?(?:$|[:\d])"
 )
 _HTML = re.compile(r"</(?:p|div|span|font|t[dr]|li|h\d|a|b|strong|body)>|<(?:br|p) ?/?>|<img [^<>]*src=", re.I)
 _DUMP_ESCAPES = {"n": "\n", "r": "", "t": "\t", "\\": "\\", '"': '"', "'": "'"}
@@ -85,10 +88,10 @@ class RowReader:
                 self._warn(f"{sheet.origin} is left out: no column is headed 标题 or Title.")
             return
         _check_kind(sheet)
-        time_at = _time_column(sheet)
+        rows = [row for row in sheet.rows if not _is_footer(row, sheet)]
+        time_at = _time_column(sheet, rows)
         if unread := [each for each in sheet.unknown if time_at is None or each != sheet.header[time_at].text]:
             self._warn(f"{sheet.origin}: these columns are not read: {', '.join(map(quoted, unread))}")
-        rows = [row for row in sheet.rows if not _is_footer(row, sheet)]
         for row in rows:
             if time_at is not None and time_at < len(row.cells):
                 row.named["deadline_time"] = row.cells[time_at]
@@ -138,7 +141,10 @@ class RowReader:
         linked = {"url": named.get("url") or named.get("title"), "registration_url": named.get("registration_url")}
         typed |= {name: cell.link for name, cell in linked.items() if cell and cell.link and is_http(cell.link)}
         text = str(typed.pop("text", ""))
-        if sheet.columns["title"] == "fname" and "\n" not in text:  # as the mysql client writes it
+        is_dump = sheet.columns["title"] == "fname"
+        if "title" in typed:
+            typed["title"] = normalize("NFC", unescape(str(typed["title"])) if is_dump else str(typed["title"]))
+        if is_dump and "\n" not in text:  # as the mysql client writes it
             text = re.sub(r"\\(.)", lambda escape: _DUMP_ESCAPES.get(escape[1], escape[0]), text)
         values = clean_fields({name: typed[name] for name in typed.keys() - {"category", "level"}}, self._lexicon)
         if not values.get("title"):
@@ -181,11 +187,14 @@ def _check_kind(sheet: Sheet) -> None:
         raise InputError(f"{sheet.origin} is an export of notices. Export without --notices to get contests.")
 
 
-def _time_column(sheet: Sheet) -> int | None:
+def _time_column(sheet: Sheet, rows: list[SheetRow]) -> int | None:
     """截止时间 is the deadline where it stands alone, and its time of day beside 截止日期."""
     others = [cell if cell.text in sheet.unknown else Cell() for cell in sheet.header]
     is_open = "deadline_time" not in sheet.columns and sheet.columns.get("deadline", "").endswith("日期")
-    return _TIME_BESIDE_DATE.find(others).get("deadline_time") if is_open else None
+    if not is_open or (at := _TIME_BESIDE_DATE.find(others).get("deadline_time")) is None:
+        return None
+    holds_dates = any(re.search(r"20\d\d[-/.年]|月", cell.text) for row in rows for cell in row.cells[at : at + 1])
+    return None if holds_dates else at
 
 
 def _is_footer(row: SheetRow, sheet: Sheet) -> bool:

@@ -144,3 +144,16 @@ def test_bad_rows_are_named_and_the_rest_goes_in(racecrawl):
 def test_contests_are_not_taken_for_sources(racecrawl):
     (racecrawl.folder / "a.csv").write_text(CLEAN, encoding="utf-8")
     assert "racecrawl import" in racecrawl.refused("sources", "import", "a.csv")
+
+
+def test_a_second_deadline_column_is_not_taken_for_a_time(local_portal):
+    local_portal.load("标题,报名截止日期,截止时间\n青松杯,2026-05-20,2026-06-01 12:00\n")
+    assert local_portal.contests("deadline", "deadline_time") == [("2026-05-20", None)]
+    assert "截止时间" in local_portal.warnings[0]
+
+
+def test_footers_are_passed_over_and_titles_that_resemble_them_are_kept(local_portal):
+    local_portal.load(
+        "title,link\nTotal Recall Quiz,\n#Campus Cafe\u0301,\n#Campus Café,\n-----\n注：以通知为准\nTotal,2\n"
+    )
+    assert local_portal.contests("title") == [("Total Recall Quiz",), ("#Campus Café",)]
