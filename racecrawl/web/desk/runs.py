@@ -16,7 +16,7 @@ from racecrawl.catalog import runs
 from racecrawl.items import InputError
 from racecrawl.store.actions import record_action
 from racecrawl.store.runs import find_run
-from racecrawl.store.sources import active_spiders, saved_directives
+from racecrawl.store.sources import active_spiders, saved_directives, saved_sources
 from racecrawl.terminal import local_time
 from racecrawl.web.context import site
 from racecrawl.web.desk.jobs import Job, Jobs
@@ -111,7 +111,8 @@ def crawl_all() -> ResponseReturnValue:
 def report(number: int) -> ResponseReturnValue:
     with site().database.reading() as connection:
         run = runs.run_record(connection, find_run(connection, number) or abort(404))
-    return render_template("desk/run.html", run=run, job=_crawls().find(run["job"]))
+        saved = saved_sources(connection, run["spider"], [seed["source"] for seed in run.get("seeds", [])])
+    return render_template("desk/run.html", run=run, saved=saved, job=_crawls().find(run["job"]))
 
 
 @pages.post("/<int:number>/<any(pause, resume):step>")
