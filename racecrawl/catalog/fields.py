@@ -79,6 +79,13 @@ def _choice(labels: Mapping[str, tuple[str, str]], value: str) -> str:
     raise ValueError("It is none of the choices.")
 
 
+def as_typed(value: object, *, is_long: bool = False) -> str:
+    """A field as a form shows it, and as a browser sends it back when nobody has touched it."""
+    text = "; ".join(value) if isinstance(value, list) else str(value or "")
+    text = _CONTROL.sub("", text)
+    return "\n".join(text.strip().splitlines()) if is_long else " ".join(text.split())
+
+
 def clean_fields(typed: Mapping[str, str | date], lexicon: Lexicon) -> dict[str, Any]:
     """A blank clears its field. Names that are no field are left out."""
     readers: dict[str, Callable[[str], Any]] = {

@@ -1,5 +1,6 @@
 """What an editor does to contests. Each step is recorded with its user, and returns the batch that undoes it."""
 
+import json
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -20,7 +21,8 @@ from racecrawl.store.contests import (
     membership,
     update_contests,
 )
-from racecrawl.store.sql import utc_now
+from racecrawl.store.images import keep_images
+from racecrawl.store.sql import key_of, utc_now
 
 MAX_AT_ONCE = 500
 STATUS_AFTER = {"publish": "published", "reject": "rejected", "delete": "deleted", "requeue": "new"}
@@ -75,10 +77,28 @@ def set_status(connection: Connection, user: str, verb: str, ids: Collection[int
     """Publishing a changed contest again accepts its change. Only `requeue` brings a deleted one back."""
     with _step(connection, user, verb, ids, (*LIVE, "deleted") if verb in ("requeue", "delete") else LIVE) as step:
         for race_id, row in step.rows.items():
+            if verb == "requeue" and not (row.title or row.crawled.get("lead_id")):
+                raise ReviewError("Nothing is left of that contest: its notices have gone elsewhere.")
             step.changes[race_id] = {"status": STATUS_AFTER[verb], "reviewed": None}
             if verb == "publish" and row.status != "published":
                 step.changes[race_id]["published_at"] = utc_now()
     return step
+
+
+def fingerprint(value: object) -> str:
+    return key_of(json.dumps(value, sort_keys=True))[:12]
+
+
+def version_of(row: Row[Any]) -> str:
+    """It differs once a crawl or a person has changed the contest."""
+    return fingerprint([row.status, row.crawled, row.edits])
+
+
+def decide(connection: Connection, user: str, verb: str, seen: Mapping[int, str]) -> Step:
+    """`set_status` for those that are still at the version that the editor saw. The step's rows say which."""
+    lock_catalog(connection)
+    rows = contest_rows(connection, seen)
+    return set_status(connection, user, verb, [key for key, row in rows.items() if version_of(row) == seen[key]])
 
 
 def edit(
@@ -92,6 +112,7 @@ def edit(
             edits.pop("html", None)
         if not (row.crawled | edits).get("title") and (row.title or "title" in values):
             raise ReviewError("A contest needs a title.")
+        _keep_pictures(connection, edits)
         step.changes[race_id] = {"edits": edits}
         step.detail = {"fields": sorted(values), "reset": sorted(reset)}
     return step
@@ -104,8 +125,22 @@ def add_by_hand(
         raise ReviewError("A contest needs a title.")
     with _step(connection, user, "import" if import_key else "add", []) as step:
         edits = to_record({name: value for name, value in values.items() if value})
+        _keep_pictures(connection, edits)
         step.added = add_contest(connection, status, edits=edits, import_key=import_key)
     return step
+
+
+def _keep_pictures(connection: Connection, edits: Mapping[str, Any]) -> None:
+    if hashes := {each["sha256"] for each in edits.get("images", ()) if each["sha256"]}:
+        keep_images(connection, hashes)
+
+
+def merge_all(connection: Connection, user: str, ids: Collection[int]) -> Step:
+    """Into the oldest published one, whose address may be known, or else the oldest in the queue."""
+    rows, rank = contest_rows(connection, ids), {"published": 0, "new": 1}
+    if len(rows) < len(set(ids)) or not rows:
+        raise ReviewError("No contest has that number.")
+    return merge(connection, user, min(rows, key=lambda key: (rank.get(rows[key].status, 2), key)), ids)
 
 
 def merge(connection: Connection, user: str, into: int, others: Collection[int]) -> Step:

@@ -19,14 +19,14 @@ def record_action(connection: Connection, user: str, verb: str, *entries: dict[s
     return batch
 
 
-def batch_rows(connection: Connection, batch: str) -> list[Row[Any]]:
-    return list(connection.execute(select(actions).where(actions.c.batch == batch).order_by(actions.c.id)))
+def batch_rows(connection: Connection, *batches: str) -> list[Row[Any]]:
+    return list(connection.execute(select(actions).where(actions.c.batch.in_(batches)).order_by(actions.c.id)))
 
 
 def later_action(connection: Connection, rows: list[Row[Any]]) -> Row[Any] | None:
-    """One that still stands, on a contest of this batch."""
+    """One that changed a contest of this batch, and still stands."""
     query = select(actions).where(actions.c.race_id.in_([row.race_id for row in rows]), actions.c.id > rows[-1].id)
-    return connection.execute(query.where(~actions.c.is_undone, actions.c.verb != "undo").limit(1)).first()
+    return next((row for row in connection.execute(query.where(~actions.c.is_undone)).all() if row.before), None)
 
 
 def mark_undone(connection: Connection, batch: str) -> None:
@@ -36,5 +36,8 @@ def mark_undone(connection: Connection, batch: str) -> None:
 def recent_actions(
     connection: Connection, *, race_id: int | None = None, offset: int = 0, limit: int = 50
 ) -> list[Row[Any]]:
-    query = select(actions).where(*([actions.c.race_id == race_id] if race_id else [])).order_by(actions.c.id.desc())
+    """One row of each batch, the latest first."""
+    other = actions.alias()
+    is_first = ~select(other.c.id).where(other.c.batch == actions.c.batch, other.c.id < actions.c.id).exists()
+    query = select(actions).where(actions.c.race_id == race_id if race_id else is_first).order_by(actions.c.id.desc())
     return list(connection.execute(query.offset(offset).limit(limit)))

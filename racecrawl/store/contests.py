@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, select
 from racecrawl.items import Notice
 from racecrawl.store.notices import to_notice
 from racecrawl.store.sql import Values, update_by_id, upsert, utc_now
-from racecrawl.store.tables import mutexes, notices, race, race_words
+from racecrawl.store.tables import mutexes, notices, race, race_words, sources
 
 
 def lock_catalog(connection: Connection) -> None:
@@ -65,6 +65,11 @@ def members_of(connection: Connection, race_ids: Collection[int]) -> defaultdict
 
 def load_notices(connection: Connection, ids: Collection[int]) -> dict[int, Notice]:
     return {row.id: to_notice(row) for row in connection.execute(select(notices).where(notices.c.id.in_(ids)))}
+
+
+def source_names(connection: Connection, urls: Collection[str | None]) -> dict[str, str]:
+    query = select(sources.c.url, sources.c.name).where(sources.c.url.in_(urls), sources.c.name.is_not(None))
+    return {row.url: row.name for row in connection.execute(query)}
 
 
 def save_words(connection: Connection, by_id: Mapping[int, str]) -> None:

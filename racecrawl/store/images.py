@@ -1,5 +1,6 @@
 """Picture bytes, stored once each, and what each picture URL gave."""
 
+from collections.abc import Collection
 from dataclasses import asdict, dataclass
 
 from sqlalchemy import Connection, func, select
@@ -29,6 +30,16 @@ def save_images(connection: Connection, fetched: list[tuple[str, Image | None]])
         _insert(connection, by_hash[sha256])
     rows = [{"url_key": key_of(url), "sha256": image.sha256 if image else None} for url, image in fetched]
     upsert(connection, image_urls, rows, ["url_key"], ["sha256"])
+
+
+def keep_images(connection: Connection, hashes: Collection[str]) -> None:
+    """A picture is purged when no URL gives it, so one that an editor chose gets a URL that no source has."""
+    rows = [{"url_key": key_of(kept_url(sha256)), "sha256": sha256} for sha256 in hashes]
+    upsert(connection, image_urls, rows, ["url_key"], ["sha256"])
+
+
+def kept_url(sha256: str) -> str:
+    return f"urn:sha256:{sha256}"
 
 
 def _insert(connection: Connection, image: Image) -> None:

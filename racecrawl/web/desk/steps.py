@@ -1,0 +1,79 @@
+"""What the pages about contests share: reading a request, and telling the editor what a step did."""
+
+import re
+from collections.abc import Iterable
+from datetime import date
+from typing import Any
+
+from flask import Blueprint, flash, get_template_attribute, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+from flask_babel import gettext as _
+from flask_babel import ngettext
+
+from racecrawl.catalog.review import ReviewError, Step
+from racecrawl.store.browse import STATES, Filters
+from racecrawl.web.desk.login import HOME
+
+PAGE_SIZE = 50
+_LAST_PAGE = 1_000_000
+_NUMBER = re.compile(r"[0-9]{1,18}")
+_DESK_PAGE = re.compile(rf"{HOME}(?:/[a-z0-9]+)*/?(?:\?[^\x00-\x1f\x7f]*)?")
+
+
+def blueprint(name: str) -> Blueprint:
+    """A step that cannot be taken leads back to its page, with the reason."""
+    pages = Blueprint(name, __name__)
+
+    @pages.errorhandler(ReviewError)
+    def refuse(error: ReviewError) -> ResponseReturnValue:
+        flash(_(str(error)), "bad")
+        return go_back()
+
+    return pages
+
+
+def go_back() -> ResponseReturnValue:
+    return redirect(origin(), 303)
+
+
+def origin() -> str:
+    """The page from which the form was sent, if that is one of the desk's."""
+    wanted = request.form.get("back", "")
+    return request.script_root + (wanted if _DESK_PAGE.fullmatch(wanted) else HOME)
+
+
+def numbers(texts: Iterable[str]) -> list[int]:
+    return [int(text) for text in texts if _NUMBER.fullmatch(text)]
+
+
+def page_number() -> int:
+    return min(max([1, *numbers(request.args.getlist("page"))]), _LAST_PAGE)
+
+
+def read_filters(**fixed: Any) -> Filters:
+    given: dict[str, Any] = {name: request.args.get(name) or None for name in ("category", "level")}
+    given["state"] = request.args["state"] if request.args.get("state") in STATES else None
+    return Filters(date.today(), request.args.get("q"), **given | fixed)
+
+
+def contest_url(race_id: int) -> str:
+    """It stays within the queue that the editor is working through."""
+    kept: dict[str, Any] = {name: request.args.get(name) or None for name in ("queue", "q", "category", "level")}
+    return url_for("desk.contests.show", race_id=race_id, **kept)
+
+
+def tell(step: Step, message: str) -> None:
+    """With a button that undoes the step, and leads back to where it was taken."""
+    back = origin().removeprefix(request.script_root)
+    flash(get_template_attribute("desk/undo.html", "offer")(message, step.batch, back), "good")
+
+
+def tell_decision(step: Step, verb: str) -> None:
+    count = len(step.rows)
+    words = {
+        "publish": ngettext("Published %(num)s contest.", "Published %(num)s contests.", count),
+        "reject": ngettext("Rejected %(num)s contest.", "Rejected %(num)s contests.", count),
+        "delete": ngettext("Deleted %(num)s contest.", "Deleted %(num)s contests.", count),
+        "requeue": ngettext("Put %(num)s contest back in the queue.", "Put %(num)s contests back in the queue.", count),
+    }
+    tell(step, words[verb])
