@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from racecrawl.store.database import Database
 
 _THREADS = 8
-_MAX_UPLOAD = 256 * 1024 * 1024
 
 
 def _port(text: str) -> int:
@@ -33,13 +32,13 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 def _public_url(text: str | None) -> str | None:
-    from racecrawl.scope.urls import is_http, resolve
+    from racecrawl.scope.urls import is_http, origin_of, resolve
 
     if not text:
         return None
     url = resolve(text.strip(), text.strip())
-    if not url or not is_http(url) or any(mark in url for mark in "?#@"):
-        raise InputError("RACECRAWL_SITE_URL must be the site's address, such as https://contests.example.edu.")
+    if not url or not is_http(url) or url != f"{origin_of(url)}/":
+        raise InputError("RACECRAWL_SITE_URL must be an address with no path, such as https://contests.example.edu.")
     return url.rstrip("/")
 
 
@@ -50,7 +49,6 @@ def _behind_proxy(url: str) -> dict[str, Any]:
         "trusted_proxy_count": 1,
         "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto", "x-forwarded-host"},
         "url_scheme": urlsplit(url).scheme,
-        "url_prefix": urlsplit(url).path,
     }
 
 
@@ -82,7 +80,12 @@ class Command(PlainCommand):
             app = create_app(Site(database, lexicon, name, url, self._environment(database)))
             options = _behind_proxy(url) if url else {}
             server = create_server(
-                app, sockets=[listener], threads=_THREADS, max_request_body_size=_MAX_UPLOAD, ident=None, **options
+                app,
+                sockets=[listener],
+                threads=_THREADS,
+                max_request_body_size=2 * desk.MAX_REQUEST_BYTES,
+                ident=None,
+                **options,
             )
             host, port = listener.getsockname()[:2]
             host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)

@@ -20,6 +20,7 @@ from racecrawl.web.context import site
 # These read the sanitiser's output, which always quotes attributes and escapes < in text.
 _TAG = re.compile(r'(<(?:[^>"]++|"[^"]*+")*+>)')
 _SOURCE = re.compile(r'<img (?:alt="[^"]*" )?src="([^"]*)"')
+_BLANK = re.compile(r"<(p|div)>(?:\s|&nbsp;|</?(?:br|b|strong)>)*+</\1>")
 _HEADING = re.compile(r"^(</?)h[12]>")
 # Plain text has these between lines and table cells, where markup has tags.
 _GAPS = re.compile(r"[\s|\u200b-\u200d\ufeff]*")
@@ -45,7 +46,7 @@ def render_text(notice: Notice, picture_url: Callable[[str], str], *, highlight:
     parts[1::2] = map(rewrite, parts[1::2])
     if highlight:
         parts[::2] = _marked(parts[::2], highlight)
-    return Markup("".join(parts))
+    return Markup(_BLANK.sub("", "".join(parts)).strip())
 
 
 def _marked(pieces: list[str], sentence: str) -> list[str]:

@@ -1,6 +1,6 @@
 """Errors as plain pages, or as JSON for the API, never as tracebacks."""
 
-from flask import Flask, Response, abort, current_app, jsonify, request
+from flask import Flask, Response, abort, jsonify, render_template, request
 from flask_babel import gettext as _
 from werkzeug.exceptions import HTTPException
 from werkzeug.routing import IntegerConverter
@@ -30,9 +30,7 @@ def _answer(status: int, message: str | None = None) -> Response:
     if request.path.startswith("/api/"):
         response = jsonify(error=message or usual)
     else:
-        # Without Flask's context processors, since the login's would ask the database.
-        page = current_app.jinja_env.get_template("error.html")
-        response = Response(page.render(request=request, status=status, heading=heading, message=message or usual))
+        response = Response(render_template("error.html", status=status, heading=heading, message=message or usual))
     response.status_code = status
     return response
 

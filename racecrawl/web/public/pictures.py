@@ -8,7 +8,7 @@ from racecrawl.items import Contest
 from racecrawl.store.browse import picture_sizes
 from racecrawl.web.context import site
 
-WIDTHS = {"small": 240, "medium": 720}
+WIDTHS = {"small": 280, "medium": 720}
 _SMALLEST_POSTER = 200
 _WIDEST_POSTER = 3  # times its height; a wider picture is a banner or a rule
 

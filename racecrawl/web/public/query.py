@@ -91,8 +91,7 @@ def filtered_url(endpoint: str, **changes: Any) -> str:
 
 
 def absolute(path: str) -> str:
-    """`path` comes from url_for."""
-    return (site().url or request.url_root.rstrip("/")) + path.removeprefix(request.script_root)
+    return (site().url or request.host_url.rstrip("/")) + path
 
 
 def listing(filters: Filters, size: int, *, order: str = "urgent", with_text: bool = False) -> Listing:
