@@ -13,6 +13,8 @@ from racecrawl.sheets.cells import MAX_COLUMNS, Cell, Line
 _DELIMITERS = "\t,;，；|"
 _WHOLE_LINE = "\x1f"  # for a single column, whose commas are text
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]', re.IGNORECASE)
+# The mysql client quotes nothing, so a cell may begin with a quoted word and go on.
+_UNQUOTED = re.compile(r'(?:^|\t)"[^"\t\r\n]+" *[^"\s]', re.MULTILINE)
 _SAMPLE_CHARACTERS, _SAMPLE_LINES = 64 * 1024, 50
 # A spreadsheet takes these for the start of a formula, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]")
@@ -50,7 +52,8 @@ def _lines(text: str, delimiter: str, origin: str, *, is_sample: bool = False) -
         yield from io.StringIO(text, newline=None)
         is_exhausted = True
 
-    reader = csv.reader(physical_lines(), delimiter=delimiter, skipinitialspace=True)
+    quote = None if delimiter == "\t" and _UNQUOTED.search(text) else '"'
+    reader = csv.reader(physical_lines(), delimiter=delimiter, quotechar=quote, skipinitialspace=True)
     number = 1
     try:
         for values in reader:

@@ -157,3 +157,8 @@ def test_footers_are_passed_over_and_titles_that_resemble_them_are_kept(local_po
         "title,link\nTotal Recall Quiz,\n#Campus Cafe\u0301,\n#Campus Café,\n-----\n注：以通知为准\nTotal,2\n"
     )
     assert local_portal.contests("title") == [("Total Recall Quiz",), ("#Campus Café",)]
+
+
+def test_a_dump_keeps_its_quotation_marks(local_portal):
+    local_portal.load('fname\tcontent\n"青松杯"大赛&amp;展览\t"未完\n征文\t"甲"\n')
+    assert local_portal.contests("title", "text") == [('"青松杯"大赛&展览', '"未完'), ("征文", '"甲"')]
