@@ -22,6 +22,7 @@ LEVEL_LABELS = {
 }
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 _DATE = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)[日号]?|(\d{4})(\d\d)(\d\d)")
+_ADDRESS = re.compile(r"://|\w\.\w")
 _TIME = re.compile(r"([01]?\d|2[0-3]|24(?=:00)):([0-5]\d)(?::\d\d)?")
 
 
@@ -62,6 +63,8 @@ def _time(value: str) -> str:
 
 def _url(value: str) -> str:
     try:
+        if not _ADDRESS.search(unicodedata.normalize("NFKC", value)):  # a word such as 待定 would pass as a host's name
+            raise ValueError
         _, mark, fragment = _line(value).partition("#")
         return seed_url(value) + mark + fragment.replace(" ", "%20")
     except ValueError:

@@ -97,6 +97,12 @@ def test_typed_fields_are_cleaned_or_named():
     typed = {"deadline": "２０３１年5月2日", "organizers": "甲；乙", "category": "体育竞技", "fee": " ", "status": "x"}
     cleaned = {"deadline": date(2031, 5, 2), "organizers": ["甲", "乙"], "category": "sports", "fee": None}
     assert clean_fields(typed, load_lexicon()) == cleaned
-    for name, value in {"url": "javascript:alert(1)", "deadline": "2031-02-30", "deadline_time": "24:30"}.items():
+    wrong = {
+        "url": "javascript:alert(1)",
+        "registration_url": "待定",
+        "deadline": "2031-02-30",
+        "deadline_time": "24:30",
+    }
+    for name, value in wrong.items():
         with pytest.raises(FieldError, match=name):
             clean_fields({name: value}, load_lexicon())

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 from types import SimpleNamespace
+from typing import Any
 from urllib.parse import urlsplit
 
 from flask import Blueprint, request, url_for
@@ -81,7 +82,7 @@ def _text(notice: Notice, highlight: str | None = None) -> Markup:
     return render_text(notice, _picture_url, highlight=highlight)
 
 
-def _value(name: str, value: object) -> str:
+def _value(name: str, value: Any) -> str:
     """A field's value, as a record holds it, in words."""
     names = {"category": wording.categories, "level": wording.levels, "flags": FLAGS.copy, "kind": KINDS.copy}
     labels = names.get(name, dict)()
