@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from contextlib import ExitStack, contextmanager
 from datetime import date, timedelta
 from itertools import accumulate
@@ -49,6 +50,7 @@ CASES = [
     ("calendar", "/calendar", {}, True),
     ("API", "/api/contests", {}, True),
     ("queue", "/admin", {}, True),
+    ("queue, search", "/admin", {"q": COMMON}, True),
 ]
 
 
@@ -134,7 +136,7 @@ def serving(database_url: str):
 def measure(database: Database, database_url: str, requests: int) -> bool:
     name, password = secrets.token_hex(8), secrets.token_hex(16)
     database.write(add_user, name, hash_password(password), "benchmark")
-    browser, is_met = build_opener(ProxyHandler({}), HTTPCookieProcessor()), True
+    browser, times = build_opener(ProxyHandler({}), HTTPCookieProcessor()), defaultdict(list)
 
     def fetch(url: str, form: bytes | None = None) -> str:
         with browser.open(url, form) as response:
@@ -144,20 +146,19 @@ def measure(database: Database, database_url: str, requests: int) -> bool:
         token = re.search(r'name="csrf_token" value="([^"]+)"', fetch(f"{site}/admin/login"))[1]
         form = {"name": name, "password": password, "csrf_token": token}
         fetch(f"{site}/admin/login", urlencode(form).encode())
-        for case, path, parameters, lists_some in CASES:
-            url = f"{site}{path}?{urlencode(parameters)}"
-            if ("大赛的通知" in fetch(url)) != lists_some:
+        # The pages take turns, since the server remembers its last search.
+        for case, path, parameters, lists_some in CASES * requests:
+            start = time.perf_counter()
+            page = fetch(f"{site}{path}?{urlencode(parameters)}")
+            times[case].append(1000 * (time.perf_counter() - start))
+            if ("大赛的通知" in page) != lists_some:
                 sys.exit(f"{case}: the page does not list what it should")
-            times = []
-            for _ in range(requests):
-                start = time.perf_counter()
-                fetch(url)
-                times.append(1000 * (time.perf_counter() - start))
-            slow = statistics.quantiles(times, n=20, method="inclusive")[-1]
-            is_met &= slow <= TARGET_MS
-            load = f"  load {os.getloadavg()[0]:.1f}" if hasattr(os, "getloadavg") else ""
-            print(f"  {case:24} median {statistics.median(times):4.0f} ms  95th {slow:4.0f} ms{load}", flush=True)
-    return is_met
+    slow = {case: statistics.quantiles(each, n=20, method="inclusive")[-1] for case, each in times.items()}
+    for case, each in times.items():
+        print(f"  {case:24} median {statistics.median(each):4.0f} ms  95th percentile {slow[case]:4.0f} ms")
+    if hasattr(os, "getloadavg"):
+        print(f"  load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores", flush=True)
+    return max(slow.values()) <= TARGET_MS
 
 
 def main() -> None:

@@ -27,7 +27,8 @@ def _listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, TypeError) as error:
-        reason = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else "No such host"
+        code = getattr(error, "errno", None) or 0
+        reason = os.strerror(code) if code > 0 else "No such host"
         raise InputError(f"Cannot listen on {host}, port {port}: {reason}. Choose another --port or --host.") from None
 
 

@@ -62,8 +62,8 @@ def _is_open(filters: Filters) -> ColumnElement[bool]:
 
 def _is_due(first: date, last: date) -> ColumnElement[bool]:
     """Where its levels have different deadlines, `closes_on` is the last of them."""
-    either = or_(race.c.deadline.between(first, last), race.c.closes_on.between(first, last))
-    return race.c.deadline.is_not(None) & either
+    either = race.c.deadline.between(first, last) | (race.c.closes_on <= last)
+    return race.c.deadline.is_not(None) & (race.c.closes_on >= first) & either
 
 
 def _ordered(filters: Filters, order: str) -> Select[Any]:
@@ -104,7 +104,7 @@ def page_of_contests(
 def contest_deadlines(connection: Connection, filters: Filters) -> list[Row[Any]]:
     """Just enough for a calendar."""
     query = select(*race.c["id", "title", "deadline", "closes_on"]).where(*_conditions(filters))
-    return list(connection.execute(query.order_by(race.c.id)))
+    return list(connection.execute(query.order_by(race.c.closes_on, race.c.id)))
 
 
 def picture_sizes(connection: Connection, hashes: Collection[str]) -> dict[str, tuple[int, int]]:

@@ -86,7 +86,7 @@ def read_filters() -> Filters:
 
 def filtered_url(endpoint: str, **changes: Any) -> str:
     """Another view with this one's filters. None removes one."""
-    values = {name: _given(name) for name in _FILTERS} | changes
+    values: dict[str, Any] = {name: _given(name) for name in _FILTERS} | changes
     return url_for(endpoint, **{name: value for name, value in values.items() if value})
 
 
