@@ -47,7 +47,8 @@ def list_contests(
             if saved.race_id in matcher.added and saved.notice.kind == "contest":
                 saved.is_new_contest = True
                 matcher.added.remove(saved.race_id)
-    refresh(connection, touched, by_crawl=touched if by_crawl else ())
+    if touched:
+        refresh(connection, touched, by_crawl=touched if by_crawl else ())
 
 
 def _is_due(saved: Saved) -> bool:

@@ -62,7 +62,7 @@ def test_a_batch_written_twice_changes_nothing(database):
 def test_a_change_is_a_revision_of_the_same_contest(database):
     database.write(ingest, [notice(deadline=date(2030, 1, 1))], publish=True)
     assert outcomes(database, notice(text="延期", deadline=date(2030, 2, 1)), notice(2)) == ["changed", "new"]
-    [contest] = contests(database, open_on=date(2030, 2, 1))
+    [contest] = contests(database, due_from=date(2030, 2, 1))
     assert [contest[name] for name in ("id", "status", "revision", "deadline")] == [1, "published", 2, "2030-02-01"]
 
 
@@ -122,8 +122,8 @@ def test_filters(database, records):
         ({"query": "%"}, [sale]),
         ({"query": "_"}, []),
         ({"category": "technology"}, [ai]),
-        ({"open_on": date(2030, 1, 1)}, [sale]),
-        ({"open_on": date(2030, 1, 2)}, []),
+        ({"due_from": date(2030, 1, 1)}, [sale]),
+        ({"due_from": date(2030, 1, 2)}, []),
     ]:
         assert [each["url"] for each in contests(database, records, **filters)] == [each.url for each in expected]
 

@@ -17,7 +17,7 @@ _EDITION = re.compile(
 )
 _YEAR = re.compile(
     r"(?<!\d)((?:19|20)\d\d)(?:[-—–~/至](?:20)?\d\d)?(?!\d)(?: ?(?:学年|年|级|赛季)度?)?"
-    r"|(?<!\d)(1[01]\d) ?学?年度?|(二[〇○零][〇○零一二三四五六七八九]{2})年?度?"
+    r"|(?<!\d)(1[0-2]\d) ?学?年度?|(二[〇○零][〇○零一二三四五六七八九]{2})年?度?"
 )
 _LABEL = re.compile(r"^(?:\s*[【\[][^】\]]{0,10}[】\]])+(?=.{4})")
 _QUOTED = re.compile(r'[“「『"《]([^”」』"》]{1,40})[”」』"》]杯?')
@@ -98,7 +98,9 @@ def _chinese_name(title: str, lexicon: Lexicon) -> tuple[str, str]:
                 continue
             if kind == "weak_heads" or words.endswith("征文"):
                 tail = tail.removeprefix("大赛").removeprefix("比赛")
-            return words, re.split(r"[,;!?。|丨]", tail)[0]
+            ends = [each.end() for each in _pattern(lexicon, "name", "launches").finditer(tail)]
+            end = next((at for at in ends if tail[at : at + 1] == " "), None)
+            return words, re.split(r"[,;!?。|丨]", tail[:end])[0]
     return "", ""
 
 

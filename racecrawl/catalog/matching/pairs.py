@@ -25,7 +25,7 @@ def conflict(one: Profile, other: Profile) -> bool:
         return bool(is_early and not _is_dated(a, b)) or _schools_differ(a, b)
     if _schools_differ(a, b):
         return True
-    if _is_one_body(one, other) or not all(each.is_campus_round or each.is_relay for each in (one, other)):
+    if _is_one_body(one, other) or not (_is_schools_own(one) and _is_schools_own(other)):
         return False
     if one.is_campus_round and other.is_campus_round:
         return not (_has_same_text(one, other) and one.deadline == other.deadline)
@@ -43,6 +43,8 @@ def verdict(one: Profile, other: Profile) -> str | None:
     is_known = _is_known_by_name(a, b) or _is_one_body(one, other) or not (one.url and other.url)
     if _has_same_name(a, b) and (is_known or has_same_text):
         return _doubt(one, other, has_same_text) or SAME
+    if _are_pages_of_one_event(one, other):
+        return SAME
     if one.link and one.deadline and (one.link, one.deadline) == (other.link, other.deadline):
         is_translation = a.full and b.full and a.full.isascii() != b.full.isascii()
         return SAME if is_translation and _is_dated(a, b) and not (a.parts or b.parts) else "link"
@@ -63,7 +65,12 @@ def _doubt(one: Profile, other: Profile, has_same_text: bool) -> str | None:
         return "part"
     is_dated, is_wide = _is_dated(a, b), a.is_wide and b.is_wide
     has_same_deadline = bool(one.deadline) and one.deadline == other.deadline
-    if _deadlines_differ(one, other) and not (is_sequel or has_round or (is_dated and is_wide)):
+    has_same_edition = bool(a.editions and b.editions)
+    if _is_one_body(one, other):
+        is_unique = (is_dated and is_wide) or (has_same_edition and bool(a.brand or a.school))
+    else:  # each school may have set a deadline of its own
+        is_unique = is_dated and is_wide and not (one.is_on_campus and other.is_on_campus)
+    if _deadlines_differ(one, other) and not (is_sequel or has_round or is_unique):
         return "deadline"
     if not (is_wide or (a.school and b.school)):
         if one.organizers and other.organizers and not _share_organizer(one, other):
@@ -73,8 +80,23 @@ def _doubt(one: Profile, other: Profile, has_same_text: bool) -> str | None:
         is_copy = has_same_text or (has_same_deadline and _is_one_body(one, other))
         if not (is_one_speaker or is_branded or is_copy or (is_dated and _share_organizer(one, other))):
             return "name"
+    if not (is_sequel or is_wide or has_same_edition) and _gap(one, other) > 2 * _NEAR:
+        return "name"  # held each term
     is_near = bool(one.day and other.day) and _gap(one, other) <= (SEASON if is_sequel or is_wide else _NEAR)
     return None if is_dated or is_near or has_same_deadline or has_same_text else "name"
+
+
+def _is_schools_own(profile: Profile) -> bool:
+    return profile.is_campus_round or profile.is_relay or (profile.is_amendment and profile.is_on_campus)
+
+
+def _are_pages_of_one_event(one: Profile, other: Profile) -> bool:
+    """Such as "Rules" and "How to enter". A school's site is about many events."""
+    if one.heading == other.heading or (one.name.full and other.name.full) or one.is_on_campus:
+        return False
+    dates = (one.host, one.deadline, one.event)
+    is_named = all(each.heading or each.name.full for each in (one, other))
+    return is_named and all(dates) and dates == (other.host, other.deadline, other.event)
 
 
 def _has_same_name(a: Name, b: Name) -> bool:
@@ -96,7 +118,7 @@ def _is_similar(a: Name, b: Name) -> bool:
     if short in long or (len(a.brand) > 2 and a.brand == b.brand):
         return True
     one, other = ({name[at : at + 2] for at in range(len(name) - 1)} for name in (short, long))
-    return 2 * len(one & other) >= 0.75 * (len(one) + len(other))
+    return 2 * len(one & other) >= 0.65 * (len(one) + len(other))
 
 
 def _is_one_body(one: Profile, other: Profile) -> bool:

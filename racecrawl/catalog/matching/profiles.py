@@ -1,7 +1,7 @@
 """What is compared of a notice, and the keys under which its likes are found."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from hashlib import blake2b
 from typing import Any
@@ -33,6 +33,9 @@ class Profile:
     is_amendment: bool
     is_campus_round: bool
     is_relay: bool
+    is_on_campus: bool  # a school's site has it
+    heading: str  # its title, if that names no contest: "Rules"
+    event: int | None
 
     def to_record(self) -> dict[str, Any]:
         return vars(self) | {"name": vars(self.name)}
@@ -48,10 +51,12 @@ def profile_of(notice: Notice, lexicon: Lexicon) -> Profile:
     if host in lexicon.section("matching")["notice"]["shared_hosts"]:
         host = ""
     site = found[0] if (found := _SITE.search(host)) else host
-    name = _name_of(notice, lexicon)
+    name, heading = read_name(notice.title or "", lexicon), ""
+    if not name.full and len(notice.title or "") <= 12:
+        name, heading = _name_in(notice.text or "", lexicon) or name, notice.title or ""
     day = notice.published or notice.deadline
     phrases = _PHRASE.findall(fold((notice.text or "")[:4000]))
-    is_school = bool(re.search(r"\.(?:edu|ac)(?:\.|$)", site))
+    events = [each.date.toordinal() for each in notice.schedule if each.role == "event"]
     return Profile(
         name=name,
         url=url and identity(url),
@@ -65,22 +70,20 @@ def profile_of(notice: Notice, lexicon: Lexicon) -> Profile:
         is_result=notice.kind == "result",
         is_amendment=says("amendment", notice.title, lexicon),
         is_campus_round=says("campus_round", notice.title, lexicon),
-        is_relay=says("relay", notice.title, lexicon) or (name.is_wide and is_school),
+        is_relay=says("relay", notice.title, lexicon),
+        is_on_campus=bool(re.search(r"\.(?:edu|ac)(?:\.|$)", site)),
+        heading=heading,
+        event=min(events, default=None),
     )
 
 
-def _name_of(notice: Notice, lexicon: Lexicon) -> Name:
-    name = read_name(notice.title or "", lexicon)
-    if name.full or len(notice.title or "") > 12:
-        return name
-    # A page of an event's own site is headed "Rules", and names the event in its text.
-    for line in re.split(r"[\n。.]", (notice.text or "")[:600]):
-        named = read_name(line, lexicon)
-        if named.full and (named.years or named.editions):
-            named.tail = ""
-            named.parts.pop("number", None)
-            return named
-    return name
+def _name_in(text: str, lexicon: Lexicon) -> Name | None:
+    """A page of an event's own site names the event only in its text."""
+    for line in re.split(r"[\n。.]", text[:600]):
+        name = read_name(line, lexicon)
+        if len(name.full) > 4 and (name.years or name.editions):
+            return replace(name, tail="", parts={kind: part for kind, part in name.parts.items() if kind != "number"})
+    return None
 
 
 def keys_of(profile: Profile) -> set[int]:
@@ -96,8 +99,9 @@ def keys_of(profile: Profile) -> set[int]:
             keys += [(name.full, when), (name.core, when, profile.site)]
         # Names that differ in a word still begin or end alike.
         for when in name.editions[:1] + sorted(years)[-1:]:
-            keys += [("start", name.full[:5], when), ("end", name.core[-6:], when)]
+            keys += [("start", name.full[:5], when), ("end", name.core[-5:], when)]
         keys += [("brand", name.brand)] if name.brand else []
     keys += [("text", each) for each in profile.sketch[:2]]
+    keys += [("dates", profile.host, profile.deadline, profile.event)] if profile.deadline and profile.event else []
     keys += [("link", profile.link, profile.deadline)] if profile.link and profile.deadline else []
     return {int.from_bytes(blake2b(ascii(key).encode(), digest_size=8).digest(), signed=True) for key in keys}
