@@ -10,6 +10,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from racecrawl import sample, signals
+from racecrawl.catalog.removal import purge_source
 from racecrawl.component import Component
 from racecrawl.extensions.outcome import outcome_of
 from racecrawl.extensions.storage import storage_of, writer_of
@@ -20,7 +21,6 @@ from racecrawl.skips import scope_of
 from racecrawl.spiders.base import NoticeSpider
 from racecrawl.store import sources
 from racecrawl.store.database import Database
-from racecrawl.store.notices import purge_source
 
 logger = logging.getLogger(__name__)
 

@@ -1,5 +1,6 @@
 """The `race` table: one row for each contest, and which notices belong to it."""
 
+import zlib
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -73,5 +74,6 @@ def source_names(connection: Connection, urls: Collection[str | None]) -> dict[s
 
 
 def save_words(connection: Connection, by_id: Mapping[int, str]) -> None:
-    rows = [{"race_id": race_id, "words": words.encode(errors="replace")} for race_id, words in by_id.items()]
-    upsert(connection, race_words, rows, ["race_id"], ["words"])
+    encoded = {race_id: words.encode(errors="replace") for race_id, words in by_id.items()}
+    rows = [{"race_id": race_id, "checksum": zlib.crc32(words), "words": words} for race_id, words in encoded.items()]
+    upsert(connection, race_words, rows, ["race_id"], ["checksum", "words"])

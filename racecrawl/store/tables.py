@@ -218,10 +218,11 @@ race = _table(
     Index(None, "import_key", unique=True),
 )
 
-# What search reads: each contest's names and the start of its text, folded, in UTF-8.
+# What search reads: each contest's names and text, folded, in UTF-8. See words.py.
 race_words = _table(
     "race_words",
     Column("race_id", Id, primary_key=True, autoincrement=False),
+    Column("checksum", BigInteger, nullable=False, index=True),  # of the words
     Column("words", Bytes, nullable=False),
 )
 

@@ -94,7 +94,7 @@ def test_every_documented_signal_is_sent(racecrawl, site, tmp_path):
         "robots_read": ["origin", "outcome", "status"],
         "url_discovered": ["request", "url"],
         "url_skipped": ["detail", "reason", "request", "url"],
-        "notice_stored": ["notice", "outcome"],
+        "notice_stored": ["is_new_contest", "notice", "outcome"],
         "notice_changed": ["notice", "previous"],
         "run_summary": ["summary"],
     }

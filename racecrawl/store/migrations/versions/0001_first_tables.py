@@ -179,9 +179,11 @@ def upgrade() -> None:
     _create(
         "race_words",
         sa.Column("race_id", Id, nullable=False, autoincrement=False),
+        sa.Column("checksum", sa.BigInteger(), nullable=False),
         sa.Column("words", Bytes, nullable=False),
         sa.PrimaryKeyConstraint("race_id"),
     )
+    _index("ix_race_words_checksum", "race_words", ["checksum"])
     _create(
         "requests",
         sa.Column("url_key", sa.String(length=32), nullable=False),
