@@ -58,7 +58,7 @@ def save(race_id: int) -> ResponseReturnValue:
     if verb and outcome.decided:
         steps.tell_decision(outcome.decided, verb)
         if request.args.get("queue") in TABS:
-            return redirect(steps.contest_url(following) if following else _queue_url(), 303)
+            return redirect(steps.contest_url(following) if following else steps.queue_url(), 303)
     elif outcome.saved:
         steps.tell(outcome.saved, _("Saved."))
     elif not verb:
@@ -144,11 +144,6 @@ def _read_form() -> tuple[Form, dict[str, str]]:
     return form, {"images": "A picture was refused."} if refusals else {}
 
 
-def _queue_url() -> str:
-    kept: dict[str, Any] = {name: request.args.get(name) or None for name in ("queue", "q", "category", "level")}
-    return url_for("desk.queue.show", **kept)
-
-
 def _place_in_queue(race_id: int) -> dict[str, Any]:
     """After the last one comes the first, which the editor may have skipped."""
     if (tab := request.args.get("queue", "")) not in TABS:
@@ -157,7 +152,7 @@ def _place_in_queue(race_id: int) -> dict[str, Any]:
     place = ids.index(race_id) if race_id in ids else -1
     following = next((each for each in [*ids[place + 1 : place + 2], *ids[:1]] if each != race_id), None)
     previous = ids[place - 1] if place > 0 else None
-    return {"url": _queue_url(), "number": place + 1, "total": len(ids), "previous": previous, "next": following}
+    return {"url": steps.queue_url(), "number": place + 1, "total": len(ids), "previous": previous, "next": following}
 
 
 def _page(race_id: int, form: Form | None = None, problems: dict[str, str] | None = None) -> ResponseReturnValue:

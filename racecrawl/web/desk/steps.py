@@ -15,6 +15,7 @@ from racecrawl.store.browse import STATES, Filters
 from racecrawl.web.desk.login import HOME
 
 PAGE_SIZE = 50
+_TOLD_TITLE = 24
 _LAST_PAGE = 1_000_000
 _NUMBER = re.compile(r"[0-9]{1,18}")
 _DESK_PAGE = re.compile(rf"{HOME}(?:/[a-z0-9]+)*/?(?:\?[^\x00-\x1f\x7f]*)?")
@@ -56,10 +57,17 @@ def read_filters(**fixed: Any) -> Filters:
     return Filters(date.today(), request.args.get("q"), **given | fixed)
 
 
-def contest_url(race_id: int) -> str:
+def _queue_args() -> dict[str, Any]:
+    return {name: request.args.get(name) or None for name in ("queue", "q", "category", "level")}
+
+
+def queue_url() -> str:
+    return url_for("desk.queue.show", **_queue_args())
+
+
+def contest_url(race_id: int, **changes: Any) -> str:
     """It stays within the queue that the editor is working through."""
-    kept: dict[str, Any] = {name: request.args.get(name) or None for name in ("queue", "q", "category", "level")}
-    return url_for("desk.contests.show", race_id=race_id, **kept)
+    return url_for("desk.contests.show", race_id=race_id, **_queue_args() | changes)
 
 
 def tell(step: Step, message: str) -> None:
@@ -76,4 +84,5 @@ def tell_decision(step: Step, verb: str) -> None:
         "delete": ngettext("Deleted %(num)s contest.", "Deleted %(num)s contests.", count),
         "requeue": ngettext("Put %(num)s contest back in the queue.", "Put %(num)s contests back in the queue.", count),
     }
-    tell(step, words[verb])
+    title = (next(iter(step.rows.values())).title or "") if count == 1 else ""
+    tell(step, f"{words[verb]} {title[:_TOLD_TITLE]}{'…' if title[_TOLD_TITLE:] else ''}")
