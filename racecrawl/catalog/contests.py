@@ -14,8 +14,8 @@ from racecrawl.store.contests import contest_rows, load_notices, members_of, sav
 from racecrawl.store.sql import utc_now
 
 _OPEN_WITHOUT_DATES = timedelta(days=60)
-# Search reads every contest's words, so their length decides its speed.
-SEARCHED_TEXT = 1000
+# The site keeps every contest's words in memory, so a notice that holds a whole book is cut short.
+SEARCHED_TEXT = 20_000
 # A further notice that alters none of these is only one more link.
 _NEWS = ("title", "deadline", "deadline_time", "deadlines", "lead_id")
 

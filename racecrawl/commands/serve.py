@@ -69,6 +69,7 @@ class Command(PlainCommand):
         from waitress import create_server
 
         from racecrawl.extract.lexicon import load_lexicon
+        from racecrawl.store.words import current_copy
         from racecrawl.web import create_app, desk
         from racecrawl.web.context import Site
 
@@ -79,6 +80,7 @@ class Command(PlainCommand):
         with _listen(opts.host.strip("[]"), opts.port) as listener, self.database() as database:
             name = self.settings["RACECRAWL_SITE_NAME"]
             app = create_app(Site(database, lexicon, name, url, self._environment(database)))
+            database.read(current_copy)  # so that the first search does not wait for them
             options = _behind_proxy(url) if url else {}
             server = create_server(
                 app,

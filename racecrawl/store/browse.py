@@ -5,17 +5,18 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, case, func, or_, select
+from sqlalchemy import ColumnElement, Connection, LargeBinary, Row, Select, case, func, literal, or_, select
 
-from racecrawl.extract.lexicon import fold
 from racecrawl.items import InputError
-from racecrawl.store.tables import images, notices, race, race_words
+from racecrawl.store.tables import images, notices, race
+from racecrawl.store.words import contests_with
 
 STATES = ("open", "closing", "closed")
 LIVE = ("new", "published", "rejected")  # the other statuses are deleted and merged
 CLOSING_WITHIN = timedelta(days=7)
 MAX_QUERY = 200
 MAX_WORDS = 10
+_FEW_IDS = 200
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Filters:
         return words
 
 
-def _conditions(filters: Filters) -> list[ColumnElement[bool]]:
+def _conditions(connection: Connection, filters: Filters) -> list[ColumnElement[bool]]:
     found: list[ColumnElement[bool]] = [race.c.status.in_(filters.statuses)]
     if filters.to_review:
         found.append(or_(race.c.status == "new", race.c.is_changed))
@@ -50,10 +51,19 @@ def _conditions(filters: Filters) -> list[ColumnElement[bool]]:
     found += [race.c[name] == value for name in ("category", "level") if (value := getattr(filters, name))]
     if filters.due_from or filters.due_until:
         found.append(_is_due(filters.due_from or date.min, filters.due_until or date.max))
-    # Neither database's full-text index finds two Chinese characters, so the folded bytes are scanned.
-    if words := [func.instr(race_words.c.words, fold(word).encode(errors="replace")) > 0 for word in filters.words]:
-        found.append(select(race_words.c.race_id).where(race_words.c.race_id == race.c.id, *words).exists())
+    if filters.words:
+        found.append(_is_among(contests_with(connection, filters.words)))
     return found
+
+
+def _is_among(ids: list[int]) -> ColumnElement[bool]:
+    """Many ids go as one value with a byte for each contest, which is far quicker to send and to parse."""
+    if len(ids) <= _FEW_IDS:
+        return race.c.id.in_(ids)
+    marks = bytearray(b"n" * max(ids))
+    for race_id in ids:
+        marks[race_id - 1] = ord("y")
+    return func.substr(literal(bytes(marks), LargeBinary), race.c.id, 1) == literal(b"y", LargeBinary)
 
 
 def _is_open(filters: Filters) -> ColumnElement[bool]:
@@ -66,8 +76,7 @@ def _is_due(first: date, last: date) -> ColumnElement[bool]:
     return race.c.deadline.is_not(None) & (race.c.closes_on >= first) & either
 
 
-def _ordered(filters: Filters, order: str) -> Select[Any]:
-    query = select(race.c.id).where(*_conditions(filters))
+def _ordered(query: Select[Any], filters: Filters, order: str) -> Select[Any]:
     if order == "urgent":  # the nearest deadline, then the open ones that give none, then the last to close
         upcoming = case(
             (race.c.deadline >= filters.today, race.c.deadline),
@@ -82,28 +91,33 @@ def find_contests(
     connection: Connection, filters: Filters, order: str = "urgent", offset: int = 0, limit: int | None = None
 ) -> list[int]:
     """Their ids. `order` is urgent, latest (to be published) or id."""
-    return list(connection.scalars(_ordered(filters, order).offset(offset or None).limit(limit)))
+    query = select(race.c.id).where(*_conditions(connection, filters))
+    return list(connection.scalars(_ordered(query, filters, order).offset(offset or None).limit(limit)))
 
 
 def count_contests(connection: Connection, filters: Filters) -> int:
-    return connection.execute(select(func.count()).select_from(race).where(*_conditions(filters))).scalar_one()
+    return connection.execute(select(func.count()).where(*_conditions(connection, filters))).scalar_one()
 
 
 def page_of_contests(
     connection: Connection, filters: Filters, order: str, offset: int, limit: int
 ) -> tuple[list[int], int]:
-    """Their ids, and how many there are on all pages. A search reads the words once for both."""
-    if filters.words:
-        query = _ordered(filters, order).add_columns(func.count().over())
-        if rows := connection.execute(query.offset(offset).limit(limit)).all():
-            return [row[0] for row in rows], rows[0][1]
-        return [], count_contests(connection, filters) if offset else 0
-    return find_contests(connection, filters, order, offset, limit), count_contests(connection, filters)
+    """Their ids, and how many there are on all pages."""
+    conditions = _conditions(connection, filters)
+    total = connection.execute(select(func.count()).where(*conditions)).scalar_one()
+    if offset >= total:
+        return [], total
+    if order == "urgent":
+        # Open contests come first and are few, so as a rule the closed ones need not be sorted.
+        open_count = connection.execute(select(func.count()).where(*conditions, _is_open(filters))).scalar_one()
+        conditions += [_is_open(filters)] if offset + limit <= open_count else []
+    query = _ordered(select(race.c.id).where(*conditions), filters, order)
+    return list(connection.scalars(query.offset(offset).limit(limit))), total
 
 
 def contest_deadlines(connection: Connection, filters: Filters) -> list[Row[Any]]:
     """Just enough for a calendar."""
-    query = select(*race.c["id", "title", "deadline", "closes_on"]).where(*_conditions(filters))
+    query = select(*race.c["id", "title", "deadline", "closes_on"]).where(*_conditions(connection, filters))
     return list(connection.execute(query.order_by(race.c.closes_on, race.c.id)))
 
 
