@@ -42,7 +42,8 @@ class Profile:
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> "Profile":
-        return cls(**record | {"name": Name(**record["name"])})
+        values: dict[str, Any] = {**record, "name": Name(**record["name"])}
+        return cls(**values)
 
 
 def profile_of(notice: Notice, lexicon: Lexicon) -> Profile:
