@@ -71,6 +71,8 @@ def test_pages_of_an_event_site():
     assert fate("竞赛规程", "报名须知", "a.test", dates, **dates) == "merged"
     assert fate("竞赛规程", "报名须知", "b.test", dates, **dates) == "apart"
     assert fate("2031青禾山地马拉松", "报名须知", "a.test", text="2031青禾山地马拉松报名须知") == "merged"
+    age_limit = "2013年1月1日前出生者可报名全程组比赛"
+    assert fate("2031青禾山地马拉松", "报名须知", "a.test", dates, text=age_limit, **dates) == "merged"
 
 
 def test_a_translation_is_known_by_its_registration_link():

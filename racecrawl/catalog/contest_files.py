@@ -89,12 +89,13 @@ class SheetImport:
     def _add(self, connection: Connection, batch: dict[str, tuple[dict[str, Any], str | None]]) -> int:
         lock_catalog(connection)
         taken = imported_contests(connection, batch)  # by another import, meanwhile
-        for key, (values, status) in batch.items():
-            if key not in taken:
-                step = add_by_hand(connection, "import", values, status if status == "rejected" else self.status, key)
-                assert step.added
-                suggest_for_typed(connection, step.added)
-        return len(batch) - len(taken)
+        steps = [
+            add_by_hand(connection, "import", values, status if status == "rejected" else self.status, key)
+            for key, (values, status) in batch.items()
+            if key not in taken
+        ]
+        suggest_for_typed(connection, *(step.added for step in steps if step.added))
+        return len(steps)
 
     @cached_property
     def _files_by_stem(self) -> dict[str, Path]:

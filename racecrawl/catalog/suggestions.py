@@ -55,10 +55,11 @@ def dismiss(connection: Connection, user: str, race_id: int, other_id: int) -> N
     record_action(connection, user, "dismiss", {"subject": rows[race_id].title, "detail": {"ids": [race_id, other_id]}})
 
 
-def suggest_for_typed(connection: Connection, race_id: int) -> None:
-    """Call it after a contest is added by hand or imported, and after its title or link is edited."""
+def suggest_for_typed(connection: Connection, *race_ids: int) -> None:
+    """Call it after contests are added by hand or imported, and after a title or link of theirs is edited."""
     lock_catalog(connection)
-    for contest in load_contests(connection, [race_id]):
-        matcher = Matcher(connection, {-race_id: profile_of(contest, load_lexicon())}, {-race_id: race_id})
-        matcher.note_doubts(-race_id)
-        matcher.save()
+    arrivals = {-each.id: profile_of(each, load_lexicon()) for each in load_contests(connection, race_ids)}
+    matcher = Matcher(connection, arrivals, {owner: -owner for owner in arrivals})
+    for owner in arrivals:
+        matcher.note_doubts(owner)
+    matcher.save()

@@ -19,7 +19,7 @@ from racecrawl.store.matches import forget_profiles
 from racecrawl.store.pages import load_origin, save_origins
 from racecrawl.store.revisions import add_revision, is_flapping, load_revisions
 from racecrawl.store.sql import MAX_ROW_BYTES, key_of, update_by_id, utc_now
-from racecrawl.store.tables import aliases, image_urls, images, notices, pages, race, revisions
+from racecrawl.store.tables import aliases, image_urls, images, notices, pages, revisions
 
 _COLUMNS = ("url", "source", "kind", "title", "text", "html", "published", "deadline", "category")
 _SET_BY_STORE = ("revision", "updated_at")
@@ -218,10 +218,3 @@ def delete_notices_of(connection: Connection, source: str) -> list[int | None]:
     unused = ~select(image_urls.c.url_key).where(image_urls.c.sha256 == images.c.sha256).exists()
     connection.execute(images.delete().where(images.c.sha256.in_([each.sha256 for each in pictures]), unused))
     return [row.race_id for row in rows]
-
-
-def purge_source(connection: Connection, source: str) -> int:
-    homes = delete_notices_of(connection, source)
-    orphaned = ~select(notices.c.id).where(notices.c.race_id == race.c.id).exists()
-    connection.execute(race.delete().where(race.c.id.in_(homes), orphaned, ~race.c.is_curated))
-    return len(homes)

@@ -6,13 +6,13 @@ from io import BytesIO
 import pytest
 
 from racecrawl.catalog import review
+from racecrawl.catalog.removal import purge_source
 from racecrawl.catalog.suggestions import REASONS
 from racecrawl.extract.flags import EXPLANATIONS
 from racecrawl.items import Picture
 from racecrawl.pictures import read_image
 from racecrawl.store.database import Database
 from racecrawl.store.images import load_image, save_images
-from racecrawl.store.notices import purge_source
 from racecrawl.web.desk import labels, uploads
 from racecrawl.web.languages import chinese
 from tests.web.accounts import log_in

@@ -52,10 +52,10 @@ def profile_of(notice: Notice, lexicon: Lexicon) -> Profile:
     if host in lexicon.section("matching")["notice"]["shared_hosts"]:
         host = ""
     site = found[0] if (found := _SITE.search(host)) else host
+    day = notice.published or notice.deadline
     name, heading = read_name(notice.title or "", lexicon), ""
     if not name.full and len(notice.title or "") <= 12:
-        name, heading = _name_in(notice.text or "", lexicon) or name, notice.title or ""
-    day = notice.published or notice.deadline
+        name, heading = _name_in(notice.text or "", day, lexicon) or name, notice.title or ""
     phrases = _PHRASE.findall(fold((notice.text or "")[:4000]))
     events = [each.date.toordinal() for each in notice.schedule if each.role == "event"]
     return Profile(
@@ -78,11 +78,12 @@ def profile_of(notice: Notice, lexicon: Lexicon) -> Profile:
     )
 
 
-def _name_in(text: str, lexicon: Lexicon) -> Name | None:
-    """A page of an event's own site names the event only in its text."""
+def _name_in(text: str, day: date | None, lexicon: Lexicon) -> Name | None:
+    """A page of an event's own site names the event only in its text. A far year is no edition, but an age limit."""
     for line in re.split(r"[\n。.]", text[:600]):
         name = read_name(line, lexicon)
-        if len(name.full) > 4 and (name.years or name.editions):
+        is_current = not day or all(abs(year - day.year) <= 1 for year in name.years)
+        if len(name.full) > 4 and (name.years or name.editions) and is_current:
             return replace(name, tail="", parts={kind: part for kind, part in name.parts.items() if kind != "number"})
     return None
 

@@ -55,6 +55,8 @@ def save(race_id: int) -> ResponseReturnValue:
         return _page(race_id, form, error.problems)
     except review.ReviewError as error:
         return _page(race_id, form, {"": str(error)})
+    if outcome.saved and not outcome.saved.rows[race_id].crawled.get("lead_id"):
+        site().database.write(suggestions.suggest_for_typed, race_id)
     if verb and outcome.decided:
         steps.tell_decision(outcome.decided, verb)
         if request.args.get("queue") in TABS:
