@@ -29,7 +29,7 @@ _STATES = ("robots", "unreachable", "tls", "browser")
 
 
 class NotStored(DropItem):
-    """The database refused a notice, so its page is tried again."""
+    """A notice could not be read or stored, so its page is tried again."""
 
 
 @dataclass(frozen=True)

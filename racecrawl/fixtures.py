@@ -24,6 +24,7 @@ from scrapy.statscollectors import MemoryStatsCollector
 from scrapy.utils.misc import arg_to_iter
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
+from racecrawl.extensions.workers import Workers
 from racecrawl.items import InputError, Notice, to_record
 from racecrawl.middlewares.pages import attach_page
 from racecrawl.pipelines.extract import ExtractPipeline
@@ -98,7 +99,7 @@ async def _run_callback(spider: Spider, callback: str, response: Response) -> di
     if inspect.isawaitable(result):
         result = await result
     outputs = [each async for each in result] if isinstance(result, AsyncIterable) else arg_to_iter(result)
-    pipeline = ExtractPipeline(spider.crawler)
+    pipeline = ExtractPipeline(spider.crawler, Workers(spider.crawler))
     items, requests = [], []
     for output in outputs:
         if isinstance(output, Request):

@@ -9,8 +9,8 @@ from scrapy.http import HtmlResponse
 from racecrawl.extract.dates import find_full_date
 from racecrawl.extract.documents import file_type
 from racecrawl.items import InputError, Notice, Page
-from racecrawl.reader import read_in_child
 from racecrawl.typed import decode
+from racecrawl.workers.files import read_in_child
 
 MAX_BYTES = 64 * 1024 * 1024
 _TEXT_SUFFIXES = (".txt", ".text", ".md")

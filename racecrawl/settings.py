@@ -21,6 +21,8 @@ RACECRAWL_MAX_ARTICLE_PAGES = 20
 RACECRAWL_MAX_DOCUMENTS = 3
 RACECRAWL_DOCUMENT_MAXSIZE = 30 * _MIB
 RACECRAWL_DOCUMENT_TIMEOUT = 20
+RACECRAWL_WORKERS = None
+RACECRAWL_PAGE_TIMEOUT = 60
 RACECRAWL_MAX_PAGES = 10_000
 RACECRAWL_MAX_HOPS = 20
 RACECRAWL_MAX_DELAY = 300
@@ -86,6 +88,7 @@ EXTENSIONS = {
     "racecrawl.extensions.storage.Storage": 20,
     "racecrawl.extensions.heartbeat.Heartbeat": 30,
     "racecrawl.extensions.journal.Journal": 40,
+    "racecrawl.extensions.workers.Workers": 45,
     "racecrawl.extensions.archives.Archives": 50,
     "racecrawl.extensions.progress.Progress": 60,
 }
@@ -108,6 +111,7 @@ SPIDER_MIDDLEWARES = {
     "racecrawl.middlewares.health.SourceRowsMiddleware": 920,
     "racecrawl.middlewares.traps.TrapMiddleware": 930,
     "racecrawl.middlewares.pages.PageMiddleware": 950,
+    "racecrawl.middlewares.surveys.SurveyMiddleware": 1100,
 }
 ITEM_PIPELINES = {
     "racecrawl.pipelines.parts.PartsPipeline": 90,

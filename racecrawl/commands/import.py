@@ -28,7 +28,7 @@ _OFFLINE: dict[str, Any] = {
     "CONCURRENT_REQUESTS": 16,
     "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 1024 * 1024,
 }
-_KEPT_EXTENSIONS = ("Outcome", "Storage", "Journal")
+_KEPT_EXTENSIONS = ("Outcome", "Storage", "Journal", "Workers")
 _INTERRUPTED = "The import was interrupted. Run the same command to carry on."
 
 

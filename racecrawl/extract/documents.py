@@ -1,4 +1,4 @@
-"""The text of a PDF or DOCX file. A hostile file can hang or crash this, so callers go through `racecrawl.reader`."""
+"""The text of a PDF or DOCX file. A hostile file can hang or crash this, so callers go through `workers.files`."""
 
 import re
 import unicodedata

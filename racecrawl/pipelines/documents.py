@@ -3,12 +3,12 @@
 from typing import Any
 
 from racecrawl.component import Component
-from racecrawl.extract import read_afresh
+from racecrawl.extensions.workers import workers_of
 from racecrawl.extract.documents import file_type
 from racecrawl.extract.files import files_to_read
 from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.items import Document, Notice, Page
-from racecrawl.pipelines.extract import read_file
+from racecrawl.pipelines.extract import fill, read_file
 from racecrawl.pipelines.fetching import fetch_for
 from racecrawl.scope.filters import DOCUMENT_SUFFIXES, is_login
 
@@ -21,7 +21,7 @@ class DocumentsPipeline(Component):
         lexicon = load_lexicon(settings["RACECRAWL_WORDS_DIR"])
         for attachment in files_to_read(item, lexicon)[: settings.getint("RACECRAWL_MAX_DOCUMENTS")]:
             page.documents.append(await self._document(page, attachment.url))
-            vars(item).update(vars(read_afresh(item.given, page, lexicon)))
+            await fill(self.crawler, workers_of(self.crawler), item)
             if item.deadline:
                 break
         return item

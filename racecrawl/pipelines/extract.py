@@ -2,17 +2,19 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, Self
 
 from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
-from racecrawl.component import Component
-from racecrawl.extract import complete
+from racecrawl.extensions.workers import Workers, workers_of
 from racecrawl.extract.lexicon import load_lexicon
+from racecrawl.failures import NotStored
 from racecrawl.items import Document, Notice, from_record, to_record
-from racecrawl.reader import read_in_child
+from racecrawl.workers.files import read_in_child
+from racecrawl.workers.pages import read_notice
+from racecrawl.workers.pool import WorkerError
 
 # Each thread only waits for a child process, so this bounds how many run at once.
 _READERS = ThreadPoolExecutor(2, "reader")
@@ -25,23 +27,37 @@ async def read_file(crawler: Crawler, data: bytes, url: str | None) -> Document:
     return document
 
 
-class ExtractPipeline(Component):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._lexicon = load_lexicon(crawler.settings["RACECRAWL_WORDS_DIR"])
+async def fill(crawler: Crawler, workers: Workers, notice: Notice) -> None:
+    """From the fields that its spider gave, and its page as it now is."""
+    page, words_dir = notice.page, crawler.settings["RACECRAWL_WORDS_DIR"]
+    length = len(notice.text or "") + (sum(len(each.html) for each in [page, *page.parts]) if page else 0)
+    try:
+        found = await workers.run(length, read_notice, notice.given, page, words_dir)
+    except WorkerError as error:
+        raise NotStored(f"Failed {notice.url}: {error}") from None
+    vars(notice).update(vars(found), page=page)
+
+
+class ExtractPipeline:
+    def __init__(self, crawler: Crawler, workers: Workers) -> None:
+        self._crawler, self._workers = crawler, workers
+        load_lexicon(crawler.settings["RACECRAWL_WORDS_DIR"])  # a mistake in it is named before the crawl begins
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler, workers_of(crawler))
 
     async def process_item(self, item: Any) -> Any:
         if not isinstance(item, Notice):
             return item
         if not item.url:
             raise DropItem("A notice needs a url")
-        adapter = ItemAdapter(item)
         # A spider may give dates as ISO text, and attachments as dicts.
-        adapter.update(ItemAdapter(from_record(Notice, dict(adapter))))
-        item.given = {name: value for name, value in to_record(item).items() if value}
+        given = from_record(Notice, {name: value for name, value in ItemAdapter(item).items() if value})
+        item.given = {name: value for name, value in to_record(given).items() if value}
         if item.page and item.file is not None:
-            item.page.documents, item.file = [await read_file(self.crawler, item.file, item.url)], None
-        complete(item, self._lexicon)
+            item.page.documents, item.file = [await read_file(self._crawler, item.file, item.url)], None
+        await fill(self._crawler, self._workers, item)
         if item.kind == "list":
             raise DropItem("A list is followed, not stored", log_level="DEBUG")
         return item

@@ -53,6 +53,9 @@ class OpenTickets:
     def of(self, request: Request | None, name: str = "ticket") -> Ticket | None:
         return self._by_key.get(request.meta.get(name, "")) if request else None
 
+    def fail(self, response: Response | Failure | None, problem: str) -> None:
+        self._result_of(response).problem = problem
+
     def _result_of(self, response: Response | Failure | None) -> Result:
         ticket = self.of(getattr(response, "request", None))
         return (ticket and ticket.result) or Result()
@@ -71,8 +74,8 @@ class OpenTickets:
 
     def _dropped(self, exception: BaseException, response: Response | Failure | None) -> None:
         if isinstance(exception, NotStored):
-            self._result_of(response).problem = str(exception)
+            self.fail(response, str(exception))
 
     def _raised(self, failure: Failure, response: Response | Failure | None) -> None:
         if not isinstance(failure.value, CloseSpider):
-            self._result_of(response).problem = f"its callback or a pipeline raised {type(failure.value).__name__}"
+            self.fail(response, f"its callback or a pipeline raised {type(failure.value).__name__}")

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Iterable, Iterator
 from dataclasses import fields, replace
 from itertools import islice
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from scrapy import Request, Spider
 from scrapy.exceptions import IgnoreRequest
@@ -55,6 +56,7 @@ class NoticeSpider(Spider):
         super().__init__(*args, **kwargs)
         self.rules = rules_from({field.name: getattr(self, field.name, None) for field in fields(Rules)})
         self.source_rules: dict[str | None, Rules] = {}  # of the saved sources that have their own
+        self.surveyed: WeakKeyDictionary[Response, Survey] = WeakKeyDictionary()  # ahead of time, by a worker
         self.entries: Iterable[Entry] = (
             read_seeds(self.seeds) if self.seeds is not None else filter(None, map(parse_line, self.start_urls))
         )
@@ -195,7 +197,8 @@ class NoticeSpider(Spider):
                 yield request
 
     def survey(self, response: Response) -> Survey | None:
-        return survey_of(response, self.rules_of(response.meta.get("source", response.url)))
+        rules = self.rules_of(response.meta.get("source", response.url))
+        return survey_of(response, rules, self.surveyed.pop(response, None))
 
     def is_notice(self, url: str, role: str, found: Survey, rules: Rules) -> bool:
         if rules.notices:

@@ -9,8 +9,11 @@ from racecrawl.discover.jsonlists import read_json_list
 from racecrawl.items import Rules
 
 
-def survey_of(response: Response, rules: Rules) -> Survey | None:
-    """By its content, since servers label feeds and JSON as anything. None if it is no page either."""
+def survey_of(response: Response, rules: Rules, of_page: Survey | None) -> Survey | None:
+    """By its content, since servers label feeds and JSON as anything. None if it is no page either.
+
+    `of_page` is its survey as a page, where a worker has made that already.
+    """
     meta, url = response.meta, response.url
     role = meta.get("role", "seed")
     content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
@@ -21,9 +24,12 @@ def survey_of(response: Response, rules: Rules) -> Survey | None:
         return found
     if not isinstance(response, TextResponse) or b"<" not in response.body[:4096]:
         return None
-    return survey(
-        response.text, url, response.encoding, None if role == "row" else rules.rows_css, meta.get("counts_from")
-    )
+    return of_page or survey(*survey_arguments(response, rules))
+
+
+def survey_arguments(response: TextResponse, rules: Rules) -> tuple[str, str, str, str | None, int | None]:
+    rows_css = None if response.meta.get("role") == "row" else rules.rows_css
+    return response.text, response.url, response.encoding, rows_css, response.meta.get("counts_from")
 
 
 def counts_as_list(found: Survey, role: str, rules: Rules) -> bool:

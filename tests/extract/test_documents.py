@@ -13,7 +13,7 @@ from racecrawl.extract.files import files_to_read
 from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.inputs import read_file
 from racecrawl.items import Attachment, Notice
-from racecrawl.reader import read_in_child
+from racecrawl.workers.files import read_in_child
 from tests.support.documents import OLD_DOC, docx, pdf
 from tests.support.pages import picture
 
@@ -89,7 +89,7 @@ def test_the_child_runs_from_a_zipped_egg(tmp_path):
     with (tmp_path / "tree/racecrawl/extract/documents.py").open("a") as module:
         module.write("\nMAX_CHARACTERS = 14\n")  # tells the egg from an installed copy
     egg = shutil.make_archive(tmp_path / "egg", "zip", tmp_path / "tree")
-    code = "import sys; sys.path.insert(0, sys.argv[1]); from racecrawl.reader import read_in_child as read;"
+    code = "import sys; sys.path.insert(0, sys.argv[1]); from racecrawl.workers.files import read_in_child as read;"
     code += "print(len(read(sys.stdin.buffer.read(), None).text))"
     length = subprocess.check_output([sys.executable, "-c", code, egg], input=docx(*LETTER), cwd=tmp_path)
     assert int(length) == 14

@@ -8,15 +8,14 @@ import sys
 from racecrawl.extract.documents import read_document
 from racecrawl.items import Document, from_record, to_record
 from racecrawl.settings import RACECRAWL_DOCUMENT_TIMEOUT
+from racecrawl.workers import child_command
 
 _MAX_MEMORY = 1536 * 1024 * 1024
-# The child gets our path, which may hold the zipped egg that we run from.
-_CHILD = "import sys; sys.path[:] = sys.argv[2:]; from racecrawl.reader import serve; serve(int(sys.argv[1]))"
 
 
 def read_in_child(data: bytes, url: str | None, seconds: float | None = None) -> Document:
     seconds = seconds or float(RACECRAWL_DOCUMENT_TIMEOUT)
-    command = [sys.executable, "-c", _CHILD, str(math.ceil(seconds)), *map(str, sys.path)]
+    command = child_command("files", math.ceil(seconds))
     try:
         answer = subprocess.run(command, input=data, capture_output=True, timeout=seconds, check=True).stdout
     except (subprocess.TimeoutExpired, subprocess.CalledProcessError):

@@ -1,0 +1,1 @@
+"""How fast the crawl is: see __main__.py."""

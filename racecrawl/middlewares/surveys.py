@@ -1,0 +1,42 @@
+"""Surveys a page in a worker before `NoticeSpider.parse` asks for that, so that callbacks stay ordinary generators."""
+
+import logging
+from collections.abc import AsyncIterator
+from typing import Any
+
+from scrapy.http import HtmlResponse, Response
+
+from racecrawl.component import Component
+from racecrawl.discover import survey
+from racecrawl.extensions.workers import workers_of
+from racecrawl.scheduler import scheduler_of
+from racecrawl.spiders.base import NoticeSpider
+from racecrawl.spiders.lists import survey_arguments
+from racecrawl.spiders.rows import is_file
+from racecrawl.workers.pool import WorkerError
+
+logger = logging.getLogger(__name__)
+
+
+class SurveyMiddleware(Component):
+    """The innermost spider middleware: a generator has not begun when this gets it."""
+
+    async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        spider, request = self.crawler.spider, response.request
+        is_parsed = isinstance(spider, NoticeSpider) and request and request.callback in (None, spider.parse)
+        if (
+            isinstance(spider, NoticeSpider)
+            and is_parsed
+            and isinstance(response, HtmlResponse)
+            and not is_file(response)
+        ):
+            arguments = survey_arguments(response, spider.rules_of(response.meta.get("source", response.url)))
+            try:
+                spider.surveyed[response] = await workers_of(self.crawler).run(len(response.text), survey, *arguments)
+            except WorkerError as error:
+                logger.warning("Failed %s: %s", response.url, error)
+                if (scheduler := scheduler_of(self.crawler)) is not None:
+                    scheduler.tickets.fail(response, str(error))
+                return
+        async for output in result:
+            yield output
