@@ -9,7 +9,7 @@ from racecrawl.discover import dedecms, discuz, hanweb, trs
 from racecrawl.discover.anchors import Anchor, find_anchors
 from racecrawl.discover.calls import resolve_calls
 from racecrawl.discover.pagers import Pager, find_pager
-from racecrawl.discover.parts import first_part, part_number
+from racecrawl.discover.parts import first_part, next_part_among, part_number
 from racecrawl.discover.rows import Board, declared_rows, find_boards
 from racecrawl.discover.scripts import Scripts, with_written_markup
 from racecrawl.discover.shells import is_bare, is_shell
@@ -49,6 +49,7 @@ def survey(
     if "/plus/" in html or "/plus/" in url:
         dedecms.drop_tools(anchors)
     pager = find_pager(tree, anchors, url)
+    second_page = next_part_among(anchors, pager, url, url)
     trs.read_pager(html, url, scripts, pager, counts_from)
     others = [each for each in anchors if each.url and each.url not in pager.links and not each.form]
     boards = find_boards(others, url)
@@ -63,6 +64,7 @@ def survey(
         feeds=list(filter(None, (resolve(base, feed.attributes["href"] or "") for feed in feeds))),
         is_article=_is_marked_as_article(tree, text, boards if pager.links else []),
         is_later_page=pager.is_later_page,
+        next_part=second_page,
     )
     found.first_part = first_part(anchors, pager, url)
     is_paged = found.first_part or (pager.next and part_number(url, pager.next))

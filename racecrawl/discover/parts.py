@@ -59,11 +59,17 @@ def first_part(anchors: list[Anchor], pager: Pager, url: str) -> str | None:
 
 def next_part(html: str, url: str, encoding: str, first: str) -> str | None:
     """The page after the one at `url`, in the article that begins at `first`."""
-    if is_thread(url) or not _PAGER_HINT.search(html):
+    if not _PAGER_HINT.search(html):
         return None
     tree = parse(html)
     anchors = find_anchors(tree, base_url(tree, url), encoding)
-    pager = find_pager(tree, anchors, url)
+    return next_part_among(anchors, find_pager(tree, anchors, url), url, first)
+
+
+def next_part_among(anchors: list[Anchor], pager: Pager, url: str, first: str) -> str | None:
+    """As `next_part`, for a page whose links are already read."""
+    if is_thread(url):
+        return None
     current = part_number(first, url) or 0
     later = [(number, link) for link in _pager_links(anchors, pager) if (number := part_number(first, link))]
     # Number 1 is the first page again, except on sites that count from 0 and call it the next.

@@ -30,5 +30,6 @@ class Survey:
     is_shell: bool = False  # empty until its scripts have run
     is_bare: bool = False  # a site's frame with nothing in it, such as an emptied board or a login form
     first_part: str | None = None  # where the article begins, if this is a later page of it
+    next_part: str | None = None  # its second page, if this is the first page of an article
     redirect: str | None = None
     problem: str | None = None  # why a list could not be read, or not whole

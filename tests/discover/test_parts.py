@@ -1,5 +1,6 @@
 import pytest
 
+from racecrawl.discover import survey
 from racecrawl.discover.parts import next_part
 
 SITE = "http://example.edu"
@@ -23,5 +24,7 @@ SITE = "http://example.edu"
     ],
 )
 def test_only_a_page_of_the_same_article_follows(first, href, label, follows):
-    found = next_part(f'<p>正文</p><a href="{href}">{label}</a>', SITE + first, "utf-8", SITE + first)
-    assert found == (SITE + href if follows else None)
+    html = f'<p>正文</p><a href="{href}">{label}</a>'
+    expected = SITE + href if follows else None
+    assert next_part(html, SITE + first, "utf-8", SITE + first) == expected
+    assert survey(html, SITE + first).next_part == expected
