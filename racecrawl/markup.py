@@ -11,7 +11,7 @@ from racecrawl.scope.urls import resolve
 MAX_DEPTH = 512
 # The parser's time grows with depth for every tag. Below this many tags, that cannot add up to much.
 _FEW_TAGS = 6000
-_CONTROL = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\x7f\ud800-\udfff]")
+_CONTROL = bytes([*range(0x09), 0x0B, *range(0x0E, 0x20), 0x7F])
 _TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)[^<>]*+>")
 
 
@@ -32,8 +32,8 @@ _BLOCKS = _ITEMS | _tags(
 
 
 def parse(html: str) -> LexborHTMLParser:
-    html = _CONTROL.sub("", html)
-    return LexborHTMLParser(_flatten(html) if html.count("<") > _FEW_TAGS else html)
+    data = html.encode(errors="ignore").translate(None, _CONTROL)  # lone surrogates go too
+    return LexborHTMLParser(_flatten(data.decode()) if data.count(b"<") > _FEW_TAGS else data)
 
 
 def _flatten(html: str) -> str:
@@ -81,7 +81,14 @@ def base_url(tree: LexborHTMLParser, url: str) -> str:
 
 
 def text_of(node: LexborNode, separator: str = "") -> str:
-    return " ".join(node.text(separator=separator).split())
+    return squeeze(node.text(separator=separator))
+
+
+def squeeze(text: str) -> str:
+    """With one space between words, and none around them."""
+    text = text.strip()
+    # Most text is so already. No white space but the space itself counts as printable.
+    return text if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def weight(text: str) -> int:

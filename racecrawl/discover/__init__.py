@@ -22,18 +22,28 @@ __all__ = ["Row", "Survey", "survey"]
 
 _SCRIPT_REDIRECT = re.compile(r"""location(?:\.href)?\s*(?:=|\.replace\(|\.assign\()\s*['"]([^'"]+)['"]\s*(?![\s+])""")
 _DATASTORE_REPLY = re.compile(r"\s*+(?:<\?xml[^>]*+>\s*+)?<datastore")
-_DATE_LINE = re.compile(r"(?:发布|發布|發佈|发表|更新|公告)(?:时间|時間|日期)\s*[:：]|(?:来源|來源|作者)\s*[:：]")
+_WHEN = "(?:时间|時間|日期)"
+_DATE_LINE = re.compile(rf"(?:发[布表]{_WHEN}|發[布佈]{_WHEN}|更新{_WHEN}|公告{_WHEN}|来源|來源|作者)\s*[:：]")
 _NEIGHBOUR = re.compile(r"[上下]一[篇条條则則][:：]")
 _ROW_COUNT = re.compile(r"共\d+[条條](?:记录|記錄)?\d+/\d+")
 _FOOTER_WEIGHT = 450
 _SUMMARY_WEIGHT = 150
+_STUB_LENGTH = 100  # a page that only redirects says less
 _ARTICLE_META = "meta[property='article:published_time'], meta[name=ArticleTitle i]"
 
 
 def survey(
-    html: str, url: str, encoding: str = "utf-8", rows_css: str | None = None, counts_from: int | None = None
+    html: str,
+    url: str,
+    encoding: str = "utf-8",
+    rows_css: str | None = None,
+    counts_from: int | None = None,
+    sidebar_rows: bool = True,
 ) -> Survey:
-    """`counts_from` is what the survey of the list's previous page gave."""
+    """`counts_from` is what the survey of the list's previous page gave.
+
+    Without `sidebar_rows`, a page that is plainly an article has no rows, which saves much of the time.
+    """
     stored = hanweb.read_datastores(html, url, encoding)
     if stored and _DATASTORE_REPLY.match(html):
         return stored
@@ -52,8 +62,10 @@ def survey(
     second_page = next_part_among(anchors, pager, url, url)
     trs.read_pager(html, url, scripts, pager, counts_from)
     others = [each for each in anchors if each.url and each.url not in pager.links and not each.form]
-    boards = find_boards(others, url)
     text = "".join(tree.body.text().split()) if tree.body else ""
+    is_article = not pager.links and _is_marked_as_article(tree, text, [])
+    is_plain = is_article and len(text) >= _STUB_LENGTH
+    boards = find_boards(others, url) if sidebar_rows or not is_plain else []
     rows = {row.url: row for board in sorted(boards, key=lambda board: board.dated > 0) for row in board.rows}
     found = Survey(
         links=list(dict.fromkeys(str(each.url) for each in others)),
@@ -62,7 +74,7 @@ def survey(
         next_form=pager.form,
         counts_from=pager.counts_from,
         feeds=list(filter(None, (resolve(base, feed.attributes["href"] or "") for feed in feeds))),
-        is_article=_is_marked_as_article(tree, text, boards if pager.links else []),
+        is_article=_is_marked_as_article(tree, text, boards) if pager.links else is_article,
         is_later_page=pager.is_later_page,
         next_part=second_page,
     )
@@ -80,7 +92,7 @@ def survey(
     elif rows_css:
         found.rows, found.is_list = [], False
     if not found.rows and not found.is_list:
-        if len(text) < 100 and (target := _SCRIPT_REDIRECT.search(html[:20_000])):
+        if len(text) < _STUB_LENGTH and (target := _SCRIPT_REDIRECT.search(html[:20_000])):
             found.redirect = resolve(base, target[1], encoding)
         elif not found.is_article:
             found.is_shell, found.is_bare = is_shell(tree, html, text, anchors), is_bare(tree, text, anchors)

@@ -15,7 +15,9 @@ _SCRIPT_URL = re.compile(
     r"""['"]((?:https?://|\.{0,2}/)[^'"\s]+|[\w/.-]+\.(?:s?html?|[jap]sp|aspx|php)[^'"\s]*)['"](?!\s*\+)"""
 )
 _NO_TARGET = ("", "#", "#!", "###")
-_resolve = lru_cache(maxsize=8192)(resolve)  # the pages of one folder share their menus
+_ROOTED = ("/", "http://", "https://")
+# A site's pages share their menus. They share these entries too, as each link is given only the base that it needs.
+_resolve = lru_cache(maxsize=8192)(resolve)
 
 
 @dataclass(slots=True)
@@ -44,6 +46,7 @@ class Openings:
 def find_anchors(tree: LexborHTMLParser, base: str, encoding: str) -> list[Anchor]:
     resolved: dict[str, str | None] = {"": None}
     folder = resolve(base, "./") or base
+    root = resolve(base, "/") or base
     anchors = []
     for node in tree.css("a, area, frame, iframe, :is(li, tr, td, div)[onclick]")[:MAX_LINKS]:
         attributes = node.attributes
@@ -54,6 +57,7 @@ def find_anchors(tree: LexborHTMLParser, base: str, encoding: str) -> list[Ancho
             in_script = _SCRIPT_URL.search(script)
             href, script = (in_script[1], "") if in_script else ("", script)
         if href not in resolved:
-            resolved[href] = _resolve(base if href[0] in "?#" else folder, href, encoding)
+            start = root if href.startswith(_ROOTED) else base if href[0] in "?#" else folder
+            resolved[href] = _resolve(start, href, encoding)
         anchors.append(Anchor(node, resolved[href], text_of(node), (attributes.get("title") or "").strip(), script))
     return anchors

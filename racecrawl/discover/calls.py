@@ -35,7 +35,7 @@ def resolve_calls(
         number = values[0] if values and values[0] and values[0].isdecimal() and len(values[0]) < 9 else None
         if turns_page and last and number and int(number) > last:
             continue
-        parameters, body = scripts.functions.get(call[1], ([], anchor.script))
+        parameters, body = scripts.function(call[1]) or ([], anchor.script)
         given = {name: value for name, value in zip(parameters, values, strict=False) if value is not None}
         if target := _target(body, given, scripts):
             anchor.url = resolve(base, target, encoding)

@@ -164,6 +164,7 @@ def _row_date(text: str) -> date | None:
     return find_full_date(text)
 
 
+@lru_cache(maxsize=4096)
 def _shape(url: str) -> str:
     return _DIGITS.sub("0", url)
 

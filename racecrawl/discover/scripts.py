@@ -16,6 +16,7 @@ _VARIABLE = re.compile(rf"(?<![\w$.])([\w$]++)\s*+=\s*+({SUM})[ \t]*+(?=[;,\r\n}
 _WRITE = re.compile(rf"document\.write(?:ln)?\s*+(?:{ARGUMENTS})?")
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))")
 _FUNCTION = re.compile(r"function\s++([\w$]++)\s*+\(([\w$,\s]*+)\)\s*+\{")
+_DECLARATION = re.compile(r"function\s++([\w$]++)")
 _MAX_VALUE = 20_000
 _MAX_FUNCTION = 2000
 
@@ -94,8 +95,16 @@ class Scripts:
     def variables(self) -> dict[str, str]:
         return variables_of(self.code)
 
+    def function(self, name: str) -> tuple[list[str], str] | None:
+        """Most calls are to a library in another file, and need no script of the page read."""
+        return self._functions.get(name) if name in self._declared else None
+
     @cached_property
-    def functions(self) -> dict[str, tuple[list[str], str]]:
+    def _declared(self) -> set[str]:
+        return set(_DECLARATION.findall(self._html))
+
+    @cached_property
+    def _functions(self) -> dict[str, tuple[list[str], str]]:
         """Parameters and body, by name. A body is taken to end where the next function begins."""
         parts = _FUNCTION.split(self.code)
         return {

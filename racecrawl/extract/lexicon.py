@@ -14,6 +14,7 @@ from racecrawl.typed import decode
 # Where a deadline cue may stand, and how its words are anchored there.
 CUE_PLACES = {"lead": "{}$", "next": "^{}", "label": "{}", "sentence": "{}", "heading": "{}"}
 
+_SHORT = 60
 _WORDS = files("racecrawl.extract") / "words"
 _TYPE_NAMES = {list: 'a list, such as ["a", "b"]', dict: "a [table]", str: "quoted text", bool: "true or false"}
 
@@ -42,11 +43,21 @@ def _folding() -> list[int]:
 
 
 _FOLDING = _folding()
+_FOLDABLE = re.compile(
+    "[{}]".format("".join(chr(code) for code, to in enumerate(_FOLDING) if code != to and not 65 <= code <= 90))
+)
 
 
 def fold(text: str) -> str:
     """Half-width, lower case and Simplified, at the same length, so that a match's offsets hold in the original."""
-    return text.translate(_FOLDING)
+    if text.isascii():
+        return text.lower().replace("\t", " ")
+    if len(text) < _SHORT:
+        return text.translate(_FOLDING)
+    # `translate` looks up every character, though few of a long text's change.
+    for character in set(_FOLDABLE.findall(text)):
+        text = text.replace(character, character.translate(_FOLDING))
+    return text.encode(errors="surrogatepass").lower().decode(errors="surrogatepass")  # of bytes, only A to Z
 
 
 def compile_words(words: Iterable[str], template: str = "{}") -> re.Pattern[str]:

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -125,3 +126,14 @@ def test_no_page_raises(pieces):
     found = survey("".join(pieces), LIST)
     assert all(row.url.startswith("http") and row.url != LIST for row in found.rows)
     assert found.rows or not found.is_list
+
+
+def test_only_an_article_goes_without_its_sidebar_rows():
+    url = "http://example.edu/a/1.html"
+    rows = "".join(f'<li><a href="/a/{n}.html">第{n}届书法比赛的通知</a> 2030-05-0{n}</li>' for n in range(2, 9))
+    article = f'<div class="v_news_content">{"请各位同学按时报名。" * 20}</div><ul>{rows}</ul>'
+    whole = survey(article, url)
+    assert len(whole.rows) == 7
+    assert survey(article, url, sidebar_rows=False) == replace(whole, rows=[])
+    for listing in (f"<ul>{rows}</ul>", f'{article}<a href="/a/list2.html">下一页</a>'):
+        assert len(survey(listing, url, sidebar_rows=False).rows) == 7

@@ -4,7 +4,8 @@ import math
 import re
 from functools import cache
 
-from racecrawl.extract.lexicon import Lexicon, compile_words
+from racecrawl.extract.lexicon import Lexicon
+from racecrawl.extract.search import WordSearch
 
 _BODY_READ = 1500
 _IN_TITLE = {"words": 10.0, "hints": 3.0}
@@ -20,9 +21,9 @@ def category_labels(lexicon: Lexicon) -> dict[str, tuple[str, str]]:
 
 
 @cache
-def _patterns(lexicon: Lexicon) -> list[tuple[str, str, re.Pattern[str]]]:
+def _patterns(lexicon: Lexicon) -> list[tuple[str, str, WordSearch]]:
     categories = lexicon.section("categories").items()
-    return [(key, level, compile_words(each.get(level, ()))) for key, each in categories for level in _IN_TITLE]
+    return [(key, level, WordSearch(each.get(level, ()))) for key, each in categories for level in _IN_TITLE]
 
 
 def score_categories(title: str, body: str, lexicon: Lexicon) -> dict[str, float]:
@@ -31,7 +32,7 @@ def score_categories(title: str, body: str, lexicon: Lexicon) -> dict[str, float
     scores: dict[str, float] = {}
     for key, level, pattern in _patterns(lexicon):
         in_title = max((1 + 0.5 * match.end() / len(title) for match in pattern.finditer(title)), default=0)
-        in_body = pattern.findall(body)
+        in_body = [match[0] for match in pattern.finditer(body)]
         score = _IN_TITLE[level] * in_title + _IN_BODY[level] * math.log2(1 + len(in_body) * len(set(in_body)) ** 0.5)
         if score:
             scores[key] = round(scores.get(key, 0) + score, 1)

@@ -8,12 +8,13 @@ from itertools import chain, islice
 from racecrawl.extract.facts.level import read_level
 from racecrawl.extract.facts.registration import read_registration_url
 from racecrawl.extract.lexicon import Lexicon, fold
+from racecrawl.extract.search import word_search
 
 _READ = 12_000
 _TRIES = 20
 _LONGEST = 160  # letters; half as many Chinese characters
 _NUMBERING = r"(?:\(?[\d一二三四五六七八九十]{1,2} ?[、.)](?!\d)|[-•·*●◆■])"
-_LABEL = rf"{{}}[ \]】?]*(?:[:|]|\n|为|是)\s*(?:{_NUMBERING} ?)?"
+_AFTER_LABEL = rf"[ \]】?]*(?:[:|]|\n|为|是)\s*(?:{_NUMBERING} ?)?"
 _VALUE_END = re.compile(rf"[。;\n|]|(?<=[a-z)]{{3}})\.(?: |$)| {_NUMBERING}(?=[^\x00-\x7f])| [\u4e00-\u9fff]{{2,6}}:")
 _NUMBER = r"\d[\d,]{0,11}(?:\.\d{1,2})?"
 _MONEY = re.compile(
@@ -83,7 +84,7 @@ def _shorten(value: str) -> str:
 
 
 def _labelled(folded: str, labels: str, lexicon: Lexicon) -> Iterator[slice]:
-    for label in islice(lexicon.words("details", labels, _LABEL).finditer(folded), _TRIES):
+    for label in islice(word_search(lexicon, "details", labels, _AFTER_LABEL).finditer(folded), _TRIES):
         before = folded[max(label.start() - 50, 0) : label.start()]
         if label[0].startswith("地点") and (before[-1:].isalpha() or _ERRAND.search(before)):
             continue  # where to hand in, or where a photograph was taken
@@ -116,8 +117,8 @@ def _place(text: str, folded: str, lexicon: Lexicon) -> slice | None:
 
 
 def _fee(folded: str, lexicon: Lexicon) -> slice | None:
-    free = lexicon.words("details", "free").search(folded)
-    for label in islice(lexicon.words("details", "fee_labels").finditer(folded), _TRIES):
+    free = word_search(lexicon, "details", "free").search(folded)
+    for label in islice(word_search(lexicon, "details", "fee_labels").finditer(folded), _TRIES):
         if free and free.start() <= label.start():
             break
         money = _money_after(folded, label.end(), 40)
@@ -131,8 +132,8 @@ def _fee(folded: str, lexicon: Lexicon) -> slice | None:
 def _prize(folded: str, lexicon: Lexicon) -> slice | None:
     lower, first = lexicon.words("details", "lower_prizes"), lexicon.words("details", "first_prizes")
     in_kind = None
-    for ranks in (lexicon.words("details", "top_prizes"), first):
-        for rank in islice(ranks.finditer(folded), _TRIES):
+    for ranks in ("top_prizes", "first_prizes"):
+        for rank in islice(word_search(lexicon, "details", ranks).finditer(folded), _TRIES):
             for ahead in _MONEY.finditer(folded, max(rank.start() - 20, 0), rank.start()):
                 if folded[ahead.end() : rank.start()] in (" ", " for ", " for the ") and rank[0].isascii():
                     return slice(ahead.start(), rank.end())

@@ -1,11 +1,11 @@
 """Is it a call for entries, a result, or something else?"""
 
-import re
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 
 from racecrawl.extract.lexicon import Lexicon, compile_words, fold
+from racecrawl.extract.search import WordSearch
 
 _BODY_READ = 3000
 _LEAD = 250
@@ -25,11 +25,11 @@ class KindReading:
 
 
 @cache
-def _patterns(lexicon: Lexicon) -> dict[str, re.Pattern[str]]:
+def _patterns(lexicon: Lexicon) -> dict[str, WordSearch]:
     patterns = {}
     for name, cue in lexicon.section("kind")["cues"].items():
         later = compile_words(cue.get("unless_before", ())).pattern
-        patterns[name] = compile_words(cue["words"], f"{{}}(?!.{{0,24}}{later})" if cue.get("unless_before") else "{}")
+        patterns[name] = WordSearch(cue["words"], f"(?!.{{0,24}}{later})" if cue.get("unless_before") else "")
     return patterns
 
 

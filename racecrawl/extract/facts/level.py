@@ -3,7 +3,8 @@
 import re
 from functools import cache
 
-from racecrawl.extract.lexicon import Lexicon, compile_words
+from racecrawl.extract.lexicon import Lexicon
+from racecrawl.extract.search import WordSearch
 
 _BODY_READ = 2000
 _QUOTED = re.compile(r"[“「『\"][^“”「」『』\"]{0,40}[”」』\"]")
@@ -16,8 +17,8 @@ _CAMPUS_OFFICE = re.compile(r"教务处|校团委|学生会|学生处|学工部|
 
 
 @cache
-def _patterns(lexicon: Lexicon, place: str) -> dict[str, re.Pattern[str]]:
-    return {level: compile_words(words[place]) for level, words in lexicon.section("details")["levels"].items()}
+def _patterns(lexicon: Lexicon, place: str) -> dict[str, WordSearch]:
+    return {level: WordSearch(words[place]) for level, words in lexicon.section("details")["levels"].items()}
 
 
 def read_level(title: str, body: str, organizers: list[str], lexicon: Lexicon) -> str | None:

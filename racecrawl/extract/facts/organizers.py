@@ -5,6 +5,7 @@ from itertools import islice
 
 from racecrawl.extract.facts.names import is_body, split_names
 from racecrawl.extract.lexicon import Lexicon
+from racecrawl.extract.search import word_search
 
 _READ = 20_000
 _OPENING = 1200
@@ -61,7 +62,7 @@ def read_organizers(text: str, folded: str, lexicon: Lexicon) -> list[str]:
 
 
 def _labelled(text: str, folded: str, lexicon: Lexicon) -> list[str]:
-    labels = lexicon.words("organizers", "labels", r"{}(?:[ \]】]*[:|]\s*|[ \]】]*\n\s*|(?<=单位)\s*(?:为|是)?)")
+    labels = word_search(lexicon, "organizers", "labels", r"(?:[ \]】]*[:|]\s*|[ \]】]*\n\s*|(?<=单位)\s*(?:为|是)?)")
     for label in islice(labels.finditer(folded), _TRIES):
         lead = folded[max(label.start() - 2, 0) : label.start()]
         if ":" not in label[0] and lead.rstrip(" ")[-1:].isalpha() and lead not in ("联合", "共同"):

@@ -11,7 +11,7 @@ from html import unescape
 from selectolax.lexbor import LexborHTMLParser
 
 from racecrawl.extract.page.struck import OPEN, as_text, mark_struck
-from racecrawl.markup import weight
+from racecrawl.markup import squeeze, weight
 
 _BLOCKS = (
     "div|p|li|ul|ol|td|tr|th|table|br|hr|h[1-6]|dl|dd|dt|section|article|main|aside|nav|header|footer|form"
@@ -25,7 +25,6 @@ _LINK_START = r'<a [^>]*?href="(?!mailto:|tel:|#[^"][^>]*>[^<]{25})'
 _LINK_OPENS = re.compile(_LINK_START)
 _LINK = re.compile(rf"{_LINK_START}[^>]*>(.*?)(?:</a>|$)", re.S)
 _NAMES = re.compile(r' (?:class|id|role)="([^"]*)"')
-_INVISIBLE = re.compile(r"[\u200b\ufeff\xad]")
 _NOT_CONTENT = [
     "script",
     "style",
@@ -88,7 +87,7 @@ def outline_of(tree: LexborHTMLParser) -> Outline:
     blocks, lines = [root], list[Line]()
     position, in_link = 0, False
     for tag in _BLOCK_TAG.finditer(html):
-        start = tag.start()
+        start, end = tag.span()
         if start > position and not (markup := html[position:start]).isspace():
             if block.tag == "pre":
                 for part in markup.split("\n"):
@@ -99,7 +98,7 @@ def outline_of(tree: LexborHTMLParser) -> Outline:
             if "<a " in markup or in_link:
                 closed = markup.rfind("</a>")
                 in_link = bool(_LINK_OPENS.search(markup, closed + 1)) or (in_link and closed < 0)
-        position = tag.end()
+        position = end
         closes, name, attributes = tag.groups("")
         if closes:
             block.stop, block.end = len(lines), position
@@ -120,7 +119,7 @@ def plain_text(markup: str) -> str:
         markup = as_text(markup)
     if "&" in markup:
         markup = unescape(markup.replace("&nbsp;", " "))
-    return " ".join((markup if markup.isascii() else _INVISIBLE.sub("", markup)).split())
+    return squeeze(markup.replace("\u200b", "").replace("\ufeff", "").replace("\xad", ""))
 
 
 def _add_line(lines: list[Line], markup: str, block: Block, start: int, in_link: bool) -> None:

@@ -2,10 +2,11 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from racecrawl.items import Notice, to_record
+from racecrawl.markup import squeeze
 from racecrawl.scope.filters import DEFAULT_DROPPED_SUFFIXES
 from racecrawl.scope.urls import identity, suffix_of
 
@@ -13,7 +14,8 @@ from racecrawl.scope.urls import identity, suffix_of
 _OPENS = r"(?<![^\s|｜/·•(（\[【。\d)）\]】])"
 _NUMBER = r"(?<!\d)\d[\d,.]{0,12} ?[万kw]?\+?"
 _COUNT = rf"[(（\[【]? ?(?:{_NUMBER})? ?[)）\]】]? ?(?:人?次|人|times)?"
-_READ = "(?:浏览|瀏覽|点击|點擊|阅读|閱讀|访问|訪問|点阅|點閱|查看|下载|下載|人气|人氣|点赞|评论)"
+_READ_WORDS = "浏览|瀏覽|点击|點擊|阅读|閱讀|访问|訪問|点阅|點閱|查看|下载|下載|人气|人氣|点赞|评论"
+_READ = f"(?:{_READ_WORDS})"
 _NAMES = "mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _STAMP = rf"(?:[\d:：/.,年月日时分秒 +-]|星期.|周.|[上下]午|[ap]m|utc|gmt|z\b|t\d|(?:{_NAMES})[a-z]{{0,6}}\b){{4,40}}"
 _SPAN = r"(?:\d{1,4} ?(?:天|小?时|分钟?|秒) ?){1,4}"
@@ -44,9 +46,14 @@ _VOLATILE = re.compile(
     ),
     re.I | re.M,
 )
+# `_VOLATILE` is slow, and is tried only on a line that holds one of these words or ends as a clock does.
+_SIGNS = (
+    f"{_READ_WORDS}|您是|今天是|今日是|现在|当前|系统|服务器|打印|生成|更新|秒前|分钟前|小时前|天前|还有|还剩|仅剩|倒计时"
+    "|view|hits|clicks|visits|reads|comment|today|current|server|local|generated|updated|ago"
+).split("|")
 _BLANKS = re.compile(r"[^\S\n]+")
 _INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff\xad]")
-_SPACING = re.compile(r"(?<!\d) | (?!\d)")  # a space between digits parts two numbers
+_BETWEEN_DIGITS = re.compile(r" (?<=\d )(?=\d)")  # such a space parts two numbers
 _PASSING_PARAMETER = re.compile(
     r"(?:_\w{0,2}|[tvre]|ts|time(?:stamp)?|ver(?:sion)?|rnd|rand(?:om)?|(?:no)?cache\w*|cb|nonce|sig|sign(?:ature)?|sid"
     r"|\w*token|expires?|auth_?key|\w*accesskeyid|policy|key-pair-id|(?:x-amz|x-oss|x-goog|q)-[\w-]+)=|0\.\d+$|\d{10,}$",
@@ -62,8 +69,18 @@ def steady_text(text: str | None, strip: Iterable[str] = ()) -> str:
     text = text or ""
     for pattern in strip:
         text = re.sub(pattern, "", text, flags=re.M)
-    text = _VOLATILE.sub("", _BLANKS.sub(" ", _INVISIBLE.sub("", text)))
-    return _SPACING.sub("", " ".join(text.split()))
+    text = " ".join(_steady_lines(_INVISIBLE.sub("", text)))
+    return " ".join(part.replace(" ", "") for part in _BETWEEN_DIGITS.split(text))
+
+
+def _steady_lines(text: str) -> Iterator[str]:
+    lowered = text.lower()
+    signs = [sign for sign in _SIGNS if sign in lowered]
+    for line, small in zip(text.split("\n"), lowered.split("\n"), strict=True):
+        if line[-3:-2] == ":" or any(sign in small for sign in signs):
+            line = _VOLATILE.sub("", _BLANKS.sub(" ", line))
+        if line := squeeze(line):
+            yield line
 
 
 def steady_link(url: str) -> str:

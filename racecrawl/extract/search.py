@@ -1,0 +1,73 @@
+"""Finds a list's words in a long text, with the same result as its pattern, but sooner.
+
+One pattern of many words is tried at nearly every letter of an English text. One that holds a `re:` word is tried at
+every character of any text. It is quicker to find where a word could begin, and to try the pattern only there.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property, lru_cache
+from string import ascii_lowercase
+
+from racecrawl.extract.lexicon import Lexicon, compile_words, fold
+
+_SHORT = 150
+_LETTERS = re.compile("[a-z]+")
+_ONLY_LETTERS = bytes(code if chr(code) in ascii_lowercase else ord(" ") for code in range(256))
+
+
+@lru_cache(maxsize=8)  # many lists are sought in one text
+def _vocabulary(folded: str) -> frozenset[bytes]:
+    """The text's runs of Latin letters."""
+    return frozenset(folded.encode("ascii", "replace").translate(_ONLY_LETTERS).split())
+
+
+class WordSearch:
+    def __init__(self, words: Iterable[str], followed_by: str = "") -> None:
+        self._words = list(words)
+        self._pattern = compile_words(self._words, "{}" + followed_by)
+        self._latin: dict[bytes, list[str]] = {}  # by the run of letters that each begins with
+        self._others: list[str] = []
+        for word in self._words:
+            if word.startswith("re:"):
+                continue
+            if letters := _LETTERS.match(word := fold(word)):
+                for run in (letters[0], f"{letters[0]}s"):
+                    self._latin.setdefault(run.encode(), []).append(word)
+            else:
+                self._others.append(word)
+
+    @cached_property
+    def _scanners(self) -> list[re.Pattern[str]]:
+        """Alone, and with no `\\b` before it, an expression lets the engine skip to its first character."""
+        expressions = [re.compile(word[3:].removeprefix(r"\b")) for word in self._words if word.startswith("re:")]
+        return [*expressions, compile_words(self._others)] if self._others else expressions
+
+    def finditer(self, folded: str) -> Iterator[re.Match[str]]:
+        return self._pattern.finditer(folded) if len(folded) < _SHORT else self._matches(folded)
+
+    def search(self, folded: str) -> re.Match[str] | None:
+        return next(self.finditer(folded), None)
+
+    def _matches(self, folded: str) -> Iterator[re.Match[str]]:
+        end = 0
+        for start in sorted(self._starts(folded)):
+            if start >= end and (match := self._pattern.match(folded, start)):
+                end = match.end()
+                yield match
+
+    def _starts(self, folded: str) -> Iterator[int]:
+        for run in _vocabulary(folded).intersection(self._latin):
+            for word in self._latin[run]:
+                start = -1
+                while (start := folded.find(word, start + 1)) >= 0:
+                    yield start
+        for scanner in self._scanners:
+            start = -1
+            while start < len(folded) and (match := scanner.search(folded, start + 1)):
+                yield (start := match.start())
+
+
+@cache
+def word_search(lexicon: Lexicon, section: str, name: str, followed_by: str = "") -> WordSearch:
+    return WordSearch(lexicon.section(section)[name], followed_by)
