@@ -139,6 +139,7 @@ class Notice:
         # Not fields, so that Scrapy's feeds and logs leave them out.
         self.page: Page | None = None
         self.file: bytes | None = None  # the response, where it is no page, until it has been read
+        self.is_one_page = False  # known to have no later pages, which saves looking for them
         self.given: dict[str, Any] | None = None  # the fields that the spider set, as a record
 
 

@@ -46,6 +46,7 @@ class Workers(Component):
 
     def _open(self) -> None:
         self._watch = asyncio.create_task(self._end_overdue())
+        sys.setswitchinterval(0.001)  # the writer and the pool's threads wait this long after each system call
         gc.freeze()  # or each full collection would walk every imported module again
 
     async def _end_overdue(self) -> None:

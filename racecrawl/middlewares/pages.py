@@ -23,6 +23,7 @@ def attach_page(notice: Notice, response: Response, spider: Spider | None) -> No
     elif isinstance(response, TextResponse):
         page = notice.page = row_page(response.url, meta)
         page.html, page.encoding = response.text, response.encoding
+        notice.is_one_page = "survey" in meta and not meta["survey"].next_part
         page.rules = rules_for(spider, notice.source)
 
 

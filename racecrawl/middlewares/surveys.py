@@ -22,14 +22,8 @@ class SurveyMiddleware(Component):
     """The innermost spider middleware: a generator has not begun when this gets it."""
 
     async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        spider, request = self.crawler.spider, response.request
-        is_parsed = isinstance(spider, NoticeSpider) and request and request.callback in (None, spider.parse)
-        if (
-            isinstance(spider, NoticeSpider)
-            and is_parsed
-            and isinstance(response, HtmlResponse)
-            and not is_file(response)
-        ):
+        spider = self.crawler.spider
+        if isinstance(spider, NoticeSpider) and isinstance(response, HtmlResponse) and _will_survey(spider, response):
             arguments = survey_arguments(response, spider.rules_of(response.meta.get("source", response.url)))
             try:
                 spider.surveyed[response] = await workers_of(self.crawler).run(len(response.text), survey, *arguments)
@@ -40,3 +34,8 @@ class SurveyMiddleware(Component):
                 return
         async for output in result:
             yield output
+
+
+def _will_survey(spider: NoticeSpider, response: Response) -> bool:
+    is_parsed = response.request is not None and response.request.callback in (None, spider.parse)
+    return is_parsed and not is_file(response)

@@ -6,6 +6,7 @@ from racecrawl.component import Component
 from racecrawl.extensions.workers import workers_of
 from racecrawl.extract.documents import file_type
 from racecrawl.extract.files import files_to_read
+from racecrawl.extract.flags import EXPLANATIONS
 from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.items import Document, Notice, Page
 from racecrawl.pipelines.extract import fill, read_file
@@ -21,7 +22,10 @@ class DocumentsPipeline(Component):
         lexicon = load_lexicon(settings["RACECRAWL_WORDS_DIR"])
         for attachment in files_to_read(item, lexicon)[: settings.getint("RACECRAWL_MAX_DOCUMENTS")]:
             page.documents.append(await self._document(page, attachment.url))
-            await fill(self.crawler, workers_of(self.crawler), item)
+            if page.documents[-1].text:
+                await fill(self.crawler, workers_of(self.crawler), item)
+            else:
+                item.flags = [flag for flag in EXPLANATIONS if flag in (*item.flags, page.documents[-1].flag)]
             if item.deadline:
                 break
         return item

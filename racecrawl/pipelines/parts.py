@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 
 class PartsPipeline(Component):
     async def process_item(self, item: Any) -> Any:
-        if not isinstance(item, Notice) or not (page := item.page) or not page.url or item.text:
+        if not isinstance(item, Notice) or not (page := item.page) or not page.url or item.text or item.is_one_page:
             return item
         most = self.crawler.settings.getint("RACECRAWL_MAX_ARTICLE_PAGES")
         last = Part(page.url, page.html, page.encoding)

@@ -30,28 +30,33 @@ class PicturesPipeline(DatabaseStage):
         self._failed: dict[str, bool] = {}  # whether the failure may pass
 
     async def process_notice(self, notice: Notice) -> None:
-        # One at a time, so that a gallery does not fill the downloader.
-        found = [await self._picture(each.url, str(notice.url)) for each in notice.images[: self._most]]
+        if not notice.images:
+            return
+        turn = asyncio.Lock()  # one download at a time, so that a gallery does not fill the downloader
+        tasks = [self._picture(each.url, str(notice.url), turn) for each in notice.images[: self._most]]
+        found = await asyncio.gather(*tasks)
         set_pictures(notice, [*filter(None, found), *notice.images[self._most :]])
         if notice.page and any(self._failed.get(each.url) for each in notice.images):
             notice.page.is_partial = True
 
-    async def _picture(self, url: str, referrer: str) -> Picture | None:
+    def _picture(self, url: str, referrer: str, turn: asyncio.Lock) -> asyncio.Task[Picture | None]:
         """None for an icon. A picture that cannot be had keeps its URL, with no sha256."""
+        if url not in self._underway:
+            self._underway[url] = asyncio.create_task(self._obtain(url, referrer, turn))
+            self._underway[url].add_done_callback(lambda _: self._underway.pop(url))
+        return self._underway[url]
+
+    async def _obtain(self, url: str, referrer: str, turn: asyncio.Lock) -> Picture | None:
         if url in self._failed:
             return Picture(url)
-        if url not in self._underway:
-            self._underway[url] = asyncio.create_task(self._obtain(url, referrer))
-            self._underway[url].add_done_callback(lambda _: self._underway.pop(url))
-        return await self._underway[url]
-
-    async def _obtain(self, url: str, referrer: str) -> Picture | None:
         if known := await self.writer.submit(images.find_urls, url):
             return Picture(url, known.sha256) if known.sha256 else None
         meta = {"allowed_suffixes": pictures.SUFFIXES, "allow_offsite": True, "download_maxsize": self._max_size}
         headers = {"Referer": referrer, "Accept": "image/*,*/*;q=0.8"}
         try:
-            response = await self.crawler.engine.download_async(Request(url, NO_CALLBACK, headers=headers, meta=meta))
+            async with turn:
+                request = Request(url, NO_CALLBACK, headers=headers, meta=meta)
+                response = await self.crawler.engine.download_async(request)
         except Exception as error:
             return self._lost(url, explain(error).reason, may_pass(error))
         if response.status != 200:

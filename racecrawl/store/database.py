@@ -127,6 +127,8 @@ def _open_engine(url: URL) -> Engine:
 def _sqlite_engine(url: URL) -> Engine:
     Path(str(url.database)).parent.mkdir(parents=True, exist_ok=True)
     engine = _engine(url, connect_args={"timeout": _BUSY_SECONDS, "isolation_level": None})
+    # Many rows in one INSERT. A row at a time, the writer would wait for Python's lock after each.
+    engine.dialect.use_insertmanyvalues_wo_returning = True
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _record: object) -> None:

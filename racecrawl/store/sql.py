@@ -3,9 +3,10 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, Table, bindparam
+from sqlalchemy import Connection, Insert, Table, bindparam
 from sqlalchemy.dialects import mysql, sqlite
 
 Values = Mapping[str, Any]
@@ -31,17 +32,17 @@ def upsert(
         return
     # Writers that lock rows in one order cannot deadlock on them. The sort is stable, so the last twin wins.
     rows = sorted(rows, key=lambda row: [row[name] for name in key])
-    if connection.dialect.name == "sqlite":
+    connection.execute(_upsert_statement(connection.dialect.name, table, tuple(key), tuple(update)), rows)
+
+
+@cache  # building one costs more than running it
+def _upsert_statement(dialect: str, table: Table, key: tuple[str, ...], update: tuple[str, ...]) -> Insert:
+    if dialect == "sqlite":
         into = sqlite.insert(table)
         changes = {name: into.excluded[name] for name in update}
-        connection.execute(
-            into.on_conflict_do_update(key, set_=changes) if update else into.on_conflict_do_nothing(), rows
-        )
-    else:
-        onto = mysql.insert(table)
-        connection.execute(
-            onto.on_duplicate_key_update({name: onto.inserted[name] for name in update or key[:1]}), rows
-        )
+        return into.on_conflict_do_update(key, set_=changes) if update else into.on_conflict_do_nothing()
+    onto = mysql.insert(table)
+    return onto.on_duplicate_key_update({name: onto.inserted[name] for name in update or key[:1]})
 
 
 def update_by_id(connection: Connection, table: Table, rows: Mapping[int, Values]) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -18,7 +19,9 @@ R = TypeVar("R")
 # Takes every waiting value at once, and returns one result for each, or None.
 Operation = Callable[[Connection, list[A]], Sequence[R] | None]
 
-_MAX_BATCH = 1000
+_MAX_BATCH = 2000
+# A transaction costs far more than a row, so work may gather for this many seconds after each.
+_GATHER = 0.02
 
 
 @dataclass(slots=True)
@@ -72,6 +75,8 @@ class Writer:
                 self._loop.call_soon_threadsafe(self._report, jobs)
             if closing:
                 return
+            if len(jobs) < _MAX_BATCH:
+                time.sleep(_GATHER)
 
     def _take_batch(self) -> tuple[list[_Job], bool]:
         jobs: list[_Job] = []
