@@ -27,9 +27,10 @@ def survey_of(response: Response, rules: Rules, of_page: Survey | None) -> Surve
     return of_page or survey(*survey_arguments(response, rules))
 
 
-def survey_arguments(response: TextResponse, rules: Rules) -> tuple[str, str, str, str | None, int | None]:
-    rows_css = None if response.meta.get("role") == "row" else rules.rows_css
-    return response.text, response.url, response.encoding, rows_css, response.meta.get("counts_from")
+def survey_arguments(response: TextResponse, rules: Rules) -> tuple[str, str, str, str | None, int | None, bool]:
+    role = response.meta.get("role", "seed")
+    rows_css = None if role == "row" else rules.rows_css
+    return response.text, response.url, response.encoding, rows_css, response.meta.get("counts_from"), role == "seed"
 
 
 def counts_as_list(found: Survey, role: str, rules: Rules) -> bool:
