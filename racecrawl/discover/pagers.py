@@ -16,6 +16,7 @@ _PREVIOUS = re.compile(r"[\W_]*(?:[上前]一?[页頁]|prev(?:ious)?(?: page)?|n
 _ENDS = re.compile(r"[\W_]*(?:最?[尾末后後]一?[页頁]|第一[页頁]|first(?: page)?|last(?: page)?)[\W_]*|[<>«»‹›|]{1,3}")
 LAST = re.compile(r"[\W_]*(?:[尾末][页頁]|最[后後]一?[页頁]|last(?: page)?)[\W_]*", re.I)
 _NUMBER = re.compile(r"[\[第.… ]*(\d{1,5})[\]页頁.… ]*")
+_ANY_LABEL = re.compile("|".join(each.pattern for each in (_NEXT, _PREVIOUS, _ENDS, _NUMBER)))
 _FIRST_OR_HOME = ("首页", "首頁")
 _NEIGHBOURS = re.compile(r"[上下]一?[页頁]")
 _ARROWS = (">", "›", "→", "»", ">>")
@@ -31,7 +32,7 @@ class Pager:
 
 
 def is_pager_label(text: str) -> bool:
-    return len(text) <= 16 and any(each.fullmatch(text.lower()) for each in (_NEXT, _PREVIOUS, _ENDS, _NUMBER))
+    return len(text) <= 16 and bool(_ANY_LABEL.fullmatch(text.lower()))
 
 
 def find_pager(tree: LexborHTMLParser, anchors: list[Anchor], url: str) -> Pager:
@@ -49,6 +50,8 @@ def find_pager(tree: LexborHTMLParser, anchors: list[Anchor], url: str) -> Pager
             label = label or (picture and picture.attributes["alt"]) or ""
             label = attributes.get("aria-label") or anchor.title or ("next" if "next" in hints else label)
             label = label.lower() if _NEXT.fullmatch(label.lower()) else anchor.text
+        if not _ANY_LABEL.fullmatch(label) and label not in _FIRST_OR_HOME:  # most links, at one test
+            continue
         if _NEXT.fullmatch(label):
             if not pager.next and (anchor.url != url or anchor.form):
                 pager.next, pager.form = anchor.url, anchor.form
@@ -61,8 +64,6 @@ def find_pager(tree: LexborHTMLParser, anchors: list[Anchor], url: str) -> Pager
         elif label in _FIRST_OR_HOME:
             if anchor.node.parent and _NEIGHBOURS.search(text_of(anchor.node.parent)[:60]):
                 pager.links.add(anchor.url)
-            continue
-        elif not _ENDS.fullmatch(label):
             continue
         arrows.setdefault(label, anchor.url)
         pager.links.add(anchor.url)

@@ -146,7 +146,9 @@ def _without_title(whole: str, title: str) -> str:
     start = whole.find(title[:8])
     if start < 0:
         return whole
-    shared = next((n for n, (a, b) in enumerate(zip(whole[start:], title, strict=False)) if a != b), len(title))
+    shared = len(title)
+    if not whole.startswith(title, start):
+        shared = next((n for n, (a, b) in enumerate(zip(whole[start:], title, strict=False)) if a != b), shared)
     return f"{whole[:start].strip()} {whole[start + shared :].strip()}".strip()
 
 

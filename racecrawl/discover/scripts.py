@@ -55,7 +55,7 @@ def variables_of(code: str, known: dict[str, str] | None = None) -> dict[str, st
 
 
 def _without_comments(code: str) -> str:
-    return _COMMENT.sub(r"\1", code)
+    return "".join(filter(None, _COMMENT.split(code)))  # the pattern's group keeps the strings
 
 
 def with_written_markup(html: str) -> str:

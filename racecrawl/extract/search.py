@@ -36,6 +36,7 @@ class WordSearch:
                     self._latin.setdefault(run.encode(), []).append(word)
             else:
                 self._others.append(word)
+        self._runs = frozenset(self._latin)
 
     @cached_property
     def _scanners(self) -> list[re.Pattern[str]]:
@@ -57,7 +58,7 @@ class WordSearch:
                 yield match
 
     def _starts(self, folded: str) -> Iterator[int]:
-        for run in _vocabulary(folded).intersection(self._latin):
+        for run in _vocabulary(folded) & self._runs:
             for word in self._latin[run]:
                 start = -1
                 while (start := folded.find(word, start + 1)) >= 0:

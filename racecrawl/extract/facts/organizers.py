@@ -33,7 +33,7 @@ _EN_NAME = re.compile(rf"{_WORD}(?:(?: (?:of|for|the|de|&)){{0,2}} {_WORD}){{0,1
 _EN_PAIR = re.compile(rf"(?:Department|School|Faculty|College|Institute|Ministry|Office) of .*(?<! of) and {_WORD}$")
 _EN_AND = re.compile(r"(?: \([^()]{1,20}\))?(?:,? and |, | & | (?:together|jointly) with )(?:the )?")
 _EN_BY = re.compile(
-    r"(?:organi[sz]ed|hosted|presented|\brun|brought to you|put on) (?:jointly |annually )?by:?\s+(?:the )?"
+    r"(?:organi[sz]ed|hosted|presented|run(?<!\wrun)|brought to you|put on) (?:jointly |annually )?by:?\s+(?:the )?"
 )
 _EN_HOLDS = re.compile(
     r" (?:presents|hosts|hosted its|organi[sz]es|invites|announces|launches"
@@ -179,6 +179,8 @@ def _english_list(text: str, position: int, lexicon: Lexicon) -> list[str]:
 
 
 def _after_by(text: str, folded: str) -> list[str]:
+    if " by" not in folded:
+        return []
     found = (_english_names(text, verb.end())[0] for verb in islice(_EN_BY.finditer(folded), _TRIES))
     return next(filter(None, found), [])
 

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from racecrawl.extract.lexicon import Lexicon, fold
 
-_URL = re.compile(r"(?:https?://|(?<![a-z0-9.@/])www\.)[a-z0-9][a-z0-9._~:/?#@!$&*+=%-]{3,500}")
+_URL = re.compile(r"(?:https?://|www\.(?<![a-z0-9.@/]www\.))[a-z0-9][a-z0-9._~:/?#@!$&*+=%-]{3,500}")
 _FILE = re.compile(r"\.(?:docx?|xlsx?|pptx?|pdf|wps|odt|zip|rar|7z|jpe?g|png|gif)(?![a-z])")
 _CLAUSE_END = re.compile(r"[。;!?]|[a-z]\. |://")
 _MOST = 200

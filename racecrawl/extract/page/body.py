@@ -77,21 +77,30 @@ def drop_block(outline: Outline, block: Block) -> None:
 
 
 def _mark_boilerplate(lines: list[Line], lexicon: Lexicon) -> None:
-    boilerplate, footer, disclaimer = (lexicon.words("page", name) for name in ("boilerplate", "footer", "disclaimer"))
-    address = lexicon.words("page", "address")
+    disclaimer, address = lexicon.words("page", "disclaimer"), lexicon.words("page", "address")
     for index, line in enumerate(lines):
         if line.is_noise or (line.linked >= line.weight and ":" not in line.text and "：" not in line.text):
             continue
-        folded = fold(line.text[:_SHORT])
-        if line.weight < _SHORT and "。" not in folded and footer.search(folded):
-            line.is_noise = True
+        if line.weight >= _SHORT:
+            line.is_noise = bool(disclaimer.match(fold(line.text[:_SHORT])))
+            continue
+        is_footer, line.is_noise = _read_short_line(line.text, lexicon)
+        if is_footer:
             # An address beside the copyright line is the site's, not the notice's.
             group = line.block.parent
             first = group.first if group and group.stop - group.first <= _FOOTER_LINES else index
             for each in lines[first : index + _FOOTER_LINES]:
                 each.is_noise |= each.weight < _SHORT and bool(address.match(fold(each.text)))
-        else:
-            line.is_noise = bool(disclaimer.match(folded) or (line.weight < _SHORT and boilerplate.search(folded)))
+
+
+@lru_cache(maxsize=4096)
+def _read_short_line(text: str, lexicon: Lexicon) -> tuple[bool, bool]:
+    """Whether it is a footer, and whether it is noise of any kind. A site repeats such lines on every page."""
+    folded = fold(text)
+    if "。" not in folded and lexicon.words("page", "footer").search(folded):
+        return True, True
+    disclaimer, boilerplate = lexicon.words("page", "disclaimer"), lexicon.words("page", "boilerplate")
+    return False, bool(disclaimer.match(folded) or boilerplate.search(folded))
 
 
 def _worth(line: Line) -> float:

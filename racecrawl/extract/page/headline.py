@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
 
 from racecrawl.extract.dates import find_full_date
@@ -12,8 +13,11 @@ from racecrawl.extract.page.outline import Line, Outline
 from racecrawl.markup import weight
 
 _MAX_WEIGHT = 330
+_ENOUGH = 2
+_ABOVE_DATE = 2.5
 _HEADING = {"h1": 3.0, "h2": 2.2, "h3": 1.6, "h4": 1.0, "h5": 0.5}
 _TITLE_NAME = re.compile(r"tit|headline|subject|biaoti|(?<![a-z])bt|heading")
+_CLASSES = re.compile(r"class=.([^>]*)")
 _SITE_NAME = re.compile(r"logo|brand|site-?(?:title|name)|masthead")
 _PERMALINK = re.compile(r"(?:post|entry|article)[-_]title")
 _HOME_LINK = re.compile(r'href="(?:https?://[^/"]+/?|[./]*(?:index\.\w+)?)"')
@@ -41,15 +45,19 @@ def is_byline(line: Line, lexicon: Lexicon) -> bool:
 
 
 def is_labelled_byline(line: Line, lexicon: Lexicon) -> bool:
-    return (
-        line.weight <= 240 and "。" not in line.text and bool(lexicon.words("page", "byline").search(fold(line.text)))
-    )
+    return line.weight <= 240 and "。" not in line.text and _has_byline_label(line.text, lexicon)
+
+
+@lru_cache(maxsize=1024)  # a line is asked about several times
+def _has_byline_label(text: str, lexicon: Lexicon) -> bool:
+    return bool(lexicon.words("page", "byline").search(fold(text)))
 
 
 class HeadlineFinder:
     def __init__(self, outline: Outline, metadata: Metadata, row_title: str | None, lexicon: Lexicon) -> None:
         self._outline, self._metadata, self._row_title, self._lexicon = outline, metadata, row_title, lexicon
         self._stated = [key for title in (*metadata.titles, row_title or "") if (key := _key(title))]
+        self._site = _key(metadata.site_name)
         self._window = _key(metadata.window_title)
         self._parts = [_key(part) for part in _SEPARATOR.split(metadata.window_title)]
         self._is_dateline: dict[int, bool] = {}
@@ -74,17 +82,15 @@ class HeadlineFinder:
         lines = self._outline.lines
         prose = next((n for n in range(body.first, body.stop) if _is_prose(lines[n])), body.first)
         start = body.first if body.is_known else min(prose, body.first + 60)
-        scored = [
-            (self._score(index, start, body), -index)
-            for index in range(max(start - 60, 0), min(start + 6, len(lines)))
-            if 4 <= lines[index].weight <= _MAX_WEIGHT
-        ]
+        near = range(max(start - 60, 0), min(start + 6, len(lines)))
+        candidates = [(index, start) for index in near if 4 <= lines[index].weight <= _MAX_WEIGHT]
         if self.sure_line is not None and self.sure_line < start and not body.is_known:
-            scored.append((self._score(self.sure_line, self.sure_line + 1, body), -self.sure_line))
-        score, index = max(scored, default=(0, 0))
-        if score < 2:
-            return self._from_metadata()
-        return Headline(self._whole(-index), -index)
+            candidates.append((self.sure_line, self.sure_line + 1))
+        best: tuple[float, int] = (0, 0)
+        for index, prose in reversed(candidates):  # the likeliest first, so that most others are soon given up
+            best = max(best, (self._score(index, prose, body, to_reach=max(best[0], _ENOUGH)), -index))
+        score, index = best
+        return Headline(self._whole(-index), -index) if score >= _ENOUGH else self._from_metadata()
 
     def _whole(self, index: int) -> str:
         """A headline may be broken over lines, or cut short where the row has all of it."""
@@ -103,7 +109,7 @@ class HeadlineFinder:
 
     def _agreement(self, text: str) -> float:
         key = _key(text)
-        if len(key) < 2 or key == _key(self._metadata.site_name):
+        if len(key) < 2 or key == self._site:
             return 0
         if key in self._stated or any(
             len(each) > 8 and key.startswith(each) for each in self._stated[-1:] if self._row_title
@@ -118,24 +124,27 @@ class HeadlineFinder:
             return 3 if len(key) < 2 * len(first) and not key.isascii() else 2.5 * key.startswith(first)
         return 0
 
-    def _score(self, index: int, start: int, body: Body) -> float:
+    def _score(self, index: int, start: int, body: Body, to_reach: float) -> float:
+        """0 for a line that cannot score `to_reach`."""
         lines = self._outline.lines
         line = lines[index]
         block, parent = line.block, line.block.parent or line.block
         if line.is_link and block.tag == "li" and line.weight < 24:  # a menu's item
             return 0
         markup = self._outline.html[line.start : min(line.end, line.start + 600)]
-        classes = " ".join(re.findall(r"class=.([^>]*)", markup)).lower()
+        classes = " ".join(_CLASSES.findall(markup)).lower()
         names = f"{block.names} {parent.names if parent.stop - parent.first <= 4 else ''} {classes}"
         looks = max(_HEADING.get(block.tag, 0), _HEADING.get(parent.tag, 0)) + 1.5 * bool(_TITLE_NAME.search(names))
         looks = looks or 0.8 * bool(_BIG_TYPE.search(block.attributes + markup))
         if line.is_link and not looks:
             return 0
-        folded = fold(line.text)
         score = looks + self._agreement(line.text) + min(line.weight, 45) / 45
+        if score + _ABOVE_DATE < to_reach:
+            return 0
+        folded = fold(line.text)
         if not is_byline(line, self._lexicon):
             below = range(index + 1, min(index + 4, len(lines)))
-            score += next((2.5 - 0.7 * n for n, each in enumerate(below) if self._dates_it(each)), 0)
+            score += next((_ABOVE_DATE - 0.7 * n for n, each in enumerate(below) if self._dates_it(each)), 0)
         else:
             score -= 3
         score -= 5 * bool(self._lexicon.words("page", "sections").fullmatch(folded))

@@ -66,7 +66,7 @@ _CLEANER = nh3.Cleaner(
     url_relative="deny",
     link_rel="nofollow noopener noreferrer",
 )
-_WORD_SPANS = re.compile(r"</?(?:span|font|o:p)(?: [^>]*)?>| (?:style|class)=\"[^\"]*\"(?=[^<>]*>)")
+_WORD_SPANS = re.compile(r"</?(?:span|font|o:p)(?: [^>]*)?>")
 
 
 def sanitise(html: str) -> str:
@@ -89,11 +89,14 @@ class Media:
         self._page = page
         self._base = base_url(tree, page.url) if page.url else "about:blank"
         self._embedded = _embedded_pdfs(tree)[:_MAX_EMBEDDED]
+        self._urls: dict[str, str | None] = {}  # each address is wanted for a list, and again for the markup
 
     def url_of(self, href: str) -> str | None:
-        url = resolve(self._base, unescape(href), self._page.encoding) if href.strip() else None
-        # A saved file has no address to resolve its links against.
-        return url or (unescape(href) if self._base == "about:blank" and href.strip() else None)
+        if href not in self._urls and href.strip():
+            url = resolve(self._base, unescape(href), self._page.encoding)
+            # A saved file has no address to resolve its links against.
+            self._urls[href] = url or (unescape(href) if self._base == "about:blank" else None)
+        return self._urls.get(href)
 
     def _picture_url(self, tag: str) -> str | None:
         attributes = dict(_ATTRIBUTE.findall(tag))
