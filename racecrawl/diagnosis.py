@@ -64,7 +64,7 @@ def rowless_trouble(html: str, found: Survey | None, is_list: bool, lexicon: Lex
     if is_brief and (_asks_password(html) or lexicon.words("page", "login_wall").search(text)):
         return Trouble("login", "the page asks for a login, or opens only on campus")
     if found and found.problem:
-        return Trouble("empty", found.problem)
+        return Trouble("empty", found.problem + (" (see json_fields)" if "Map `" in found.problem else ""))
     if html.lstrip().startswith(("{", "[")):
         return Trouble("empty", "it is JSON in which no rows were found; json_fields can say where they are")
     if is_list:
