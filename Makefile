@@ -8,7 +8,7 @@ INSTALLED_DEV := .venv/installed-dev
 override SEEDS := $(value SEEDS)
 export SEEDS
 
-.PHONY: crawl serve test check
+.PHONY: crawl serve test check bench
 
 crawl: $(INSTALLED)
 	@$(BIN)/scrapy crawl race $${SEEDS:+-a "seeds=$$SEEDS"}
@@ -18,6 +18,9 @@ serve: $(INSTALLED)
 
 test: $(INSTALLED_DEV)
 	$(BIN)/pytest -n auto
+
+bench: $(INSTALLED_DEV)
+	$(BIN)/python -m benchmarks.crawling $${PAGES:+--pages "$$PAGES"}
 
 check: $(INSTALLED_DEV)
 	$(BIN)/ruff check .

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from datetime import date, datetime
 from functools import cache
-from types import UnionType
-from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
+from types import GenericAlias, UnionType
+from typing import Any, TypeVar, cast, get_type_hints
 
 T = TypeVar("T")
 Day = date  # for classes that have a field named `date`
@@ -181,8 +181,10 @@ class Contest(Notice):
 
 def to_record(value: Any) -> Any:
     """`value` as JSON's own types, with dates in ISO 8601 and times in UTC."""
+    if value is None or isinstance(value, (str, int)):
+        return value
     if is_dataclass(value):
-        return {each.name: to_record(getattr(value, each.name)) for each in fields(value)}
+        return {name: to_record(getattr(value, name)) for name in _field_types(type(value))}
     if isinstance(value, dict):
         return {key: to_record(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
@@ -200,18 +202,19 @@ def from_record(kind: type[T], record: Any) -> T:
 
 
 def _convert(kind: Any, value: Any) -> Any:
-    if value is None:
-        return None
-    if isinstance(kind, UnionType):
-        kind = get_args(kind)[0]
-    if get_origin(kind) is list:
-        return [_convert(get_args(kind)[0], each) for each in value]
-    if isinstance(value, dict) and isinstance(kind, type) and is_dataclass(kind):
+    if isinstance(value, str):
+        return kind.fromisoformat(value.removesuffix("Z")) if kind is date or kind is datetime else value
+    if isinstance(value, dict) and is_dataclass(kind):
         types = _field_types(kind)
-        return kind(**{name: _convert(types[name], each) for name, each in value.items() if name in types})
-    if isinstance(value, str) and kind in (date, datetime):
-        return kind.fromisoformat(value.removesuffix("Z"))
+        return cast(type, kind)(**{name: _convert(types[name], each) for name, each in value.items() if name in types})
+    if value is not None and isinstance(kind, GenericAlias) and kind.__origin__ is list:
+        return [_convert(kind.__args__[0], each) for each in value]
     return value
 
 
-_field_types = cache(get_type_hints)
+@cache
+def _field_types(kind: Any) -> dict[str, Any]:
+    """Without their `| None`."""
+    hints = get_type_hints(kind)
+    types = {each.name: hints[each.name] for each in fields(kind)}
+    return {name: each.__args__[0] if isinstance(each, UnionType) else each for name, each in types.items()}

@@ -38,10 +38,11 @@ def speed(saved: list[bytes], count: int) -> bool:
     stock = ["scrapy", "runspider", str(_HERE / "stock.py")]
     _heading()
     with serving(Sites(_HOSTS, each, saved)) as served:
-        ours, following, lean = (
+        ours, bare, following, lean = (
             _complete(name, measure(command, served.seeds), each * _HOSTS)
             for name, command in {
                 "racecrawl": RACECRAWL + IMPOLITE,
+                "racecrawl, fetching no pictures": [*RACECRAWL, *IMPOLITE, "-s", "RACECRAWL_MAX_PICTURES=0"],
                 "stock": [*stock, "-a", "follow=1"],
                 "stock, ignoring articles' links": stock,
             }.items()
@@ -49,7 +50,10 @@ def speed(saved: list[bytes], count: int) -> bool:
         limit = ["scrapy", "runspider", str(_HERE / "download_only.py"), "-a", f"each={each}"]
         _row("download only", measure(limit, served.seeds), each * _HOSTS)
     ratio = following.seconds / ours.seconds
-    print(f"racecrawl is {ratio:.1f} times as fast as stock, or {lean.seconds / ours.seconds:.1f} (target: 3)")
+    print(
+        f"Times as fast as stock: {ratio:.1f} (target: 3), or {following.seconds / bare.seconds:.1f} without pictures"
+    )
+    print(f"Against the leaner stock: {lean.seconds / ours.seconds:.1f}, or {lean.seconds / bare.seconds:.1f}")
     return ratio >= 3
 
 

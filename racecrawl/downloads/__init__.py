@@ -1,5 +1,8 @@
 """How pages are fetched: the HTTP handler here, and the browser in `browser`, which loads only when needed."""
 
+import sys
+from contextlib import suppress
+
 from scrapy import Request, signals
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
@@ -19,10 +22,22 @@ def wants_rendering(crawler: Crawler, request: Request) -> bool:
     return request.callback is not NO_CALLBACK and rules_for(crawler.spider, request.meta.get("source")).render
 
 
+def _allow_many_connections() -> None:
+    """Each host keeps one open for minutes, and the usual limit is 256 or 1,024 files."""
+    if sys.platform != "win32":
+        import resource
+
+        now, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        for wanted in (65_536, 10_240):  # macOS allows only the second
+            with suppress(ValueError, OSError):
+                return resource.setrlimit(resource.RLIMIT_NOFILE, (max(now, min(wanted, most)), most))
+
+
 class DownloadHandler(HTTP11DownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         refuse_nameless_certificates()
+        _allow_many_connections()
         self._unverified: HTTP11DownloadHandler | None = None
         self._rules = UrlRules(crawler)
         crawler.signals.connect(self._stop_unwanted, signals.headers_received)

@@ -1,7 +1,6 @@
 """Reads pages in this process while that is light work, and in a pool of workers once it is not."""
 
 import asyncio
-import gc
 import os
 import sys
 import time
@@ -13,6 +12,7 @@ from scrapy.crawler import Crawler
 
 from racecrawl.component import Component
 from racecrawl.items import InputError
+from racecrawl.workers import collect_less
 from racecrawl.workers.pool import Pool
 
 T = TypeVar("T")
@@ -47,7 +47,7 @@ class Workers(Component):
     def _open(self) -> None:
         self._watch = asyncio.create_task(self._end_overdue())
         sys.setswitchinterval(0.001)  # the writer and the pool's threads wait this long after each system call
-        gc.freeze()  # or each full collection would walk every imported module again
+        collect_less()
 
     async def _end_overdue(self) -> None:
         while True:

@@ -31,6 +31,8 @@ from racecrawl.store.database import StoreError
 logger = logging.getLogger(__name__)
 
 _ONCE = "once-"  # begins the key of a request that is exempt from the duplicates filter
+# In a longer queue, our own spiders' requests wait as JSON, in a third of the memory.
+_KEPT_WHOLE = 2000
 # Verdicts that another link to the same page may overturn.
 _FOR_NOW = ("resting", "last page", "held")
 
@@ -138,6 +140,12 @@ class Scheduler(BaseScheduler):
             self._push(ticket)
             if ticket.request:
                 self._announce(ticket, ticket.request)
+                if (
+                    len(self._queues) > _KEPT_WHOLE
+                    and ticket.visit
+                    and ticket.request.meta.get("role") in ("row", "link")
+                ):
+                    ticket.request = None
         else:
             self.waiting_seeds -= ticket.is_seed
             if verdict in _FOR_NOW and not ticket.is_seed:

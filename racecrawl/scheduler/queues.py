@@ -8,7 +8,7 @@ from itertools import count
 from racecrawl.scheduler.tickets import Ticket
 
 # Pages of one host that may wait for extraction, pictures or their commit while the next one downloads.
-_BEING_PROCESSED = 6
+_BEING_PROCESSED = 8
 
 
 @dataclass(slots=True)

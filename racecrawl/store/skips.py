@@ -19,20 +19,21 @@ class Skip:
 
 
 def _fit(text: str) -> str:
-    return text[:MAX_LENGTH].encode(errors="replace").decode()
+    return text[:MAX_LENGTH] if text.isascii() else text[:MAX_LENGTH].encode(errors="replace").decode()
 
 
 def save_skips(connection: Connection, batch: list[Skip], run_id: int) -> None:
+    by_url = {_fit(skip.url): skip for skip in batch}
     rows = [
         {
-            "url_key": key_of(identity(_fit(skip.url))),
-            "url": _fit(skip.url),
+            "url_key": key_of(identity(url)),
+            "url": url,
             "reason": skip.reason,
             "detail": _fit(skip.detail),
             "via": skip.via and _fit(skip.via),
             "run_id": run_id,
         }
-        for skip in batch
+        for url, skip in by_url.items()
     ]
     upsert(connection, skips, rows, ["url_key"], ["url", "reason", "detail", "via", "run_id"])
 

@@ -20,8 +20,8 @@ R = TypeVar("R")
 Operation = Callable[[Connection, list[A]], Sequence[R] | None]
 
 _MAX_BATCH = 2000
-# A transaction costs far more than a row, so work may gather for this many seconds after each.
-_GATHER = 0.02
+# A transaction costs far more than a row, so after each, work gathers for as long as it took, within these seconds.
+_GATHER = (0.02, 0.08)
 
 
 @dataclass(slots=True)
@@ -70,13 +70,14 @@ class Writer:
     def _work(self) -> None:
         while True:
             jobs, closing = self._take_batch()
+            began = time.monotonic()
             if jobs:
                 self._commit(jobs)
                 self._loop.call_soon_threadsafe(self._report, jobs)
             if closing:
                 return
             if len(jobs) < _MAX_BATCH:
-                time.sleep(_GATHER)
+                time.sleep(min(max(_GATHER[0], time.monotonic() - began), _GATHER[1]))
 
     def _take_batch(self) -> tuple[list[_Job], bool]:
         jobs: list[_Job] = []

@@ -1,7 +1,6 @@
 """The child that reads pages: it answers pickled calls on standard input until that closes."""
 
 import ctypes
-import gc
 import os
 import pickle
 import signal
@@ -12,6 +11,7 @@ from racecrawl.discover import survey
 from racecrawl.extract import read_afresh
 from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.items import Notice, Page
+from racecrawl.workers import collect_less
 
 _PR_SET_PDEATHSIG = 1
 _WARM_UP = "<h1>关于举办比赛的通知</h1><p>报名截止时间：2030年5月1日。</p>"
@@ -30,10 +30,11 @@ def serve(parent: int) -> None:
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         if os.getppid() != parent:
             return
+        os.nice(5)  # the parent feeds every worker, so it must not wait for a core
     calls, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     survey(_WARM_UP, "http://example.invalid/")
     read_notice({}, Page(None, _WARM_UP), None)
-    gc.freeze()
+    collect_less()
     try:
         while True:
             function, arguments = pickle.load(calls)
