@@ -30,7 +30,8 @@ def _allow_many_connections() -> None:
         now, most = resource.getrlimit(resource.RLIMIT_NOFILE)
         for wanted in (65_536, 10_240):  # macOS allows only the second
             with suppress(ValueError, OSError):
-                return resource.setrlimit(resource.RLIMIT_NOFILE, (max(now, min(wanted, most)), most))
+                resource.setrlimit(resource.RLIMIT_NOFILE, (max(now, min(wanted, most)), most))
+                break
 
 
 class DownloadHandler(HTTP11DownloadHandler):
