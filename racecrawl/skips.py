@@ -4,6 +4,7 @@ from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Headers
+from scrapy.settings import BaseSettings
 
 from racecrawl import signals
 from racecrawl.scope.filters import drop_reason, suffix_of_type
@@ -45,12 +46,16 @@ EXPLANATIONS = {
 }
 
 
+def dropped_suffixes(settings: BaseSettings) -> frozenset[str]:
+    typed = settings.getlist("RACECRAWL_DROPPED_SUFFIXES")
+    return frozenset(f".{each.strip().lstrip('.').lower()}" for each in typed if each.strip())
+
+
 class UrlRules:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._offsite = crawler.settings.getbool("RACECRAWL_OFFSITE")
-        suffixes = crawler.settings.getlist("RACECRAWL_DROPPED_SUFFIXES")
-        self._suffixes = frozenset(f".{each.strip().lstrip('.').lower()}" for each in suffixes if each.strip())
+        self._suffixes = dropped_suffixes(crawler.settings)
 
     def objection(self, request: Request) -> Skipped | None:
         """`meta["allowed_suffixes"]` lets a request for a picture or a document through the suffix list."""

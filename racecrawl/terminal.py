@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 
 from rich import box
 from rich.console import Console
@@ -17,8 +17,9 @@ def printable(value: object) -> str:
     return "–" if value is None else _CONTROL.sub("", str(value))
 
 
-def local_time(moment: str | None) -> str | None:
-    return moment and f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d %H:%M}"
+def local_time(moment: datetime | str | None) -> str | None:
+    """Of a time in UTC, as a table or a record holds it."""
+    return f"{datetime.fromisoformat(str(moment)).replace(tzinfo=UTC).astimezone():%Y-%m-%d %H:%M}" if moment else None
 
 
 def plain_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:

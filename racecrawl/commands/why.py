@@ -22,6 +22,7 @@ class Command(PlainCommand):
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from racecrawl.catalog.why import explain_url
         from racecrawl.scope.seeds import seed_url
+        from racecrawl.skips import dropped_suffixes
 
         if len(args) != 1:
             raise UsageError("give one URL")
@@ -30,7 +31,7 @@ class Command(PlainCommand):
         except ValueError as error:
             raise InputError(f"No crawl fetches that: {error}.") from None
         with self.database() as database:
-            lines = database.read(explain_url, url, frozenset(self.settings.getlist("RACECRAWL_DROPPED_SUFFIXES")))
+            lines = database.read(explain_url, url, dropped_suffixes(self.settings))
         if opts.json:
             findings = [{"topic": topic, "text": text} for topic, text in lines]
             print(json.dumps({"url": url, "findings": findings}, ensure_ascii=False, indent=2))

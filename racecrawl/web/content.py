@@ -25,7 +25,7 @@ _HEADING = re.compile(r"^(</?)h[12]>")
 # Plain text has these between lines and table cells, where markup has tags.
 _GAPS = re.compile(r"[\s|\u200b-\u200d\ufeff]*")
 _RASTERS = frozenset(f"image/{each}" for each in ("jpeg", "png", "gif", "webp", "bmp", "avif"))
-_SHA256 = re.compile(r"[0-9a-f]{64}")
+SHA256 = re.compile(r"[0-9a-f]{64}")
 _MAX_PIXELS = 50_000_000
 _TALLEST = 3  # times its width; a longer picture is shown by its top
 
@@ -71,7 +71,7 @@ def _marked(pieces: list[str], sentence: str) -> list[str]:
 
 def picture_response(sha256: str, *, public: bool, width: int | None = None) -> Response:
     """The caller decides who may see it. With `width`, a copy that is at most that wide."""
-    if not _SHA256.fullmatch(sha256):
+    if not SHA256.fullmatch(sha256):
         abort(404)
     if request.if_none_match.contains(sha256):
         response = Response(status=304)

@@ -18,7 +18,7 @@ from racecrawl.catalog.forms import CONFLICT, FIELDS, Form, FormError, Shown, ad
 from racecrawl.items import Notice
 from racecrawl.store.browse import find_contests
 from racecrawl.store.contests import members_of, source_names
-from racecrawl.web.content import picture_response
+from racecrawl.web.content import SHA256, picture_response
 from racecrawl.web.context import site
 from racecrawl.web.desk import steps, uploads
 from racecrawl.web.desk.activity import load_steps
@@ -138,7 +138,7 @@ def _read_form() -> tuple[Form, dict[str, str]]:
         stamps={name: sent[f"was-{name}"] for name in FIELDS if f"was-{name}" in sent},
         version=sent.get("version", ""),
         reset=sent.get("reset"),
-        uploaded=[*filter(uploads.SHA256.fullmatch, sent.getlist("uploaded")), *uploaded],
+        uploaded=[*filter(SHA256.fullmatch, sent.getlist("uploaded")), *uploaded],
         removed=sent.getlist("remove"),
         poster=sent.get("poster", ""),
         poster_shown=sent.get("was-poster", ""),

@@ -1,6 +1,5 @@
 """The words and helpers that the templates about contests use, under the name `desk`."""
 
-from datetime import UTC, datetime
 from types import SimpleNamespace
 from typing import Any
 from urllib.parse import urlsplit
@@ -12,6 +11,7 @@ from markupsafe import Markup
 from racecrawl.extract.flags import EXPLANATIONS
 from racecrawl.items import Notice
 from racecrawl.scope.urls import is_http
+from racecrawl.terminal import local_time
 from racecrawl.web import wording
 from racecrawl.web.content import render_text
 from racecrawl.web.desk.steps import contest_url
@@ -96,10 +96,6 @@ def _source(url: str | None, names: dict[str, str]) -> str:
     return names.get(url or "") or urlsplit(url or "").hostname or ""
 
 
-def _local_time(moment: datetime) -> str:
-    return f"{moment.replace(tzinfo=UTC).astimezone():%Y-%m-%d %H:%M}"
-
-
 _HELPERS = SimpleNamespace(
     fields=FIELDS,
     statuses=STATUSES,
@@ -113,7 +109,7 @@ _HELPERS = SimpleNamespace(
     text=_text,
     value=_value,
     source=_source,
-    local_time=_local_time,
+    local_time=local_time,
     is_link=is_http,
     this_page=lambda: request.full_path.rstrip("?"),
 )

@@ -39,6 +39,11 @@ class User(UserMixin):  # type: ignore[misc]
         self.id, self.name = row.session_key, row.name
 
 
+def desk_page(wanted: str) -> str:
+    """A redirect never leaves the desk."""
+    return request.script_root + (wanted if _DESK_PAGE.fullmatch(wanted) else HOME)
+
+
 def load_user(session_key: str) -> User | None:
     row = site().database.read(find_user, session_key=session_key)
     return User(row) if row else None
@@ -46,8 +51,7 @@ def load_user(session_key: str) -> User | None:
 
 @pages.route("/login", methods=["GET", "POST"])
 def log_in() -> ResponseReturnValue:
-    wanted = request.args.get("next", "")
-    target = request.script_root + (wanted if _DESK_PAGE.fullmatch(wanted) else HOME)
+    target = desk_page(request.args.get("next", ""))
     if request.method != "POST":
         return redirect(target) if current_user.is_authenticated else _form("login")
     try:

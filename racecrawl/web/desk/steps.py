@@ -12,13 +12,12 @@ from flask_babel import ngettext
 
 from racecrawl.catalog.review import ReviewError, Step
 from racecrawl.store.browse import STATES, Filters
-from racecrawl.web.desk.login import HOME
+from racecrawl.web.desk.login import desk_page
 
 PAGE_SIZE = 50
 _TOLD_TITLE = 24
 _LAST_PAGE = 1_000_000
 _NUMBER = re.compile(r"[0-9]{1,18}")
-_DESK_PAGE = re.compile(rf"{HOME}(?:/[a-z0-9]+)*/?(?:\?[^\x00-\x1f\x7f]*)?")
 
 
 def blueprint(name: str) -> Blueprint:
@@ -39,8 +38,7 @@ def go_back() -> ResponseReturnValue:
 
 def origin() -> str:
     """The page from which the form was sent, if that is one of the desk's."""
-    wanted = request.form.get("back", "")
-    return request.script_root + (wanted if _DESK_PAGE.fullmatch(wanted) else HOME)
+    return desk_page(request.form.get("back", ""))
 
 
 def numbers(texts: Iterable[str]) -> list[int]:

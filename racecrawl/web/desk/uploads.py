@@ -1,7 +1,5 @@
 """Pictures that an editor uploads."""
 
-import re
-
 from flask_babel import gettext as _
 from werkzeug.datastructures import FileStorage
 
@@ -12,7 +10,6 @@ from racecrawl.web.context import site
 MAX_PICTURE_BYTES = 10 * 1024 * 1024
 MAX_TOTAL_BYTES = 30 * 1024 * 1024  # the rest of a request's size is for its text
 ACCEPTED = ",".join(SUFFIXES)
-SHA256 = re.compile(r"[0-9a-f]{64}")
 
 
 def limits() -> str:
