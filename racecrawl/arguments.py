@@ -8,6 +8,7 @@ from datetime import date
 from scrapy import Spider
 
 from racecrawl.items import InputError
+from racecrawl.rules import read_switch
 from racecrawl.scope.revisits import MODES
 from racecrawl.scope.shards import Shard, parse_shard
 
@@ -19,8 +20,9 @@ class Arguments:
     revisit: str | None  # None fetches everything afresh, as Scrapy does
     since: date | None
     shard: Shard | None
+    only_leftovers: bool  # what other shards left for this one
     job: str | None
-    command: str  # equal for runs that do the same work
+    command: str  # equal for runs that do the same work, and for the shards that divide it
 
 
 def read_arguments(spider: Spider) -> Arguments:
@@ -29,10 +31,18 @@ def read_arguments(spider: Spider) -> Arguments:
         raise InputError(f"revisit={revisit} is none of: {', '.join(MODES)}.")
     typed = {name: value for name, value in vars(spider).items() if isinstance(value, str)}
     job = typed.pop("_job", None)
+    only_leftovers = read_switch(typed.pop("leftovers", "0"))
+    typed.pop("_version", None)  # Scrapyd's
+    share = None if shard is None else parse_shard(str(shard))
+    if share:
+        typed["shard"] = f"of {share.count}"
+    elif only_leftovers:
+        raise InputError("leftovers=1 is for a shard: give shard=I/N too.")
     return Arguments(
         revisit,
         None if since is None else _parse_since(str(since)),
-        None if shard is None else parse_shard(str(shard)),
+        share,
+        only_leftovers,
         job and job[:64],
         repr([spider.name, sorted(typed.items())]),
     )

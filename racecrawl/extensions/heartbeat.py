@@ -9,6 +9,7 @@ from scrapy.crawler import Crawler
 from sqlalchemy import Connection
 
 from racecrawl.engine import wake
+from racecrawl.extensions.outcome import outcome_of
 from racecrawl.extensions.storage import StorageExtension
 from racecrawl.items import InputError
 from racecrawl.store.database import StoreError
@@ -27,6 +28,7 @@ def progress_of(crawler: Crawler) -> dict[str, int]:
         "new": count("racecrawl/notices/new"),
         "changed": count("racecrawl/notices/changed"),
         "contests": count("racecrawl/contests/new"),
+        "sources": outcome_of(crawler).sources_ok,
     }
 
 

@@ -9,6 +9,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
 from racecrawl.arguments import read_arguments
+from racecrawl.cluster.guards import check_scrapyd_job
 from racecrawl.component import Component
 from racecrawl.extensions.outcome import outcome_of
 from racecrawl.store.database import Database, StoreError
@@ -21,6 +22,7 @@ logger = logging.getLogger(__name__)
 
 class Storage(Component):
     def __init__(self, crawler: Crawler) -> None:
+        check_scrapyd_job(crawler.settings)
         if not crawler.settings.getbool("RACECRAWL_STORE"):
             raise NotConfigured
         super().__init__(crawler)
@@ -32,7 +34,8 @@ class Storage(Component):
             begin_run,
             key_of(arguments.command),
             spider=crawler.spider.name,
-            shard=arguments.shard and str(arguments.shard),
+            shard=str(arguments.shard) if arguments.shard else None,
+            carries_on=arguments.only_leftovers,
             job=arguments.job,
             is_paused=crawler.settings.getbool("RACECRAWL_START_PAUSED"),
         )

@@ -7,9 +7,10 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
+from racecrawl.arguments import Arguments
 from racecrawl.scope.revisits import Plan, Visit
 from racecrawl.store.runs import claim_hosts
-from racecrawl.store.visits import find_visits, save_visits, visits_of_sources
+from racecrawl.store.visits import HANDED_OVER, find_visits, reopen_visits, save_visits, visits_of_sources
 
 _ROW_META = ("row_title", "row_date", "row_fields")
 _NEVER = datetime(9999, 1, 1)
@@ -40,11 +41,12 @@ class Verdict:
 class Admission:
     """It keeps no state of its own, since a transaction may be run again."""
 
-    def __init__(self, spider: str, run_id: int, plan: Plan, claimed: Collection[str]) -> None:
+    def __init__(self, spider: str, run_id: int, plan: Plan, claimed: Collection[str], arguments: Arguments) -> None:
         self._spider = spider
         self._run_id = run_id
         self._plan = plan
         self._claimed = claimed
+        self._is_shard, self._only_leftovers = arguments.shard is not None, arguments.only_leftovers
 
     def __call__(self, connection: Connection, offers: list[Offer]) -> list[Verdict]:
         # Rows first, so that the pages after them see which were new.
@@ -53,7 +55,8 @@ class Admission:
             if group := [offer for offer in offers if (offer.listed is not None) == is_paging]:
                 verdicts |= dict(zip(map(id, group), self._admit(connection, group), strict=True))
         in_order = [verdicts[id(offer)] for offer in offers]
-        self._recall(connection, in_order)
+        if not self._only_leftovers:
+            self._recall(connection, in_order)
         return in_order
 
     def _admit(self, connection: Connection, offers: list[Offer]) -> list[Verdict]:
@@ -66,13 +69,17 @@ class Admission:
         for offer, verdict in wanted:
             if not offer.is_ours or offer.host in holders:
                 verdict.word, verdict.holder = "held" if offer.is_ours else "elsewhere", holders.get(offer.host)
+            if self._only_leftovers or (self._is_shard and verdict.word != "fetch"):
+                verdict.visit = replace(verdict.visit, reason=HANDED_OVER)
         # What is left for another run must not overwrite that run's own record.
         left = [
             verdict.visit
             for offer, verdict in wanted
-            if verdict.word != "fetch" and (offer.is_redirect or not offer.visit.is_seed)
+            if verdict.word != "fetch" and not offer.is_recalled and (offer.is_redirect or not offer.visit.is_seed)
         ]
         save_visits(connection, self._spider, left, overwrite=False)
+        if self._is_shard:  # a page known from earlier rounds, such as where a seed redirects to, is wanted again
+            reopen_visits(connection, self._spider, [each for each in left if each.url_key in known])
         save_visits(connection, self._spider, [each.visit for each in verdicts if each.word in ("fetch", "old")])
         return verdicts
 
@@ -85,7 +92,10 @@ class Admission:
         else:
             kept = {name: getattr(fresh, name) for name in ("url", "source", "via", "request", "rules_key", "is_seed")}
             visit = replace(old, **kept, round_id=plan.round_id, state="pending", due_at=None)
-        if offer.is_forced:
+        is_start = fresh.is_seed and not (offer.is_redirect or offer.is_recalled)
+        if self._only_leftovers and (is_start or (old and plan.is_finished(old))):
+            word = "finished"
+        elif offer.is_forced:
             word = "fetch"
             if offer.is_redirect and not fresh.is_seed:  # only with the page can the store tell that it has moved
                 visit.validators = None

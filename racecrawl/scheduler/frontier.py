@@ -27,7 +27,7 @@ from racecrawl.scheduler.tickets import Ticket
 from racecrawl.scope.revisits import Plan, Result, Visit, after
 from racecrawl.skips import Skipped, report_skip, scope_of
 from racecrawl.store.sql import key_of, utc_now
-from racecrawl.store.visits import find_visits, forget_visits, save_visits, unfinished_visits
+from racecrawl.store.visits import HANDED_OVER, find_visits, forget_visits, save_visits, unfinished_visits
 
 logger = logging.getLogger(__name__)
 
@@ -46,14 +46,14 @@ class Frontier:
         self._crawler, self._spider, self._writer, self._run = crawler, spider, storage.writer, storage.run
         self._on_verdict, self._on_recall = on_verdict, on_recall
         arguments = read_arguments(spider)
-        self._shard = arguments.shard
+        self._shard, self._only_leftovers = arguments.shard, arguments.only_leftovers
         self._plan = Plan(arguments.revisit, arguments.since, self._run.round_id, utc_now())
         self._claimed: set[str] = set()
-        self._admission = Admission(spider.name, self._run.id, self._plan, self._claimed)
+        self._admission = Admission(spider.name, self._run.id, self._plan, self._claimed, arguments)
         self._with_heirs: list[Ticket] = []
         self._swept: set[str] = set()
         self.undecided = 0
-        if self._run.round_id != self._run.id:
+        if self._run.is_resumed:
             logger.info("Carrying on from the interrupted run %d", self._run.round_id)
 
     @property
@@ -160,6 +160,7 @@ class Frontier:
             for row in await self._writer.call(unfinished_visits, self._spider.name)
             if row.url_key not in self._swept
             and not is_seen(row.url_key)
+            and (row.reason == HANDED_OVER or not self._only_leftovers)
             and (row.round_id == self._run.round_id or (self._shard and row.source and is_source(row.source)))
         ]
         self._swept.update(keys)

@@ -11,19 +11,22 @@ from sqlalchemy import Connection, Engine, Row, select
 
 from racecrawl.store.locks import Lock
 from racecrawl.store.sql import update_by_id, upsert, utc_now
-from racecrawl.store.tables import hosts, runs
+from racecrawl.store.tables import hosts, mutexes, runs
 
 # Later than this, what an interrupted run had seen is stale. Its waiting requests are fetched all the same.
 _RESUMABLE_FOR = timedelta(hours=12)
+# A shard may wait for its turn on a node until another has ended.
+_JOINABLE_FOR = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
 class Run:
-    """A round is a run together with the interrupted runs that it carries on."""
+    """A round is a run together with the interrupted runs that it carries on, and with its fellow shards."""
 
     id: int
     round_id: int
     round_started_at: datetime
+    is_resumed: bool
 
 
 def run_lock(engine: Engine, run_id: int) -> Lock:
@@ -39,20 +42,29 @@ def live_runs(connection: Connection) -> list[Row[Any]]:
     return [row for row in unended if is_alive(connection, row.id)]
 
 
-def begin_run(connection: Connection, /, command_key: str, **details: object) -> Run:
+def begin_run(
+    connection: Connection, /, command_key: str, shard: str | None = None, carries_on: bool = False, **details: object
+) -> Run:
+    """`carries_on` keeps the round of this shard's last run, however that ended."""
+    upsert(connection, mutexes, [{"name": "runs"}], ["name"])  # shards that start together must see one another
     now = utc_now()
-    same_command = select(runs).where(runs.c.command_key == command_key).order_by(runs.c.id.desc())
-    last = connection.execute(same_command.limit(1)).first()
-    values = {"command_key": command_key, "process": f"{platform.node()}, process {os.getpid()}", **details}
-    run_id = connection.execute(runs.insert(), {**values, "started_at": now, "heartbeat_at": now}).lastrowid
-    run = Run(run_id, run_id, now)
-    if last and last.outcome in (None, "interrupted") and not is_alive(connection, last.id):
+    same_command = select(runs).where(runs.c.command_key == command_key).order_by(runs.c.id.desc()).limit(1)
+    last = connection.execute(same_command.where(runs.c.shard == shard)).first()
+    round_id, is_resumed = None, False
+    if last and (carries_on or last.outcome in (None, "interrupted")) and not is_alive(connection, last.id):
         run_lock(connection.engine, last.id).discard()
-        if now - last.heartbeat_at < _RESUMABLE_FOR:
-            started = connection.execute(select(runs.c.started_at).where(runs.c.id == last.round_id)).scalar_one()
-            run = Run(run_id, last.round_id, started)
-    update_run(connection, run_id, {"round_id": run.round_id})
-    return run
+        if carries_on or now - last.heartbeat_at < _RESUMABLE_FOR:
+            round_id, is_resumed = last.round_id, not carries_on
+    if shard and not round_id:
+        not_yet_joined = runs.c.round_id > (last.round_id if last else 0)
+        sibling = connection.execute(same_command.where(not_yet_joined, runs.c.heartbeat_at > now - _JOINABLE_FOR))
+        round_id = next((row.round_id for row in sibling.all()), None)
+    values = {"command_key": command_key, "shard": shard, "process": f"{platform.node()}, process {os.getpid()}"}
+    run_id = connection.execute(runs.insert(), {**values, **details, "started_at": now, "heartbeat_at": now}).lastrowid
+    round_id = round_id or run_id
+    update_run(connection, run_id, {"round_id": round_id})
+    started = connection.execute(select(runs.c.started_at).where(runs.c.id == round_id)).scalar_one()
+    return Run(run_id, round_id, started, is_resumed)
 
 
 def update_run(connection: Connection, run_id: int, values: dict[str, Any]) -> None:
@@ -89,3 +101,7 @@ def recent_runs(connection: Connection, count: int) -> list[Row[Any]]:
 
 def find_run(connection: Connection, run_id: int) -> Row[Any] | None:
     return connection.execute(select(runs).where(runs.c.id == run_id)).first()
+
+
+def run_of_job(connection: Connection, job: str, after_id: int) -> Row[Any] | None:
+    return connection.execute(select(runs).where(runs.c.id > after_id, runs.c.job == job)).first()

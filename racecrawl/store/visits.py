@@ -15,6 +15,8 @@ from racecrawl.store.tables import notices, requests
 _NAMES = [field.name for field in fields(Visit)]
 _KEY = ["url_key", "spider"]
 _CHUNK = 500
+# The `reason` of a pending request that one shard found and another must fetch.
+HANDED_OVER = "it was left for the shard that has its host"
 
 
 def _select(connection: Connection, *conditions: ColumnElement[bool]) -> list[Visit]:
@@ -42,17 +44,25 @@ def visits_of_sources(
 
 def unfinished_visits(connection: Connection, spider: str) -> list[Any]:
     """Only enough of each to choose by."""
-    query = select(*requests.c["url_key", "url", "source", "round_id"])
+    query = select(*requests.c["url_key", "url", "source", "round_id", "reason"])
     return list(connection.execute(query.where(requests.c.state == "pending", requests.c.spider == spider)))
 
 
+def _row(spider: str, visit: Visit) -> dict[str, Any]:
+    values = {name: getattr(visit, name) for name in _NAMES}
+    return values | {"spider": spider, "source_key": visit.source and key_of(visit.source)}
+
+
 def save_visits(connection: Connection, spider: str, visits: Iterable[Visit], *, overwrite: bool = True) -> None:
-    rows = [
-        {name: getattr(visit, name) for name in _NAMES}
-        | {"spider": spider, "source_key": visit.source and key_of(visit.source)}
-        for visit in visits
-    ]
+    rows = [_row(spider, visit) for visit in visits]
     upsert(connection, requests, rows, _KEY, [*_NAMES[1:], "source_key"] if overwrite else ())
+
+
+def reopen_visits(connection: Connection, spider: str, visits: Iterable[Visit]) -> None:
+    """Overwrite each, unless its round has queued it meanwhile."""
+    for visit in sorted(visits, key=lambda each: each.url_key):
+        statement = requests.update().filter_by(url_key=visit.url_key, spider=spider)
+        connection.execute(statement.where(requests.c.round_id < visit.round_id), _row(spider, visit))
 
 
 def forget_visits(connection: Connection, spider: str, keys: Collection[str]) -> None:

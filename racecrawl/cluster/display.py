@@ -1,0 +1,45 @@
+"""The dispatcher's progress: a live table on a terminal, and otherwise a line for each change."""
+
+import sys
+import time
+from typing import Self
+
+from rich.console import Console
+from rich.live import Live
+
+from racecrawl.cluster.dispatcher import Job
+from racecrawl.terminal import plain_table
+
+_COUNTS = ("fetched", "waiting", "new", "changed")
+_REPEAT_SECONDS = 30
+
+
+class Display:
+    def __init__(self) -> None:
+        self._live = Live(console=Console(stderr=True), auto_refresh=False) if sys.stderr.isatty() else None
+        self._told: dict[str, tuple[str, float]] = {}
+
+    def __enter__(self) -> Self:
+        if self._live:
+            self._live.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._live:
+            self._live.stop()
+
+    def show(self, jobs: list[Job]) -> None:
+        if self._live:
+            rows = ([_name(job), job.node.url, job.state, *map(job.progress.get, _COUNTS)] for job in jobs)
+            self._live.update(plain_table(["Shard", "Node", "State", *map(str.title, _COUNTS)], rows), refresh=True)
+            return
+        for job in jobs:
+            state, when = self._told.get(job.id, ("", 0))
+            if state != job.state or (not job.is_over and time.monotonic() - when > _REPEAT_SECONDS):
+                self._told[job.id] = job.state, time.monotonic()
+                counts = "".join(f", {job.progress[name]} {name}" for name in _COUNTS if name in job.progress)
+                print(f"Shard {_name(job)} on {job.node.url}: {job.state}{counts}", file=sys.stderr)
+
+
+def _name(job: Job) -> str:
+    return f"{job.shard} (leftovers)" if job.only_leftovers else str(job.shard)

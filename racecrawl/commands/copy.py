@@ -1,0 +1,34 @@
+import argparse
+import sys
+
+from scrapy.exceptions import UsageError
+
+from racecrawl.cli import PlainCommand
+from racecrawl.items import InputError
+
+
+class Command(PlainCommand):
+    def short_desc(self) -> str:
+        return "Copy the whole database into an empty one, such as from SQLite to MySQL"
+
+    def syntax(self) -> str:
+        return "TARGET_URL"
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from racecrawl.store.copying import check_source, copy_database
+        from racecrawl.store.database import Database
+
+        if len(args) != 1 or not args[0].strip():
+            raise UsageError("name one target, such as: copy mysql://USER:PASSWORD@HOST/racecrawl")
+        with self.database() as source:
+            check_source(source)
+            try:
+                target = Database(args[0])
+            except InputError as error:
+                raise InputError(str(error).replace("RACECRAWL_DATABASE_URL", "The target")) from None
+            with target:
+                try:
+                    copy_database(source, target, lambda name, rows: print(f"{name}: {rows}", file=sys.stderr))
+                except KeyboardInterrupt:
+                    raise InputError("Interrupted. Run the same command again.") from None
+        print(f"Copied {source.name} to {target.name}. To use the copy, set RACECRAWL_DATABASE_URL to it.")
