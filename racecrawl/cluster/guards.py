@@ -16,9 +16,13 @@ logger = logging.getLogger(__name__)
 def check_scrapyd_job(settings: BaseSettings) -> None:
     if "scrapyd" not in sys.modules:  # its runner starts every job
         return
-    _check_egg_runs()
-    if settings.getbool("RACECRAWL_STORE"):
-        _check_database(settings["RACECRAWL_DATABASE_URL"])
+    try:
+        _check_egg_runs()
+        if settings.getbool("RACECRAWL_STORE"):
+            _check_database(settings["RACECRAWL_DATABASE_URL"])
+    except InputError as error:
+        logger.error("%s", error)  # standard error does not reach the job's log
+        raise
 
 
 def _check_egg_runs() -> None:

@@ -92,6 +92,7 @@ def test_the_egg_migrates_renders_and_reads_files_in_workers(racecrawl, site, no
         "project": "racecrawl",
         "spider": "race",
         "seeds": seed,
+        "render": "1",
         "setting": ["DOWNLOAD_DELAY=0", "RACECRAWL_WORKERS=2"],
     }
     node.call("POST", "schedule", data=job)
@@ -141,7 +142,7 @@ def test_leftovers_are_finished_and_only_all_sources_failing_fails(racecrawl, ma
     assert f"Skipping {silent}: it does not answer" in log
     assert f"Shard 2/4 (leftovers) on {node.address}: ok" in log
     assert "9 new" in output
-    assert "failed sources: 1" in output
+    assert "failed sources: 2" in output  # one is gone, and one has moved
     assert results(racecrawl) == expected
     assert not fetched_twice([ours, theirs])
     failing = ("--shards", 2, "-a", f"seeds={broken.url('/gone/')}", *IMPATIENT)
