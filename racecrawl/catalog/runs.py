@@ -17,7 +17,7 @@ def run_record(connection: Connection, row: Row[Any]) -> dict[str, Any]:
     return {
         "run": row.id,
         "state": state,
-        "carries_on": row.round_id if row.round_id != row.id else None,
+        "carries_on": row.round_id if row.round_id != row.id and not row.shard else None,
         **{name: to_record(getattr(row, name)) for name in names},
         **(row.summary or {}),
     }

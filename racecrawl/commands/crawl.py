@@ -1,5 +1,6 @@
 import argparse
 import asyncio
+import logging
 import sys
 
 from scrapy.commands import crawl
@@ -7,6 +8,8 @@ from scrapy.exceptions import UsageError
 
 from racecrawl.cli import complain
 from racecrawl.items import InputError
+
+logger = logging.getLogger(__name__)
 
 
 class Command(crawl.Command):
@@ -31,6 +34,8 @@ class Command(crawl.Command):
             raise UsageError("name one spider, such as: crawl race")
         for failure in self._crawl(args[0], opts.spargs):
             complain(failure)
+            if self.settings and self.settings["LOG_FILE"]:  # all that Scrapyd keeps of a job
+                logger.error(failure)
             self.exitcode = 1
 
     def _crawl(self, spider: str, arguments: dict[str, str]) -> list[str]:

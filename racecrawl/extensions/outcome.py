@@ -89,7 +89,9 @@ class Outcome(Component):
             self.fail("The spider failed while reading its sources. The log says why.")
         if reason == "shutdown":
             self.fail("The crawl was interrupted. Run the same command to carry on.")
-        if self.crawler.stats.get_value("racecrawl/bad_seed_lines") and not (self.sources_ok or self.broken):
+        count = self.crawler.stats.get_value
+        had_seeds = self.sources_ok or self.broken or self.left_hosts or count("racecrawl/frontier/elsewhere")
+        if count("racecrawl/bad_seed_lines") and not had_seeds:
             self.fail("None of the seeds is a URL that can be crawled.")
 
 
