@@ -60,10 +60,11 @@ class Node:
     def log(self, spider: str, job: str) -> str:
         """Its end, or nothing if it cannot be had."""
         path = quote(f"logs/{self._project}/{spider}/{job}.log")
-        with suppress(NodeError):
-            return self._request("GET", path, headers={"Range": f"bytes=-{_LOG_BYTES}"}).content.decode(
-                errors="replace"
-            )
+        with suppress(NodeError, ValueError):
+            # Twisted fails when it is asked for more last bytes than a file has.
+            size = int(self._request("HEAD", path).headers.get("Content-Length", 0))
+            wanted = {"Range": f"bytes={max(size - _LOG_BYTES, 0)}-"}
+            return self._request("GET", path, headers=wanted).content.decode(errors="replace")
         return ""
 
     def _call(self, method: str, name: str, values: Mapping[str, Any], seconds: float = _SECONDS) -> dict[str, Any]:
