@@ -16,13 +16,9 @@ logger = logging.getLogger(__name__)
 def check_scrapyd_job(settings: BaseSettings) -> None:
     if "scrapyd" not in sys.modules:  # its runner starts every job
         return
-    try:
-        _check_egg_runs()
-        if settings.getbool("RACECRAWL_STORE"):
-            _check_database(settings["RACECRAWL_DATABASE_URL"])
-    except InputError as error:
-        logger.error("%s", error)  # standard error does not reach the job's log
-        raise
+    _check_egg_runs()
+    if settings.getbool("RACECRAWL_STORE"):
+        _check_database(settings["RACECRAWL_DATABASE_URL"])
 
 
 def _check_egg_runs() -> None:
