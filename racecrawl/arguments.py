@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from datetime import date
 
 from scrapy import Spider
+from scrapy.settings import BaseSettings
 
 from racecrawl.items import InputError
 from racecrawl.rules import read_switch
 from racecrawl.scope.revisits import MODES
 from racecrawl.scope.shards import Shard, parse_shard
+from racecrawl.settings import own_defaults
 
+_SECONDS = ("_TIMEOUT", "_DELAY", "_WAIT")
 _DATE = re.compile(r"(\d{4})(?:[-/.年](\d\d?)(?:[-/.月](\d\d?)日?|月)?|年|(\d\d)(\d\d))?")
 
 
@@ -46,6 +49,20 @@ def read_arguments(spider: Spider) -> Arguments:
         job and job[:64],
         repr([spider.name, sorted(typed.items())]),
     )
+
+
+def check_settings(settings: BaseSettings) -> None:
+    """Scrapy would fail on a mistyped value only where it is first used, and without naming it."""
+    for name, default in own_defaults.items():
+        read_number = settings.getfloat if name.endswith(_SECONDS) else settings.getint
+        try:
+            if isinstance(default, bool):
+                settings.getbool(name)
+            elif isinstance(default, int) and read_number(name) < 0:
+                raise ValueError
+        except ValueError:
+            wanted = "1 or 0" if isinstance(default, bool) else f"a number in digits alone, such as {default}"
+            raise InputError(f"{name}={settings[name]} is not {wanted}.") from None
 
 
 def _parse_since(text: str) -> date:

@@ -35,6 +35,7 @@ RACECRAWL_SITE_NAME = None
 RACECRAWL_SITE_URL = None
 RACECRAWL_NOTIFY = None
 
+own_defaults = {name: value for name, value in globals().items() if name.startswith("RACECRAWL_")}
 globals().update({name: value for name, value in os.environ.items() if name.startswith("RACECRAWL_") and value})
 # At the first cookie, Scrapy would stop to download the public suffix list. The packaged copy serves as well.
 os.environ.setdefault("TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS", "")

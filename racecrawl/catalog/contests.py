@@ -72,7 +72,7 @@ def refresh(connection: Connection, ids: Collection[int], *, by_crawl: Collectio
         contest = to_contest(row, crawled)
         _add_text(contest, members[race_id].get(contest.lead_id or 0))
         reviewed = row.reviewed
-        if not reviewed and row.status == "published" and race_id in by_crawl and _has_news(row.crawled, crawled):
+        if not reviewed and row.status == "published" and race_id in by_crawl and has_news(row.crawled, crawled):
             reviewed = row.crawled
         values[race_id] = {
             "crawled": crawled,
@@ -88,7 +88,7 @@ def refresh(connection: Connection, ids: Collection[int], *, by_crawl: Collectio
     save_words(connection, words)
 
 
-def _has_news(old: dict[str, Any], new: dict[str, Any]) -> bool:
+def has_news(old: dict[str, Any], new: dict[str, Any]) -> bool:
     revisions = new.get("revisions", {})
     is_revised = any(revisions.get(key, revision) != revision for key, revision in old.get("revisions", {}).items())
     return bool(old) and (is_revised or any(old.get(name) != new.get(name) for name in _NEWS))

@@ -4,8 +4,9 @@ from sqlalchemy import Connection
 
 from racecrawl.catalog.contests import refresh
 from racecrawl.catalog.matcher import Matcher
+from racecrawl.catalog.matching.pairs import is_next_edition
 from racecrawl.catalog.matching.profiles import profile_of
-from racecrawl.catalog.removal import settle
+from racecrawl.catalog.removal import leave_edition, settle
 from racecrawl.extract.lexicon import Lexicon, load_lexicon
 from racecrawl.items import Notice
 from racecrawl.store.contests import lock_catalog
@@ -19,6 +20,12 @@ def ingest(
     results = save_notices(connection, batch, lexicon)
     for saved in results:
         settle(connection, saved.former_contests, heir=saved.race_id)
+        if (
+            saved.race_id
+            and saved.previous
+            and is_next_edition(saved.previous, saved.notice, lexicon or load_lexicon())
+        ):
+            saved.race_id = leave_edition(connection, saved.id, saved.race_id)
     list_contests(connection, results, publish=publish, lexicon=lexicon)
     return results
 

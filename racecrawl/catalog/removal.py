@@ -43,6 +43,18 @@ def release(connection: Connection, notice_id: int) -> tuple[int | None, bool]:
     return None, not contest_rows(connection, [race_id])
 
 
+def leave_edition(connection: Connection, notice_id: int, race_id: int) -> int | None:
+    """For a page that now announces the next edition. Returns its contest, if there is nothing of the last to keep."""
+    if (
+        not contest_rows(connection, [race_id])[race_id].is_curated
+        and len(membership(connection, race_ids=[race_id])) == 1
+    ):
+        return race_id
+    assign_notices(connection, {notice_id: None})
+    settle(connection, [race_id])
+    return None
+
+
 def settle(connection: Connection, ids: Collection[int], heir: int | None = None) -> None:
     """`heir` is the contest to which their notices went, if any."""
     if not ids:

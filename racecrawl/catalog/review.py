@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
-from racecrawl.catalog.contests import refresh
+from racecrawl.catalog.contests import has_news, refresh
 from racecrawl.items import InputError, to_record
 from racecrawl.store.actions import batch_rows, later_action, mark_undone, record_action
 from racecrawl.store.browse import LIVE
@@ -55,6 +55,9 @@ def _step(
         raise ReviewError("That contest has been deleted or merged meanwhile.")
     yield step
     before = {race_id: {name: to_record(getattr(row, name)) for name in _UNDONE} for race_id, row in step.rows.items()}
+    for race_id, row in step.rows.items():
+        if row.status == "published" and verb in ("reject", "delete", "requeue"):
+            before[race_id]["crawled"] = row.crawled  # off the site, it is not watched for changes
     if step.added:  # undone, it leaves a tombstone, since its id may have been public
         before[step.added] = {"status": "deleted"}
     homes = {str(key): home for key, home in membership(connection, ids=step.moves).items()}
@@ -201,6 +204,9 @@ def undo(connection: Connection, user: str, batch: str) -> list[int]:
         values = changes[row.race_id] = dict(row.before[0])
         if values.get("published_at"):
             values["published_at"] = datetime.fromisoformat(values["published_at"].removesuffix("Z"))
+        seen = values.pop("crawled", None)
+        if seen and not values["reviewed"] and has_news(seen, current[row.race_id].crawled):
+            values["reviewed"] = seen
         if not values.get("reviewed") and values["status"] == "published" and row.race_id in current:
             values["reviewed"] = current[row.race_id].reviewed  # a change at the source since then still waits
     _apply(connection, changes)

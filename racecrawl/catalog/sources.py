@@ -3,6 +3,7 @@
 Each function takes a connection first, for `Database.write`. A source is named by its number, URL or name.
 """
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -19,6 +20,8 @@ _MAX_ID_DIGITS = 18
 
 
 def read_entry(text: str) -> Seed | Directive:
+    if re.fullmatch(r"[^/:]+\.(?:txt|csv|tsv|xlsx?)", text.strip(), re.IGNORECASE):
+        raise InputError(f"{quoted(text)} is a file. To read sources from it: racecrawl sources import FILE")
     entry = parse_line(text) or BadLine(text, "not a URL")
     if isinstance(entry, BadLine):
         raise InputError(f"Cannot use {quoted(text)}: {entry.reason}.")

@@ -1,7 +1,9 @@
 import argparse
 import asyncio
 import logging
+import os
 import sys
+from pathlib import Path
 
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
@@ -45,6 +47,8 @@ class Command(crawl.Command):
         assert process
         if spider not in (known := process.spider_loader.list()):
             return [f"There is no spider named {spider!r}. There are: {', '.join(sorted(known))}"]
+        if problems := list(filter(None, map(_feed_problem, process.settings.getdict("FEEDS")))):
+            return problems
         crawler = self._create_crawler(spider)
         task = process.crawl(crawler, **arguments)
         process.start()
@@ -57,4 +61,15 @@ class Command(crawl.Command):
                 return [str(error)]
         if process.bootstrap_failed:
             return ["The crawl could not start. The log says why."]
-        return outcome_of(crawler).failures
+        lost_feed = any(name.startswith("feedexport/failed_count") for name in crawler.stats.get_stats())
+        return outcome_of(crawler).failures + ["A feed could not be written. The log says why."] * lost_feed
+
+
+def _feed_problem(uri: object) -> str | None:
+    """Scrapy would open the file only at the first item, and carry on without it."""
+    if "://" in str(uri) or "%(" in str(uri) or str(uri) == "stdout:":
+        return None
+    path = Path(str(uri))
+    nearest = next(each for each in (path, *path.absolute().parents) if each.exists())
+    is_writable = nearest.is_dir() != (nearest == path) and os.access(nearest, os.W_OK)
+    return None if is_writable else f"Cannot write the feed {path}."

@@ -33,7 +33,7 @@ class Command(PlainCommand):
         states = Counter(each["state"] for each in records)
         if opts.broken:
             records = [each for each in records if each["broken"]]
-            self.exitcode = int(bool(records))
+            self.exitcode = int(bool(records) or not states)  # none at all: cron may be in the wrong folder
         if opts.json:
             print(json.dumps(records, ensure_ascii=False, indent=2))
         elif records:

@@ -8,6 +8,7 @@ from scrapy import signals as scrapy_signals
 from scrapy.crawler import Crawler
 
 from racecrawl import signals
+from racecrawl.arguments import check_settings
 from racecrawl.component import Component
 from racecrawl.failures import Trouble
 from racecrawl.items import Notice
@@ -27,6 +28,7 @@ class NewContest:
 class Outcome(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
+        check_settings(crawler.settings)  # here, since this is the first of our components
         self.failures: list[str] = []
         self.advice: list[str] = []
         self.sources_ok = 0

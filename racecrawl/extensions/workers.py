@@ -50,7 +50,7 @@ class Workers(Component):
         collect_less()
 
     async def _end_overdue(self) -> None:
-        while True:
+        while self._timeout:
             await asyncio.sleep(0.5)
             self._pool.end_overdue(self._timeout)
 

@@ -4,7 +4,7 @@ import asyncio
 import json
 import logging
 from collections import Counter
-from typing import Self
+from typing import Self, cast
 from uuid import uuid4
 
 from scrapy import Request, Spider
@@ -194,6 +194,8 @@ class Scheduler(BaseScheduler):
                 report_skip(self._crawler, request.url, skip)
                 return None
             self._pages[ticket.source] += 1
+        if ticket.source:  # it may have passed to another since its request was stored
+            request.meta["source"] = ticket.source
         ticket.request = request
         return request
 
@@ -245,4 +247,5 @@ def _returns(request: Request) -> bool:
 
 def scheduler_of(crawler: Crawler) -> Scheduler | None:
     scheduler = crawler.engine.scheduler
-    return scheduler if isinstance(scheduler, Scheduler) else None
+    # To `isinstance`, Scrapy makes every scheduler an instance of every other.
+    return cast(Scheduler, scheduler) if Scheduler in type(scheduler).__mro__ else None

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import date, datetime
 
 from sqlalchemy import Connection
 
@@ -28,6 +28,7 @@ class Offer:
     is_next_page: bool = False
     listed: list[str] | None = None  # the keys of the rows beside a link to another list page
     is_exploring: bool = False
+    since: date | None = None  # what an earlier run was given for its source
 
 
 @dataclass(slots=True)
@@ -85,6 +86,8 @@ class Admission:
 
     def _judge(self, offer: Offer, known: dict[str, Visit]) -> Verdict:
         plan, fresh = self._plan, offer.visit
+        if offer.since and not plan.since:
+            plan = replace(plan, since=offer.since)
         old = known.get(fresh.url_key)
         has_other_rules = old is not None and old.source == fresh.source and old.rules_key != fresh.rules_key
         if old is None or has_other_rules:
@@ -92,6 +95,8 @@ class Admission:
         else:
             kept = {name: getattr(fresh, name) for name in ("url", "source", "via", "request", "rules_key", "is_seed")}
             visit = replace(old, **kept, round_id=plan.round_id, state="pending", due_at=None)
+        if fresh.is_seed:
+            visit.since = plan.since or (old.since if old and plan.revisit != "all" else None)
         is_start = fresh.is_seed and not (offer.is_redirect or offer.is_recalled)
         if self._only_leftovers and (is_start or (old and plan.is_finished(old))):
             word = "finished"
@@ -125,8 +130,13 @@ class Admission:
         for visit in visits_of_sources(connection, self._spider, seeds, due):
             seed = seeds.get(visit.source or "")
             is_wanted = plan.is_due(visit) if plan.revisit else visit.round_id == plan.round_id and plan.is_due(visit)
-            if seed and is_wanted and visit.rules_key == seed.visit.rules_key:
+            if not seed or not is_wanted:
+                continue
+            if visit.rules_key == seed.visit.rules_key:
                 seed.recalled.append(visit)
+            elif visit.found == "notice":  # the new rules find the other pages afresh, but it may have left its list
+                afresh = replace(visit, state="pending", round_id=plan.round_id, validators=None, due_at=None)
+                seed.recalled.append(replace(afresh, rules_key=seed.visit.rules_key))
 
 
 def row_differs(old: Visit, fresh: Visit) -> bool:

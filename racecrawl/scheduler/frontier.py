@@ -9,13 +9,13 @@ import json
 import logging
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import date
 from functools import partial
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from sqlalchemy import Connection
 
-from racecrawl import __version__
 from racecrawl.arguments import read_arguments
 from racecrawl.extensions.outcome import outcome_of
 from racecrawl.extensions.storage import Storage
@@ -52,6 +52,7 @@ class Frontier:
         self._admission = Admission(spider.name, self._run.id, self._plan, self._claimed, arguments)
         self._with_heirs: list[Ticket] = []
         self._swept: set[str] = set()
+        self._since: dict[str | None, date] = {}  # by source
         self.undecided = 0
         if self._run.is_resumed:
             logger.info("Carrying on from the interrupted run %d", self._run.round_id)
@@ -81,7 +82,7 @@ class Frontier:
         if text is None and not ticket.is_seed:
             return None
         meta, round_id = request.meta, self._run.round_id
-        rules_key = key_of(__version__ + rules_for(self._spider, ticket.source).reading)
+        rules_key = key_of(rules_for(self._spider, ticket.source).reading)
         # Every run yields its seeds again, so one that JSON cannot hold loses nothing.
         text = text or json.dumps({"url": request.url})
         visit = Visit(
@@ -98,6 +99,7 @@ class Frontier:
             is_next_page=meta.get("role") == "next",
             listed=None if listed is None else [url_fingerprint(url).hex() for url in listed],
             is_exploring=ticket.is_exploring,
+            since=self._since.get(ticket.source),
         )
 
     def _decided(self, ticket: Ticket, future: asyncio.Future[Verdict]) -> None:
@@ -108,12 +110,15 @@ class Frontier:
             return
         verdict = future.result()
         ticket.visit = verdict.visit
+        if verdict.visit.since:
+            self._since[ticket.source] = verdict.visit.since
         if verdict.word == "fetch":
             self._claimed.add(ticket.host)
             if not (ticket.request and ticket.request.meta.get("role") == "next"):
                 ticket.is_exploring |= verdict.visit.found is None
         elif verdict.word == "old":
-            report_skip(self._crawler, verdict.visit.url, Skipped("since", f"its row is older than {self._plan.since}"))
+            since = self._plan.since or self._since.get(ticket.source)
+            report_skip(self._crawler, verdict.visit.url, Skipped("since", f"its row is older than {since}"))
         else:
             self._crawler.stats.inc_value(f"racecrawl/frontier/{verdict.word}")
             if verdict.holder and (ticket.is_seed or not self._shard):

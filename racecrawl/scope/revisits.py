@@ -38,6 +38,7 @@ class Visit:
     changed_at: datetime | None = None
     open_until: date | None = None
     due_at: datetime | None = None  # None is every run
+    since: date | None = None  # of a seed: how far back its source is read
 
 
 @dataclass(slots=True)

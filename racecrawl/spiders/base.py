@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Iterable, Iterator
 from dataclasses import fields, replace
+from difflib import get_close_matches
 from itertools import islice
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -19,7 +20,7 @@ from racecrawl.extract.facts.kind import looks_like_contest
 from racecrawl.extract.flags import WALLS
 from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.failures import explain
-from racecrawl.items import Notice, Rules
+from racecrawl.items import InputError, Notice, Rules
 from racecrawl.rules import matches, rules_from
 from racecrawl.scope.filters import is_login, is_wechat
 from racecrawl.scope.prefixes import Directive
@@ -54,6 +55,8 @@ class NoticeSpider(Spider):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        if self.takes_seeds():  # a spider with sources of its own may have arguments of its own
+            self._check_spelling(kwargs)
         self.rules = rules_from({field.name: getattr(self, field.name, None) for field in fields(Rules)})
         self.source_rules: dict[str | None, Rules] = {}  # of the saved sources that have their own
         self.surveyed: WeakKeyDictionary[Response, Survey] = WeakKeyDictionary()  # ahead of time, by a worker
@@ -64,6 +67,16 @@ class NoticeSpider(Spider):
         self._requested: set[int] = set()
         self._passed_over: set[int] = set()
         self._pages: dict[int, int] = {}  # for each set of rows, the first page that showed it
+
+    def _check_spelling(self, given: Iterable[str]) -> None:
+        known = ["seeds", "revisit", "since", "shard", *(field.name for field in fields(Rules))]
+        for name in given:
+            if (
+                name not in known
+                and not hasattr(type(self), name)
+                and (meant := get_close_matches(name.lower(), known, 1, 0.8))
+            ):
+                raise InputError(f"There is no argument {name}. Did you mean -a {meant[0]}=?")
 
     def takes_seeds(self) -> bool:
         """Whether it has no sources of its own, and so crawls the remembered ones."""

@@ -8,7 +8,7 @@ from sqlalchemy import JSON, Connection, Table, TableClause, Text, column, func,
 
 from racecrawl.items import Image, InputError
 from racecrawl.store.database import Database
-from racecrawl.store.images import _insert as save_image
+from racecrawl.store.images import save_image
 from racecrawl.store.runs import live_runs
 from racecrawl.store.tables import images, metadata
 

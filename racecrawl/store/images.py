@@ -27,7 +27,7 @@ def save_images(connection: Connection, fetched: list[tuple[str, Image | None]])
     by_hash = {image.sha256: image for _, image in fetched if image}
     stored = set(connection.scalars(select(images.c.sha256).where(images.c.sha256.in_(by_hash))))
     for sha256 in sorted(by_hash.keys() - stored):
-        _insert(connection, by_hash[sha256])
+        save_image(connection, by_hash[sha256])
     rows = [{"url_key": key_of(url), "sha256": image.sha256 if image else None} for url, image in fetched]
     upsert(connection, image_urls, rows, ["url_key"], ["sha256"])
 
@@ -42,7 +42,7 @@ def kept_url(sha256: str) -> str:
     return f"urn:sha256:{sha256}"
 
 
-def _insert(connection: Connection, image: Image) -> None:
+def save_image(connection: Connection, image: Image) -> None:
     """MySQL takes a large picture in pieces."""
     first = len(image.data) if connection.dialect.name == "sqlite" else MAX_ROW_BYTES
     connection.execute(images.insert(), {**asdict(image), "data": image.data[:first]})

@@ -63,6 +63,8 @@ def save_sources(connection: Connection, spider: str, seeds: list[Seed]) -> Coun
     if added:  # not an upsert, which would number them in the order of their keys
         connection.execute(sources.insert(), added)
     update_by_id(connection, sources, changed)
+    if any(row["is_paused"] and not before.get(key, row)["is_paused"] for key, row in after.items()):
+        _reread_lists(connection, spider)
     return Counter(added=len(added), changed=len(changed), unchanged=len(after) - len(added) - len(changed))
 
 
@@ -151,7 +153,10 @@ def notice_counts(connection: Connection, keys: Collection[str] | None = None) -
 
 
 def move_source(connection: Connection, source: Row[Any], url: str) -> None:
-    """Its notices go with it. What was known of the old address does not."""
+    """Its notices go with it. The next run visits their old addresses, to learn where each has moved."""
+    its_pages = (requests.c.source_key == key_of(source.url), requests.c.spider == source.spider, ~requests.c.is_seed)
+    moved = {"source": url, "source_key": key_of(url), "due_at": None, "validators": None}
+    connection.execute(requests.update().where(*its_pages, requests.c.found == "notice").values(moved))
     _forget_requests(connection, source)
     values = {"url": url, "url_key": source_url_key(url), **dict.fromkeys(["state", "reason", "health", "checked_at"])}
     update_by_id(connection, sources, {source.id: values})
@@ -169,3 +174,10 @@ def _forget_requests(connection: Connection, source: Row[Any]) -> None:
     connection.execute(
         requests.delete().where(requests.c.source_key == key_of(source.url), requests.c.spider == source.spider)
     )
+    _reread_lists(connection, source.spider)
+
+
+def _reread_lists(connection: Connection, spider: str) -> None:
+    """A page is watched for one source. Another that lists it takes it over only when it reads that list whole."""
+    lists = (requests.c.spider == spider, requests.c.found.in_(["list", "later list"]))
+    connection.execute(requests.update().where(*lists).values(validators=None, due_at=None))

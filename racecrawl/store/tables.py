@@ -107,6 +107,7 @@ requests = _table(
     Column("changed_at", DateTime),
     Column("open_until", Date),
     Column("due_at", DateTime),
+    Column("since", Date),
     Index(None, "source_key", "due_at"),
 )
 

@@ -99,8 +99,40 @@ def test_since_keeps_this_run_and_later_ones_from_going_back(racecrawl, site):
     assert [path for path in first if "notices" in path] == [f"/notices/{page}.htm" for page in range(3)]
     assert len(racecrawl.notices()) == 8
     assert asked(site, racecrawl) == ["/notices/0.htm"]
+    first_page = site.replies["/notices/0.htm"]
+    first_page.body = first_page.body.replace(site.url("/info/0.htm"), site.add("/info/99.htm", closed(99)))
+    racecrawl.ok("sources", "edit", "1", "--body-css", ".v_news_content")
+    racecrawl.crawl()
+    assert len(racecrawl.notices()) == 9
     racecrawl.crawl(None, "-a", "revisit=all", "-a", "since=2022-01-01")
-    assert len(racecrawl.notices()) == 16
+    assert len(racecrawl.notices()) == 17
+
+
+def test_an_open_contest_is_watched_whatever_is_done_to_its_source(racecrawl, site):
+    def extend(day):
+        url = site.add("/info/1.htm", article(contest_title(1), f"2031年6月{day}日"))
+        racecrawl.crawl()
+        return racecrawl.notices()[url]["deadline"]
+
+    racecrawl.crawl(add_board(site, 4))
+    rows = [(f"/info/{number}.htm", contest_title(number)) for number in (4, 3, 2, 1)]
+    racecrawl.crawl(site.add("/other/", board(rows), headers={"ETag": '"1"'}))
+    racecrawl.crawl(site.url("/notices/"))
+    racecrawl.ok("sources", "pause", "1")
+    assert extend(1) == "2031-06-01"
+    site.add("/other/", board(rows[:3]))
+    racecrawl.ok("sources", "edit", "2", "--body-css", ".v_news_content")
+    assert extend(2) == "2031-06-02"
+
+
+def test_a_source_that_has_moved_keeps_its_notices(racecrawl, make_site):
+    old, new = make_site(), make_site("127.0.0.2")
+    racecrawl.crawl(closed_board(old, 3))
+    racecrawl.ok("sources", "edit", "1", "--url", closed_board(new, 3))
+    for path in new.replies:
+        old.redirect(path, new.url(path), 301)
+    racecrawl.crawl(f"{new.url('/notices/')},+{old.origin}/")  # a loopback host must be named
+    assert len(racecrawl.notices()) == 3
 
 
 def test_a_source_at_its_cap_is_reported_and_goes_on_next_time(racecrawl, site):
@@ -138,3 +170,16 @@ def test_mistyped_arguments_are_named(racecrawl):
     assert "due, all, new" in racecrawl.refused("crawl", "race", "-a", "revisit=some")
     assert "2025-09-01" in racecrawl.refused("crawl", "race", "-a", "since=03/04/2025")
     assert "such as 1/2" in racecrawl.refused("crawl", "race", "-a", "shard=0/2")
+    assert "-a seeds=" in racecrawl.refused("crawl", "race", "-a", "seed=http://127.0.0.1/")
+    assert "RACECRAWL_MAX_PAGES=10k" in racecrawl.refused("crawl", "race", "-s", "RACECRAWL_MAX_PAGES=10k")
+    assert "1 or 0" in racecrawl.refused("crawl", "race", env={"RACECRAWL_STORE": "off"})
+    (racecrawl.folder / "file").touch()
+    assert "Cannot write the feed" in racecrawl.refused("crawl", "race", "-O", "file/out.jsonl")
+
+
+def test_scrapys_own_commands_look_and_store_nothing(racecrawl, site):
+    url = site.add("/info/1.htm", article())
+    assert racecrawl.ok("shell", url, "-c", "response.status").stdout.strip() == "200"
+    assert "failed" not in racecrawl.ok("fetch", "-L", "WARNING", url).stderr
+    assert "2031, 5, 20" in racecrawl.ok("parse", "--spider", "race", "--pipelines", "--nocolour", url).stdout
+    assert not (racecrawl.folder / "data").exists()

@@ -60,6 +60,28 @@ def test_a_deleted_contest_stays_deleted(database):
     assert found(database) == []
 
 
+def test_next_years_edition_at_the_same_address_is_a_new_contest(database):
+    def announce(title, deadline):
+        return database.write(ingest, [Notice("https://a.test/", kind="contest", title=title, deadline=deadline)])[0]
+
+    last = announce("第三届桥梁大赛", date(2031, 5, 20)).race_id
+    database.write(review.set_status, "li", "reject", [last])
+    assert announce("第四届桥梁大赛", date(2031, 5, 21)).race_id == last  # a correction
+    assert found(database, to_review=True) == []
+    following = announce("第五届桥梁大赛", date(2032, 5, 20)).race_id
+    assert found(database, to_review=True) == [following]
+    assert (contest(database, last).title, contest(database, last).status) == ("第四届桥梁大赛", "rejected")
+
+
+def test_a_withdrawal_that_is_undone_shows_what_changed_meanwhile(database):
+    race_id = crawl(database, "机器人大赛").race_id
+    database.write(review.set_status, "li", "publish", [race_id])
+    withdrawn = database.write(review.set_status, "li", "reject", [race_id])
+    crawl(database, "机器人大赛", date(2031, 6, 1))
+    database.write(review.undo, "li", withdrawn.batch)
+    assert found(database, to_review=True, statuses=("published",)) == [race_id]
+
+
 def test_steps_are_undone_in_turn(database):
     one, other = crawl(database, "机器人大赛"), crawl(database, "摄影比赛")
     ids = [one.race_id, other.race_id]

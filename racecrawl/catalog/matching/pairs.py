@@ -1,7 +1,9 @@
 """Judges two notices. Each function gives the same answer whichever of them came first."""
 
-from racecrawl.catalog.matching.names import Name
+from racecrawl.catalog.matching.names import Name, read_name
 from racecrawl.catalog.matching.profiles import SEASON, SKETCH, Profile
+from racecrawl.extract.lexicon import Lexicon
+from racecrawl.items import Notice
 
 SAME = "same"
 _NEAR = 45  # days between a notice and its repost
@@ -30,6 +32,15 @@ def conflict(one: Profile, other: Profile) -> bool:
     if one.is_campus_round and other.is_campus_round:
         return not (_has_same_text(one, other) and one.deadline == other.deadline)
     return _deadlines_differ(one, other)
+
+
+def is_next_edition(old: Notice, new: Notice, lexicon: Lexicon) -> bool:
+    """Of two versions of one page. A corrected year in the title leaves the deadline where it was."""
+    if old.deadline and new.deadline and abs((new.deadline - old.deadline).days) <= 2 * _NEAR:
+        return False
+    a, b = (read_name(each.title or "", lexicon) for each in (old, new))
+    is_reposted = old.published and new.published and (new.published - old.published).days > SEASON
+    return _disjoint(a.editions, b.editions) or _disjoint(a.years, b.years) or bool(is_reposted and new.deadline)
 
 
 def verdict(one: Profile, other: Profile) -> str | None:

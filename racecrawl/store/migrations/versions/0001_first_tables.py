@@ -207,6 +207,7 @@ def upgrade() -> None:
         sa.Column("changed_at", sa.DateTime()),
         sa.Column("open_until", sa.Date()),
         sa.Column("due_at", sa.DateTime()),
+        sa.Column("since", sa.Date()),
         sa.PrimaryKeyConstraint("url_key", "spider"),
     )
     _index("ix_requests_source_key_due_at", "requests", ["source_key", "due_at"])

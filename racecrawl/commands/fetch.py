@@ -1,0 +1,7 @@
+from scrapy.commands import fetch
+
+from racecrawl import inspection
+
+
+class Command(inspection.Inspecting, fetch.Command):
+    """Scrapy's own, without the database."""

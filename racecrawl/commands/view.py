@@ -1,0 +1,7 @@
+from scrapy.commands import view
+
+from racecrawl import inspection
+
+
+class Command(inspection.Inspecting, view.Command):
+    """Scrapy's own, without the database."""
