@@ -22,8 +22,8 @@ from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 from racecrawl.catalog.contests import refresh
-from racecrawl.catalog.fields import LEVEL_LABELS
-from racecrawl.catalog.users import add_user, hash_password
+from racecrawl.catalog.editing.fields import LEVEL_LABELS
+from racecrawl.catalog.editing.users import add_user, hash_password
 from racecrawl.extract.facts.category import category_labels
 from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.store.database import Database

@@ -184,7 +184,7 @@ def to_record(value: Any) -> Any:
     if value is None or isinstance(value, (str, int)):
         return value
     if is_dataclass(value):
-        return {name: to_record(getattr(value, name)) for name in _field_types(type(value))}
+        return {name: to_record(getattr(value, name)) for name in _field_types(cast(Any, type(value)))}
     if isinstance(value, dict):
         return {key: to_record(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
@@ -205,7 +205,7 @@ def _convert(kind: Any, value: Any) -> Any:
     if isinstance(value, str):
         return kind.fromisoformat(value.removesuffix("Z")) if kind is date or kind is datetime else value
     if isinstance(value, dict) and is_dataclass(kind):
-        types = _field_types(kind)
+        types = _field_types(cast(Any, kind))
         return cast(type, kind)(**{name: _convert(types[name], each) for name, each in value.items() if name in types})
     if value is not None and isinstance(kind, GenericAlias) and kind.__origin__ is list:
         return [_convert(kind.__args__[0], each) for each in value]

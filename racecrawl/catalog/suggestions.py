@@ -7,9 +7,9 @@ from datetime import date
 from sqlalchemy import Connection
 
 from racecrawl.catalog.contests import load_contests
+from racecrawl.catalog.editing.review import ReviewError
 from racecrawl.catalog.matcher import Matcher
 from racecrawl.catalog.matching.profiles import profile_of
-from racecrawl.catalog.review import ReviewError
 from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.store.actions import record_action
 from racecrawl.store.browse import LIVE

@@ -81,8 +81,8 @@ class Command(ScrapyCommand):
         self.exitcode = 1
 
     def _import_sheet(self, path: Path, opts: argparse.Namespace) -> None:
-        from racecrawl.catalog.contest_files import SheetImport
-        from racecrawl.catalog.contest_rows import RowReader
+        from racecrawl.catalog.exchange.contest_files import SheetImport
+        from racecrawl.catalog.exchange.contest_rows import RowReader
         from racecrawl.extract.lexicon import load_lexicon
         from racecrawl.store.database import Database
 
@@ -143,7 +143,7 @@ class Command(ScrapyCommand):
 
 def _is_sheet(path: Path) -> bool:
     """Excel saves "Unicode text" as .txt, so a text file is a sheet if it has a header."""
-    from racecrawl.catalog.contest_rows import has_header
+    from racecrawl.catalog.exchange.contest_rows import has_header
     from racecrawl.sheets import SUFFIXES
 
     suffix = path.suffix.lower()

@@ -21,7 +21,7 @@ class Command(PlainCommand):
         parser.add_argument("--json", action="store_true", help="print JSON")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from racecrawl.catalog.runs import report_of, run_records
+        from racecrawl.catalog.crawls.runs import report_of, run_records
 
         with self.database() as database:
             found: Any = (

@@ -82,7 +82,7 @@ class Command(PlainCommand):
             parser.add_argument(_flag(name), action=argparse.BooleanOptionalAction, help=meaning)
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from racecrawl.catalog.sources import DEFAULT_SPIDER
+        from racecrawl.catalog.crawls.sources import DEFAULT_SPIDER
 
         action, *args = [each for each in args if each != "--"] or [""]
         if action not in _ACTIONS:
@@ -130,7 +130,7 @@ class Command(PlainCommand):
                     self.exitcode = 1
 
     def _add(self, *texts: str) -> None:
-        from racecrawl.catalog.sources import add_source, read_entry, read_url, source_record
+        from racecrawl.catalog.crawls.sources import add_source, read_entry, read_url, source_record
         from racecrawl.scope.prefixes import Directive
         from racecrawl.store.sources import remember_directives
 
@@ -153,7 +153,7 @@ class Command(PlainCommand):
         self._each(texts, add)
 
     def _edit(self, text: str) -> None:
-        from racecrawl.catalog.sources import edit_source, find_source, read_url, source_record
+        from racecrawl.catalog.crawls.sources import edit_source, find_source, read_url, source_record
         from racecrawl.rules import merge_rules
         from racecrawl.scope.seeds import Seed
 
@@ -187,7 +187,7 @@ class Command(PlainCommand):
             self.exitcode = 1
 
     def _list(self) -> None:
-        from racecrawl.catalog.sources import source_records
+        from racecrawl.catalog.crawls.sources import source_records
         from racecrawl.store.sources import saved_directives
         from racecrawl.terminal import printable
 
@@ -222,24 +222,24 @@ class Command(PlainCommand):
             complain("There are no sources yet. Add one: racecrawl sources add URL")
 
     def _pause(self, *texts: str) -> None:
-        from racecrawl.catalog.sources import set_paused
+        from racecrawl.catalog.crawls.sources import set_paused
 
         self._each(texts, lambda connection, text: f"Paused {set_paused(connection, text, True, self.opts.spider).url}")
 
     def _resume(self, *texts: str) -> None:
-        from racecrawl.catalog.sources import set_paused
+        from racecrawl.catalog.crawls.sources import set_paused
 
         self._each(
             texts, lambda connection, text: f"Resumed {set_paused(connection, text, False, self.opts.spider).url}"
         )
 
     def _remove(self, *texts: str) -> None:
-        from racecrawl.catalog.sources import remove_source
+        from racecrawl.catalog.crawls.sources import remove_source
 
         self._each(texts, lambda connection, text: f"Removed {remove_source(connection, text, self.opts.spider)}")
 
     def _import(self, *names: str) -> None:
-        from racecrawl.catalog.source_files import import_sources
+        from racecrawl.catalog.exchange.source_files import import_sources
         from racecrawl.scope.seeds import read_seed_file
 
         self._spider_class(self.spider)
@@ -255,7 +255,7 @@ class Command(PlainCommand):
         print(summary, *(f"{label}: {count}." for label, count in extras.items() if count))
 
     def _export(self, name: str = "-") -> None:
-        from racecrawl.catalog.source_files import export_csv, export_seed_file
+        from racecrawl.catalog.exchange.source_files import export_csv, export_seed_file
 
         suffix = Path(name).suffix.lower()
         if suffix in (".xlsx", ".xls", ".tsv"):

@@ -21,7 +21,7 @@ class Command(PlainCommand):
         parser.add_argument("--spider", help="only this spider's sources")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from racecrawl.catalog.status import status_records
+        from racecrawl.catalog.crawls.status import status_records
         from racecrawl.terminal import local_time, print_table
 
         if args:

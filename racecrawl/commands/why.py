@@ -20,7 +20,7 @@ class Command(PlainCommand):
         parser.add_argument("--json", action="store_true", help="print JSON")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from racecrawl.catalog.why import explain_url
+        from racecrawl.catalog.crawls.why import explain_url
         from racecrawl.scope.seeds import seed_url
         from racecrawl.skips import dropped_suffixes
 

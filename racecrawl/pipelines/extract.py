@@ -30,7 +30,7 @@ async def read_file(crawler: Crawler, data: bytes, url: str | None) -> Document:
 async def fill(crawler: Crawler, workers: Workers, notice: Notice) -> None:
     """From the fields that its spider gave, and its page as it now is."""
     page, words_dir = notice.page, crawler.settings["RACECRAWL_WORDS_DIR"]
-    length = len(notice.text or "") + (sum(len(each.html) for each in [page, *page.parts]) if page else 0)
+    length = len(notice.text or "") + (len(page.html) + sum(len(part.html) for part in page.parts) if page else 0)
     try:
         found = await workers.run(length, read_notice, notice.given, page, words_dir)
     except WorkerError as error:

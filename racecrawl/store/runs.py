@@ -4,7 +4,7 @@ import os
 import platform
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
 from sqlalchemy import Connection, Engine, Row, select
@@ -25,7 +25,6 @@ class Run:
 
     id: int
     round_id: int
-    round_started_at: datetime
     is_resumed: bool
 
 
@@ -63,8 +62,7 @@ def begin_run(
     run_id = connection.execute(runs.insert(), {**values, **details, "started_at": now, "heartbeat_at": now}).lastrowid
     round_id = round_id or run_id
     update_run(connection, run_id, {"round_id": round_id})
-    started = connection.execute(select(runs.c.started_at).where(runs.c.id == round_id)).scalar_one()
-    return Run(run_id, round_id, started, is_resumed)
+    return Run(run_id, round_id, is_resumed)
 
 
 def update_run(connection: Connection, run_id: int, values: dict[str, Any]) -> None:

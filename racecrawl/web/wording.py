@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 from flask import Flask, request
 from flask_babel import format_date, gettext
 
-from racecrawl.catalog.fields import LEVEL_LABELS
+from racecrawl.catalog.editing.fields import LEVEL_LABELS
 from racecrawl.extract.facts.category import category_labels
 from racecrawl.items import Contest, LevelDeadline
 from racecrawl.scope.urls import host_of, is_http

@@ -2,9 +2,9 @@ from datetime import date
 
 import pytest
 
-from racecrawl.catalog.contest_files import SheetImport
-from racecrawl.catalog.contest_rows import RowReader
-from racecrawl.catalog.export import contest_records
+from racecrawl.catalog.exchange.contest_files import SheetImport
+from racecrawl.catalog.exchange.contest_rows import RowReader
+from racecrawl.catalog.exchange.export import contest_records
 from racecrawl.catalog.ingest import ingest
 from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.store.browse import Filters

@@ -9,8 +9,8 @@ import pytest
 from icalendar import Calendar
 from openpyxl import load_workbook
 
-from racecrawl.catalog import review
-from racecrawl.catalog.calendar import to_ics
+from racecrawl.catalog.editing import review
+from racecrawl.catalog.exchange.calendar import to_ics
 from racecrawl.commands.export import Export
 from racecrawl.items import Attachment, Contest, InputError, LevelDeadline, Notice, Picture
 from racecrawl.sheets import excel

@@ -6,7 +6,7 @@ import PIL.Image
 import pytest
 from openpyxl import Workbook
 
-from racecrawl.catalog import review
+from racecrawl.catalog.editing import review
 from racecrawl.items import InputError, Notice
 from racecrawl.store.images import load_image
 

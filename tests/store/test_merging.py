@@ -6,8 +6,8 @@ from itertools import permutations
 import pytest
 from sqlalchemy import select
 
-from racecrawl.catalog import review
 from racecrawl.catalog.contests import load_contests
+from racecrawl.catalog.editing import review
 from racecrawl.catalog.ingest import ingest
 from racecrawl.catalog.matcher import OWNERS_OF_A_KEY
 from racecrawl.catalog.removal import purge_source, release

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from racecrawl.catalog.export import contest_records, notice_records
+from racecrawl.catalog.exchange.export import contest_records, notice_records
 from racecrawl.catalog.ingest import ingest
 from racecrawl.catalog.removal import purge_source
 from racecrawl.items import Attachment, Milestone, Page, Picture

@@ -4,10 +4,10 @@ from datetime import date
 
 import pytest
 
-from racecrawl.catalog import review
-from racecrawl.catalog.changes import changes_of
 from racecrawl.catalog.contests import load_contests
-from racecrawl.catalog.fields import FieldError, clean_fields
+from racecrawl.catalog.editing import review
+from racecrawl.catalog.editing.changes import changes_of
+from racecrawl.catalog.editing.fields import FieldError, clean_fields
 from racecrawl.catalog.ingest import ingest
 from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.items import Notice

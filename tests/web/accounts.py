@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from racecrawl.catalog.users import add_user, hash_password
+from racecrawl.catalog.editing.users import add_user, hash_password
 from racecrawl.markup import parse
 from racecrawl.store.users import find_user
 

@@ -8,8 +8,8 @@ import icalendar
 import PIL.Image
 import pytest
 
-from racecrawl.catalog import review
 from racecrawl.catalog.contests import refresh
+from racecrawl.catalog.editing import review
 from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.items import Attachment, LevelDeadline, Link, Milestone, Picture, to_record
 from racecrawl.markup import parse

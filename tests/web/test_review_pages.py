@@ -5,7 +5,7 @@ from io import BytesIO
 
 import pytest
 
-from racecrawl.catalog import review
+from racecrawl.catalog.editing import review
 from racecrawl.catalog.removal import purge_source
 from racecrawl.catalog.suggestions import REASONS
 from racecrawl.extract.flags import EXPLANATIONS

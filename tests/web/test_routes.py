@@ -7,10 +7,10 @@ from itertools import product
 import pytest
 from sqlalchemy import select
 
-from racecrawl.catalog import review
 from racecrawl.catalog.contests import load_contests
+from racecrawl.catalog.crawls.sources import add_source
+from racecrawl.catalog.editing import review
 from racecrawl.catalog.ingest import ingest
-from racecrawl.catalog.sources import add_source
 from racecrawl.items import Notice, Picture
 from racecrawl.pictures import read_image
 from racecrawl.scope.seeds import Seed

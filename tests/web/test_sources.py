@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import racecrawl as package
-from racecrawl.catalog.sources import source_records
+from racecrawl.catalog.crawls.sources import source_records
 from racecrawl.markup import parse
 from racecrawl.scope.seeds import Seed
 from racecrawl.store import tables

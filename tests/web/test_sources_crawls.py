@@ -4,8 +4,8 @@ import threading
 
 import pytest
 
-from racecrawl.catalog.runs import run_records
-from racecrawl.catalog.sources import add_source, source_records
+from racecrawl.catalog.crawls.runs import run_records
+from racecrawl.catalog.crawls.sources import add_source, source_records
 from racecrawl.items import InputError
 from racecrawl.scope.seeds import Seed
 from racecrawl.store import tables

@@ -8,7 +8,7 @@ from flask_babel import gettext as _
 from flask_login import current_user
 from sqlalchemy import Connection, Row
 
-from racecrawl.catalog import review
+from racecrawl.catalog.editing import review
 from racecrawl.store.actions import batch_rows, recent_actions
 from racecrawl.web.context import site
 from racecrawl.web.desk import steps

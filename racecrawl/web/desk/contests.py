@@ -12,9 +12,10 @@ from flask_login import current_user
 from sqlalchemy import Connection
 from werkzeug.exceptions import RequestEntityTooLarge
 
-from racecrawl.catalog import review, suggestions
-from racecrawl.catalog.changes import changes_of
-from racecrawl.catalog.forms import CONFLICT, FIELDS, Form, FormError, Shown, add_form, load_shown, save_form
+from racecrawl.catalog import suggestions
+from racecrawl.catalog.editing import review
+from racecrawl.catalog.editing.changes import changes_of
+from racecrawl.catalog.editing.forms import CONFLICT, FIELDS, Form, FormError, Shown, add_form, load_shown, save_form
 from racecrawl.items import Notice
 from racecrawl.store.browse import find_contests
 from racecrawl.store.contests import members_of, source_names

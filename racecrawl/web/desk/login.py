@@ -15,7 +15,7 @@ from itsdangerous import URLSafeSerializer
 from sqlalchemy import Row
 from werkzeug.exceptions import TooManyRequests
 
-from racecrawl.catalog import users
+from racecrawl.catalog.editing import users
 from racecrawl.items import InputError
 from racecrawl.store.users import find_user
 from racecrawl.web.context import site

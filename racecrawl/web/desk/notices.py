@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 from flask_login import current_user
 
-from racecrawl.catalog import review
+from racecrawl.catalog.editing import review
 from racecrawl.store.browse import set_aside_notices
 from racecrawl.store.contests import load_notices, membership, source_names
 from racecrawl.web.context import site

@@ -11,8 +11,8 @@ from flask_babel import ngettext
 from flask_login import current_user
 from sqlalchemy import Connection
 
-from racecrawl.catalog import review
-from racecrawl.catalog.forms import shown_of
+from racecrawl.catalog.editing import review
+from racecrawl.catalog.editing.forms import shown_of
 from racecrawl.catalog.suggestions import suggestions_for
 from racecrawl.store.browse import LIVE, Filters, count_contests, find_contests
 from racecrawl.store.contests import contest_rows, source_names

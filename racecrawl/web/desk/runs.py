@@ -12,7 +12,7 @@ from flask_babel import gettext as _
 from flask_login import current_user
 from sqlalchemy import Row
 
-from racecrawl.catalog import runs
+from racecrawl.catalog.crawls import runs
 from racecrawl.items import InputError
 from racecrawl.store.actions import record_action
 from racecrawl.store.runs import find_run

@@ -15,9 +15,9 @@ from flask_login import current_user
 from sqlalchemy import Connection, Row
 from werkzeug.datastructures import FileStorage
 
-from racecrawl.catalog import sources as catalog
-from racecrawl.catalog.source_files import import_sources
-from racecrawl.catalog.status import WEEKS, records_with_weeks
+from racecrawl.catalog.crawls import sources as catalog
+from racecrawl.catalog.crawls.status import WEEKS, records_with_weeks
+from racecrawl.catalog.exchange.source_files import import_sources
 from racecrawl.items import InputError
 from racecrawl.rules import RULE_NAMES, merge_rules, rule_text
 from racecrawl.scope.seeds import Seed, described, quoted, read_seed_file

@@ -10,7 +10,7 @@ from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 from flask_babel import ngettext
 
-from racecrawl.catalog.review import ReviewError, Step
+from racecrawl.catalog.editing.review import ReviewError, Step
 from racecrawl.store.browse import STATES, Filters
 from racecrawl.web.desk.login import desk_page
 

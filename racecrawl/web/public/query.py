@@ -9,7 +9,7 @@ from flask import abort, redirect, request, url_for
 from flask_babel import gettext as _
 
 from racecrawl.catalog.contests import load_contests
-from racecrawl.catalog.fields import FieldError, clean_fields
+from racecrawl.catalog.editing.fields import FieldError, clean_fields
 from racecrawl.items import Contest, InputError
 from racecrawl.store.browse import MAX_QUERY, MAX_WORDS, STATES, Filters, page_of_contests
 from racecrawl.web.context import site

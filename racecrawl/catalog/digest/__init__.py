@@ -10,8 +10,8 @@ from sqlalchemy import Connection
 
 from racecrawl.catalog.compose import compose
 from racecrawl.catalog.contests import iter_contests, load_contests
-from racecrawl.catalog.export import contest_link
-from racecrawl.catalog.status import status_records
+from racecrawl.catalog.crawls.status import status_records
+from racecrawl.catalog.exchange.export import contest_link
 from racecrawl.items import Contest, to_record
 from racecrawl.store.browse import Filters, find_contests
 from racecrawl.store.contests import contest_rows

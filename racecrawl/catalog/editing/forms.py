@@ -6,9 +6,9 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
-from racecrawl.catalog import review
 from racecrawl.catalog.contests import to_contest
-from racecrawl.catalog.fields import FieldError, as_typed, clean_fields
+from racecrawl.catalog.editing import review
+from racecrawl.catalog.editing.fields import FieldError, as_typed, clean_fields
 from racecrawl.extract.lexicon import Lexicon
 from racecrawl.items import Contest, InputError, Picture, from_record
 from racecrawl.store.contests import contest_rows, load_notices, lock_catalog

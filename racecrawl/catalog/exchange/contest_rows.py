@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
-from racecrawl.catalog.cell_dates import possible_orders, read_clock, read_date
-from racecrawl.catalog.columns import COLUMNS, CONTEST_COLUMNS, STATUS_LABELS, title_key
-from racecrawl.catalog.fields import FieldError, clean_fields
+from racecrawl.catalog.editing.fields import FieldError, clean_fields
+from racecrawl.catalog.exchange.cell_dates import possible_orders, read_clock, read_date
+from racecrawl.catalog.exchange.columns import COLUMNS, CONTEST_COLUMNS, STATUS_LABELS, title_key
 from racecrawl.extract import MAX_HTML
 from racecrawl.extract.lexicon import Lexicon, fold
 from racecrawl.extract.page import read_page

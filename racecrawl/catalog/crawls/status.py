@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
-from racecrawl.catalog.sources import source_record
+from racecrawl.catalog.crawls.sources import source_record
 from racecrawl.items import to_record
 from racecrawl.store import sources
 from racecrawl.store.sql import key_of, utc_now

@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from apprise import Apprise, NotifyBase, NotifyFormat
 from sqlalchemy import Connection
 
-from racecrawl.catalog.digest_text import DigestText
+from racecrawl.catalog.digest.text import DigestText
 from racecrawl.items import InputError
 from racecrawl.store.contests import lock_catalog
 from racecrawl.store.database import Database

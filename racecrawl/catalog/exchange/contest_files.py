@@ -14,9 +14,9 @@ from sqlalchemy import Connection, Row
 from racecrawl.archive.bodies import Damaged
 from racecrawl.archive.files import is_inside, read_file
 from racecrawl.archive.texts import NOWHERE, md5_of
-from racecrawl.catalog.columns import record_key, title_key
-from racecrawl.catalog.contest_rows import ContestRow
-from racecrawl.catalog.review import add_by_hand
+from racecrawl.catalog.editing.review import add_by_hand
+from racecrawl.catalog.exchange.columns import record_key, title_key
+from racecrawl.catalog.exchange.contest_rows import ContestRow
 from racecrawl.catalog.suggestions import suggest_for_typed
 from racecrawl.extract import complete
 from racecrawl.extract.lexicon import Lexicon

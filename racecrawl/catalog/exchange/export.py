@@ -7,8 +7,8 @@ from typing import Any
 from sqlalchemy import Connection
 
 from racecrawl.archive.texts import write_picture, write_text
-from racecrawl.catalog.calendar import ics_parts
 from racecrawl.catalog.contests import iter_contests
+from racecrawl.catalog.exchange.calendar import ics_parts
 from racecrawl.items import Contest, from_record, to_record
 from racecrawl.store.browse import Filters, find_contests, notice_conditions
 from racecrawl.store.images import load_image

@@ -5,8 +5,15 @@ from datetime import date, datetime
 from itertools import chain
 from typing import IO, Any, TextIO
 
-from racecrawl.catalog.columns import COLUMNS, CONTEST_NAMES, KIND_LABELS, NOTICE_NAMES, STATUS_LABELS, record_key
-from racecrawl.catalog.fields import LEVEL_LABELS
+from racecrawl.catalog.editing.fields import LEVEL_LABELS
+from racecrawl.catalog.exchange.columns import (
+    COLUMNS,
+    CONTEST_NAMES,
+    KIND_LABELS,
+    NOTICE_NAMES,
+    STATUS_LABELS,
+    record_key,
+)
 from racecrawl.extract.facts.category import category_labels
 from racecrawl.extract.lexicon import Lexicon
 from racecrawl.sheets import write_csv

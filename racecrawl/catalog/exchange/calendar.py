@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from icalendar import Calendar, Event
 
-from racecrawl.catalog.fields import LEVEL_LABELS
+from racecrawl.catalog.editing.fields import LEVEL_LABELS
 from racecrawl.items import Contest, LevelDeadline
 from racecrawl.store.sql import key_of
 

@@ -1,0 +1,1 @@
+"""Sources, their health and the runs over them, for the commands and the desk alike."""

@@ -1,0 +1,1 @@
+"""What editors do: their steps, their forms and their accounts."""

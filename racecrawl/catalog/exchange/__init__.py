@@ -1,0 +1,1 @@
+"""Contests and sources to and from sheets, calendars and other files."""
