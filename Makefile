@@ -17,7 +17,7 @@ serve: $(INSTALLED)
 	@$(BIN)/racecrawl serve
 
 test: $(INSTALLED_DEV)
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 bench: $(INSTALLED_DEV)
 	$(BIN)/python -m benchmarks.crawling $${PAGES:+--pages "$$PAGES"}
