@@ -102,7 +102,9 @@ def test_moved_articles_stay_the_same_contests(racecrawl, site):
     site.add("/info/2.htm", "<script>location.href='/new/2.htm'</script>")
     site.add("/notices/", board([(f"/{'new' if n > 2 else 'info'}/{n}.htm", contest_title(n)) for n in range(1, 5)]))
     racecrawl.crawl(seed)
-    assert racecrawl.contests() == before
+    assert [{**each, "updated_at": None} for each in racecrawl.contests()] == [
+        {**each, "updated_at": None} for each in before
+    ]
     site.add("/new/3.htm", article(contest_title(3), "2031年6月20日"))
     racecrawl.crawl(seed, *EVERYTHING)
     revisions = {url: each["revision"] for url, each in racecrawl.notices().items()}

@@ -49,10 +49,11 @@ def test_an_unchanged_notice_writes_nothing(database):
         return article(extra=f'<p>当前时间：2031-04-02 10:11:1{n}</p><a href="/f.pdf?sign={n}">章程</a>')
 
     visit(database, page(1))
-    verbs = []
-    event.listen(database.engine, "before_cursor_execute", lambda *call: verbs.append(call[2].split()[0]))
+    statements = []
+    event.listen(database.engine, "before_cursor_execute", lambda *call: statements.append(call[2]))
     visit(database, page(2), url=f"{URL}?utm_source=feed", source="http://other.edu/")
-    assert [verb for verb in verbs if verb != "BEGIN"] == ["SELECT"]
+    # The rest take the lock.
+    assert [each.split()[0] for each in statements if "BEGIN" not in each and "mutexes" not in each] == ["SELECT"]
 
 
 def test_a_change_keeps_the_first_url_and_source(database):
