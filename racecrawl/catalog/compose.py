@@ -47,6 +47,12 @@ def compose(members: Mapping[int, Notice], anchor_id: int | None) -> dict[str, A
     return record | {**to_record(values), "lead_id": ranked[0], "links": _links(calls.values()), "revisions": revisions}
 
 
+def with_copy(crawled: dict[str, Any], notice_id: int, notice: Notice) -> dict[str, Any]:
+    """A word-for-word copy of one of its calls adds only a link."""
+    revisions = {**crawled["revisions"], str(notice_id): notice.revision}
+    return crawled | {"links": crawled["links"] + _links([notice]), "revisions": revisions}
+
+
 def _links(notices: Iterable[Notice]) -> Any:
     return to_record([Link(each.title, str(each.url), each.published) for each in notices])
 

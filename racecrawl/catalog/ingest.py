@@ -1,16 +1,24 @@
 """Stores crawled notices, and gives each call for entries its contest."""
 
+from typing import Any
+
 from sqlalchemy import Connection
 
+from racecrawl.catalog.compose import with_copy
 from racecrawl.catalog.contests import refresh
-from racecrawl.catalog.matcher import Matcher
+from racecrawl.catalog.matcher import MAX_MEMBERS, Matcher
 from racecrawl.catalog.matching.pairs import is_next_edition
 from racecrawl.catalog.matching.profiles import profile_of
 from racecrawl.catalog.removal import leave_edition, settle
 from racecrawl.extract.lexicon import Lexicon, load_lexicon
 from racecrawl.items import Notice
-from racecrawl.store.contests import lock_catalog
+from racecrawl.store.contests import assign_notices, contest_rows, lock_catalog, update_contests
+from racecrawl.store.matches import contests_of_twins
 from racecrawl.store.notices import Saved, save_notices
+from racecrawl.store.sql import utc_now
+
+# Two schools might each write a shorter text from one template.
+_TELLING_LENGTH = 200
 
 
 def ingest(
@@ -39,8 +47,10 @@ def list_contests(
     lexicon: Lexicon | None = None,
 ) -> None:
     """Only a notice without a contest is matched, so what an editor has merged or split stays so."""
-    due = {saved.id: saved for saved in results if _is_due(saved)}
     touched = {saved.race_id for saved in results if saved.race_id and saved.is_written}
+    due = {saved.id: saved for saved in results if _is_due(saved)}
+    for key in _place_copies(connection, due):
+        del due[key]
     if due:
         profiles = {key: profile_of(saved.notice, lexicon or load_lexicon()) for key, saved in due.items()}
         matcher = Matcher(connection, profiles, {key: saved.race_id for key, saved in due.items()})
@@ -56,6 +66,27 @@ def list_contests(
                 matcher.added.remove(saved.race_id)
     if touched:
         refresh(connection, touched, by_crawl=touched if by_crawl else ())
+
+
+def _place_copies(connection: Connection, due: dict[int, Saved]) -> dict[int, int]:
+    """Most reposts are word for word. Matching and composing each would read all the others again."""
+    long_calls = [
+        key
+        for key, saved in due.items()
+        if saved.outcome == "new" and saved.notice.kind == "contest" and len(saved.notice.text or "") > _TELLING_LENGTH
+    ]
+    homes = contests_of_twins(connection, long_calls) if long_calls else {}
+    rows = contest_rows(connection, set(homes.values()))
+    crawled: dict[int, dict[str, Any]] = {}
+    placed = {}
+    for key, race_id in sorted(homes.items()):
+        before = crawled.get(race_id, rows[race_id].crawled)
+        if 0 < len(before.get("links", ())) < MAX_MEMBERS:
+            crawled[race_id] = with_copy(before, key, due[key].notice)
+            placed[key] = due[key].race_id = race_id
+    assign_notices(connection, placed)
+    update_contests(connection, {key: {"crawled": each, "updated_at": utc_now()} for key, each in crawled.items()})
+    return placed
 
 
 def _is_due(saved: Saved) -> bool:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, func, select
 
 from racecrawl.store.sql import upsert
 from racecrawl.store.tables import match_keys, match_profiles, notices, race, race_pairs
@@ -31,6 +31,14 @@ def load_profiles(connection: Connection, owners: Collection[int]) -> list[Row[A
 def member_profiles(connection: Connection, race_ids: Collection[int]) -> list[Row[Any]]:
     query = select(match_profiles, notices.c.race_id).join(notices, notices.c.id == match_profiles.c.owner)
     return list(connection.execute(query.where(notices.c.race_id.in_(race_ids)))) if race_ids else []
+
+
+def contests_of_twins(connection: Connection, notice_ids: Collection[int]) -> dict[int, int]:
+    """For each notice, the latest contest that has one with the same digest and publication date."""
+    twin = notices.alias()
+    is_twin = (twin.c.digest == notices.c.digest) & twin.c.published.is_not_distinct_from(notices.c.published)
+    query = select(notices.c.id, func.max(twin.c.race_id)).join(twin, is_twin).where(notices.c.id.in_(notice_ids))
+    return {key: race_id for key, race_id in connection.execute(query.group_by(notices.c.id)) if race_id}
 
 
 def contest_states(connection: Connection, ids: Collection[int]) -> dict[int, Row[Any]]:

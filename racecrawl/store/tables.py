@@ -152,6 +152,7 @@ notices = _table(
     Column("updated_at", DateTime, nullable=False),
     Index(None, "url_key", unique=True),
     Index(None, "source_key", "created_at"),
+    Index(None, "digest", "published", "race_id"),
 )
 
 # Further addresses of a notice: those that redirect to it, or to which it has moved.

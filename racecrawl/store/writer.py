@@ -20,8 +20,8 @@ R = TypeVar("R")
 Operation = Callable[[Connection, list[A]], Sequence[R] | None]
 
 _MAX_BATCH = 2000
-# A transaction costs far more than a row, so after each, work gathers for as long as it took, within these seconds.
-_GATHER = (0.02, 0.08)
+# A transaction costs far more than a row, so after each, work gathers thrice as long, within these seconds.
+_GATHER = (0.02, 0.2)
 
 
 @dataclass(slots=True)
@@ -77,7 +77,7 @@ class Writer:
             if closing:
                 return
             if len(jobs) < _MAX_BATCH:
-                time.sleep(min(max(_GATHER[0], time.monotonic() - began), _GATHER[1]))
+                time.sleep(min(max(_GATHER[0], 3 * (time.monotonic() - began)), _GATHER[1]))
 
     def _take_batch(self) -> tuple[list[_Job], bool]:
         jobs: list[_Job] = []

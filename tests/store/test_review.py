@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from racecrawl.catalog.contests import load_contests
+from racecrawl.catalog.contests import load_contests, refresh
 from racecrawl.catalog.editing import review
 from racecrawl.catalog.editing.changes import changes_of
 from racecrawl.catalog.editing.fields import FieldError, clean_fields
@@ -80,6 +80,22 @@ def test_a_withdrawal_that_is_undone_shows_what_changed_meanwhile(database):
     crawl(database, "机器人大赛", date(2031, 6, 1))
     database.write(review.undo, "li", withdrawn.batch)
     assert found(database, to_review=True, statuses=("published",)) == [race_id]
+
+
+def test_word_for_word_copies_add_only_their_links(database):
+    def post(host, published=TODAY):
+        text = "欢迎同学们报名参加，作品须为原创。" * 20
+        notice = Notice(f"https://{host}/1", kind="contest", title="桥梁大赛", text=text, published=published)
+        return database.write(ingest, [notice])[0].race_id
+
+    race_id = post("a.test")
+    database.write(review.set_status, "li", "publish", [race_id])
+    assert [post("b.test"), post("c.test")] == [race_id] * 2
+    quickly = contest(database, race_id)
+    database.write(refresh, [race_id])
+    assert contest(database, race_id) == quickly
+    assert (len(quickly.urls), quickly.is_changed) == (3, False)
+    assert post("d.test", date(2033, 5, 1)) != race_id
 
 
 def test_steps_are_undone_in_turn(database):

@@ -130,6 +130,7 @@ def upgrade() -> None:
         sa.Column("updated_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
+    _index("ix_notices_digest_published_race_id", "notices", ["digest", "published", "race_id"])
     _index("ix_notices_race_id", "notices", ["race_id"])
     _index("ix_notices_source_key_created_at", "notices", ["source_key", "created_at"])
     _index("ix_notices_url_key", "notices", ["url_key"], unique=True)
