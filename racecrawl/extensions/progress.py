@@ -26,7 +26,7 @@ class Progress(Component):
         self._console = Console(stderr=True, markup=False, highlight=False, emoji=False)
         self._spinner = Spinner("dots")
         self._started = time.monotonic()
-        self._live = Live(console=self._console, get_renderable=self._line, transient=True, redirect_stdout=False)
+        self._live: Live | None = None
         crawler.signals.connect(self._start, signals.spider_opened)
         crawler.signals.connect(self._finish, signals.engine_stopped)
 
@@ -43,6 +43,8 @@ class Progress(Component):
         return self._spinner
 
     def _start(self) -> None:
+        # Not earlier: it draws its line at once, which needs the other extensions.
+        self._live = Live(console=self._console, get_renderable=self._line, transient=True, redirect_stdout=False)
         self._live.start()
         self._redirect_log()
 
@@ -53,7 +55,8 @@ class Progress(Component):
             handler.setStream(sys.stderr)
 
     def _finish(self) -> None:
-        self._live.stop()
+        if self._live:
+            self._live.stop()
         self._redirect_log()
         outcome = outcome_of(self.crawler)
         self._console.print(self._counts(), style="bold")
