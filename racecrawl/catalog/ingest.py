@@ -24,15 +24,12 @@ _TELLING_LENGTH = 200
 def ingest(
     connection: Connection, batch: list[Notice], *, publish: bool = False, lexicon: Lexicon | None = None
 ) -> list[Saved]:
+    lexicon = lexicon or load_lexicon()
     lock_catalog(connection)
     results = save_notices(connection, batch, lexicon)
     for saved in results:
         settle(connection, saved.former_contests, heir=saved.race_id)
-        if (
-            saved.race_id
-            and saved.previous
-            and is_next_edition(saved.previous, saved.notice, lexicon or load_lexicon())
-        ):
+        if saved.race_id and saved.previous and is_next_edition(saved.previous, saved.notice, lexicon):
             saved.race_id = leave_edition(connection, saved.id, saved.race_id)
     list_contests(connection, results, publish=publish, lexicon=lexicon)
     return results
@@ -69,7 +66,7 @@ def list_contests(
 
 
 def _place_copies(connection: Connection, due: dict[int, Saved]) -> dict[int, int]:
-    """Most reposts are word for word. Matching and composing each would read all the others again."""
+    """Many reposts are word for word. Matching and composing each would read all the others again."""
     long_calls = [
         key
         for key, saved in due.items()

@@ -41,7 +41,7 @@ class Command(crawl.Command):
             self.exitcode = 1
 
     def _crawl(self, spider: str, arguments: dict[str, str]) -> list[str]:
-        from racecrawl.extensions.outcome import outcome_of
+        from racecrawl.extensions.outcome import INTERRUPTED, outcome_of
 
         process = self.crawler_process
         assert process
@@ -54,7 +54,7 @@ class Command(crawl.Command):
         process.start()
         if isinstance(task, asyncio.Task):
             if not task.done() or task.cancelled():
-                return ["The crawl was interrupted. Run the same command to carry on."]
+                return [INTERRUPTED]
             try:
                 task.result()
             except InputError as error:

@@ -15,6 +15,8 @@ from racecrawl.items import Notice
 
 logger = logging.getLogger(__name__)
 
+INTERRUPTED = "The crawl was interrupted. Run the same command to carry on."
+
 _SHOWN = 50
 
 
@@ -90,7 +92,7 @@ class Outcome(Component):
         if reason == "start_error":
             self.fail("The spider failed while reading its sources. The log says why.")
         if reason == "shutdown":
-            self.fail("The crawl was interrupted. Run the same command to carry on.")
+            self.fail(INTERRUPTED)
         count = self.crawler.stats.get_value
         had_seeds = self.sources_ok or self.broken or self.left_hosts or count("racecrawl/frontier/elsewhere")
         if count("racecrawl/bad_seed_lines") and not had_seeds:

@@ -31,7 +31,7 @@ from racecrawl.store.database import StoreError
 logger = logging.getLogger(__name__)
 
 _ONCE = "once-"  # begins the key of a request that is exempt from the duplicates filter
-# In a longer queue, our own spiders' requests wait as JSON, in a third of the memory.
+# In a longer queue, our own spiders' requests wait as JSON alone, to save memory.
 _KEPT_WHOLE = 2000
 # Verdicts that another link to the same page may overturn.
 _FOR_NOW = ("resting", "last page", "held")
