@@ -1,11 +1,11 @@
 """Runs `racecrawl` as a user does: in a process and a folder of its own."""
 
 import json
-import os
 import subprocess
-import sys
 
 import pytest
+
+from tests.support.processes import plain_environment, python
 
 IMPATIENT = ["-s", "DOWNLOAD_DELAY=0", "-s", "AUTOTHROTTLE_ENABLED=False"]
 
@@ -13,8 +13,7 @@ IMPATIENT = ["-s", "DOWNLOAD_DELAY=0", "-s", "AUTOTHROTTLE_ENABLED=False"]
 class Racecrawl:
     def __init__(self, folder):
         self.folder = folder
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith(("RACECRAWL_", "SCRAPY"))}
-        self.env = {name: value for name, value in inherited.items() if not name.lower().endswith("_proxy")}
+        self.env = plain_environment()
         self._started = []
 
     def use_database(self, url):
@@ -25,9 +24,9 @@ class Racecrawl:
         return self.env.get("RACECRAWL_DATABASE_URL", f"sqlite:///{self.folder}/data/racecrawl.db")
 
     def start(self, *args, env=None, **options):
+        """Takes Popen's options, and `fresh=True` for an interpreter that has imported nothing yet."""
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "cwd": self.folder, **options}
-        command = [sys.executable, "-m", "racecrawl", *map(str, args)]
-        self._started.append(subprocess.Popen(command, env=self.env | (env or {}), encoding="utf-8", **options))
+        self._started.append(python("-m", "racecrawl", *args, env=self.env | (env or {}), encoding="utf-8", **options))
         return self._started[-1]
 
     def __call__(self, *args, **options):
