@@ -13,8 +13,8 @@ from statistics import mean, median
 import trafilatura
 from trafilatura.meta import reset_caches
 
+from racecrawl.exchange.notice_files import page_from_bytes
 from racecrawl.extract import complete
-from racecrawl.inputs import page_from_bytes
 from racecrawl.items import Notice, Page
 
 TARGET = 1 / 3

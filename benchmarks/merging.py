@@ -17,8 +17,8 @@ from typing import Any
 
 from racecrawl.catalog.ingest import ingest
 from racecrawl.catalog.suggestions import suggestions_for
+from racecrawl.exchange.notice_files import page_from_bytes
 from racecrawl.extract import complete
-from racecrawl.inputs import page_from_bytes
 from racecrawl.items import Notice
 from racecrawl.store.contests import membership
 from racecrawl.store.database import Database

@@ -23,9 +23,9 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 from racecrawl.catalog.contests import refresh
 from racecrawl.catalog.editing.fields import LEVEL_LABELS
-from racecrawl.catalog.editing.users import add_user, hash_password
 from racecrawl.extract.facts.category import category_labels
 from racecrawl.extract.lexicon import load_lexicon
+from racecrawl.operations.users import add_user, hash_password
 from racecrawl.store.database import Database
 from racecrawl.store.sql import key_of, utc_now
 from racecrawl.store.tables import notices, race

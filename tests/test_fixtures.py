@@ -7,7 +7,7 @@ import pytest
 from scrapy.settings import Settings
 from scrapy.spiderloader import get_spider_loader
 
-from racecrawl.fixtures import Fixture, page_path, replay
+from racecrawl.dryruns.fixtures import Fixture, page_path, replay
 
 FOLDER = Path(__file__).parent / "fixtures"
 SETTINGS = Settings()

@@ -4,9 +4,9 @@ from dataclasses import fields
 
 import pytest
 
-from racecrawl.diagnosis import redirect_trouble
+from racecrawl.crawl.diagnosis import redirect_trouble
 from racecrawl.items import InputError, Rules
-from racecrawl.rules import RULE_NAMES, rules_from
+from racecrawl.scope.rules import RULE_NAMES, rules_from
 
 
 def test_every_rule_can_be_given():

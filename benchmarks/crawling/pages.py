@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 from racecrawl.discover import survey
+from racecrawl.exchange.notice_files import page_from_bytes
 from racecrawl.extract import complete
-from racecrawl.inputs import page_from_bytes
 from racecrawl.items import Notice
 
 ROWS = 20

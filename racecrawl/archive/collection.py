@@ -18,9 +18,9 @@ from racecrawl.archive.mirror_writer import LEDGER
 from racecrawl.archive.names import aliases
 from racecrawl.archive.warc_reader import Report
 from racecrawl.items import InputError, Notice
+from racecrawl.scope.text_files import decode
 from racecrawl.scope.urls import split
 from racecrawl.store.scratch import Capture, Index
-from racecrawl.typed import decode
 
 _MAX_DEPTH = 5  # of folders above an archive: Heritrix has jobs/JOB/LAUNCH/mirror
 _MAX_REDIRECTS = 10

@@ -9,7 +9,7 @@ from typing import Any
 
 from racecrawl.archive.files import write_if_changed
 from racecrawl.extract.dates import find_full_date
-from racecrawl.inputs import notice_from_text
+from racecrawl.extract.files import notice_from_text
 from racecrawl.items import Attachment, Image, Notice, Picture
 from racecrawl.scope.urls import is_http, resolve
 

@@ -7,8 +7,8 @@ from typing import Self
 from rich.console import Console
 from rich.live import Live
 
+from racecrawl.cli.terminal import plain_table
 from racecrawl.cluster.dispatcher import Job
-from racecrawl.terminal import plain_table
 
 _COUNTS = ("fetched", "waiting", "new", "changed")
 _REPEAT_SECONDS = 30

@@ -10,8 +10,8 @@ from racecrawl.cli import PlainCommand, complain
 from racecrawl.items import InputError, to_record
 
 if TYPE_CHECKING:
-    from racecrawl.catalog.digest import Digest
-    from racecrawl.catalog.digest.text import DigestText
+    from racecrawl.exchange.digest import Digest
+    from racecrawl.exchange.digest.text import DigestText
     from racecrawl.store.database import Database
 
 _MAX_DAYS = 36500
@@ -35,7 +35,7 @@ class Command(PlainCommand):
         parser.add_argument("--to", metavar="URL", action="append", help="send it to this Apprise URL instead")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from racecrawl.catalog.digest.notify import last_sent
+        from racecrawl.exchange.digest.notify import last_sent
         from racecrawl.store.sql import utc_now
 
         if args:
@@ -55,7 +55,7 @@ class Command(PlainCommand):
             print(text.title, text.body(), sep="\n\n")
 
     def _send(self, database: "Database", since: datetime | None, opts: argparse.Namespace) -> None:
-        from racecrawl.catalog.digest.notify import begin_sending, recipients, send_digest
+        from racecrawl.exchange.digest.notify import begin_sending, recipients, send_digest
 
         everyone = recipients(opts.to or [self.settings["RACECRAWL_NOTIFY"] or ""])
         until = database.write(begin_sending, everyone)
@@ -72,19 +72,19 @@ class Command(PlainCommand):
                 self.exitcode = 1
 
     def _digest(self, database: "Database", since: datetime, until: datetime) -> "Digest":
-        from racecrawl.catalog.digest import make_digest
+        from racecrawl.exchange.digest import make_digest
 
         return database.read(make_digest, since, until, date.today(), self.settings["RACECRAWL_SITE_URL"])
 
     def _text(self, digest: "Digest", lang: str) -> "DigestText":
-        from racecrawl.catalog.digest.text import DigestText
+        from racecrawl.exchange.digest.text import DigestText
 
         return DigestText(digest, self.settings["RACECRAWL_SITE_NAME"] or "racecrawl", lang)
 
 
 def _since(opts: argparse.Namespace) -> datetime | None:
     """In UTC. A date is the user's own, so it begins at local midnight."""
-    from racecrawl.catalog.exchange.cell_dates import read_option
+    from racecrawl.exchange.cell_dates import read_option
     from racecrawl.store.sql import utc_now
 
     if opts.days is not None:

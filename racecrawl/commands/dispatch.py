@@ -67,7 +67,7 @@ class Command(PlainCommand):
 def _read_arguments(given: list[str]) -> dict[str, str]:
     from scrapy import Spider
 
-    from racecrawl.arguments import read_arguments
+    from racecrawl.crawl.arguments import read_arguments
 
     if not all("=" in each for each in given):
         raise UsageError("give each -a as NAME=VALUE")
@@ -79,7 +79,7 @@ def _read_arguments(given: list[str]) -> dict[str, str]:
 
 
 def _warn(message: str) -> None:
-    from racecrawl.terminal import printable
+    from racecrawl.cli.terminal import printable
 
     complain(printable(message))
 

@@ -20,7 +20,7 @@ from racecrawl.items import InputError
 if TYPE_CHECKING:
     from sqlalchemy import Connection
 
-    from racecrawl.catalog.exchange.export_sheet import ExportSheet
+    from racecrawl.exchange.export_sheet import ExportSheet
     from racecrawl.extract.lexicon import Lexicon
     from racecrawl.store.browse import Filters
     from racecrawl.store.database import Database
@@ -67,7 +67,7 @@ class Export:
 
     @contextmanager
     def sheet(self) -> Iterator["ExportSheet"]:
-        from racecrawl.catalog.exchange.export_sheet import ExportSheet
+        from racecrawl.exchange.export_sheet import ExportSheet
 
         yield (sheet := ExportSheet(self.records, self.lexicon, self.lang, of_notices=self.of_notices))
         if sheet.cut:
@@ -87,7 +87,7 @@ def _replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def _table(export: Export) -> None:
-    from racecrawl.terminal import print_table
+    from racecrawl.cli.terminal import print_table
 
     names = [
         *(["kind", "published"] if export.of_notices else ["id", "status"]),
@@ -127,7 +127,7 @@ def _xlsx(export: Export) -> None:
 
 
 def _ics(export: Export) -> None:
-    from racecrawl.catalog.exchange.export import calendar_parts
+    from racecrawl.exchange.export import calendar_parts
 
     name, site_url = export.settings["RACECRAWL_SITE_NAME"] or "racecrawl", export.settings["RACECRAWL_SITE_URL"]
     with export.writing() as file:
@@ -135,7 +135,7 @@ def _ics(export: Export) -> None:
 
 
 def _files(export: Export) -> None:
-    from racecrawl.catalog.exchange.export import write_files
+    from racecrawl.exchange.export import write_files
 
     if export.output is None:
         raise InputError("--format files writes a folder. Name it with --output DIR.")
@@ -179,7 +179,7 @@ class Command(PlainCommand):
         add("--status", type=str.lower, choices=("new", "published", "rejected"), action="append", help="may repeat")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from racecrawl.catalog.exchange.export import contest_records, notice_records
+        from racecrawl.exchange.export import contest_records, notice_records
         from racecrawl.extract.lexicon import load_lexicon
 
         if args:
@@ -211,7 +211,7 @@ def _format_of(output: Path | None) -> str:
 
 def _filters(opts: argparse.Namespace, lexicon: "Lexicon") -> "Filters":
     from racecrawl.catalog.editing.fields import LEVEL_LABELS, FieldError, clean_fields
-    from racecrawl.catalog.exchange.cell_dates import read_option
+    from racecrawl.exchange.cell_dates import read_option
     from racecrawl.extract.facts.category import category_labels
     from racecrawl.store.browse import LIVE, Filters
 

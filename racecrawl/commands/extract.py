@@ -20,10 +20,10 @@ class Command(PlainCommand):
         parser.add_argument("--explain", action="store_true", help="show a person every date found, and why one won")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from racecrawl.exchange.notice_files import read_input
         from racecrawl.extract import complete
         from racecrawl.extract.explain import explain
         from racecrawl.extract.lexicon import load_lexicon
-        from racecrawl.inputs import read_input
 
         if not args:
             raise UsageError("name at least one file")

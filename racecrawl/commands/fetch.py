@@ -1,6 +1,6 @@
 from scrapy.commands import fetch
 
-from racecrawl import inspection
+from racecrawl.dryruns import inspection
 
 
 class Command(inspection.Inspecting, fetch.Command):

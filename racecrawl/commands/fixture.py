@@ -15,7 +15,7 @@ from racecrawl.cli import complain
 from racecrawl.items import InputError
 
 if TYPE_CHECKING:
-    from racecrawl.fixtures import Fixture
+    from racecrawl.dryruns.fixtures import Fixture
 
 
 class Command(ScrapyCommand):
@@ -56,7 +56,7 @@ class Command(ScrapyCommand):
             self.exitcode = 1
 
     def _add(self, folder: Path, name: str, typed_url: str, opts: argparse.Namespace) -> None:
-        from racecrawl.fixtures import Fixture, build_spider
+        from racecrawl.dryruns.fixtures import Fixture, build_spider
         from racecrawl.scope.seeds import Seed, parse_line
         from racecrawl.scope.urls import host_of
 
@@ -77,7 +77,7 @@ class Command(ScrapyCommand):
         self._record(fixture, response.body, fixture.path_in(folder))
 
     def _update(self, folder: Path, name: str = "*") -> None:
-        from racecrawl.fixtures import Fixture, page_path
+        from racecrawl.dryruns.fixtures import Fixture, page_path
 
         paths = sorted(path for path in folder.glob("*/*.json") if name in ("*", path.parent.name))
         if not paths:
@@ -90,7 +90,7 @@ class Command(ScrapyCommand):
                 self.exitcode = 1
 
     def _record(self, fixture: "Fixture", body: bytes, path: Path) -> None:
-        from racecrawl.fixtures import page_path, replay
+        from racecrawl.dryruns.fixtures import page_path, replay
 
         fixture.expected = replay(fixture, body, self.settings)
         path.parent.mkdir(parents=True, exist_ok=True)

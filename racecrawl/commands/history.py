@@ -25,9 +25,9 @@ class Command(PlainCommand):
         parser.add_argument("--json", action="store_true", help="a list of every version's record, with its changes")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from racecrawl.cli.terminal import printable
         from racecrawl.extract.versions.diff import diff
         from racecrawl.store.notices import load_history
-        from racecrawl.terminal import printable
 
         if len(args) != 1:
             raise UsageError("name one URL")

@@ -81,8 +81,8 @@ class Command(ScrapyCommand):
         self.exitcode = 1
 
     def _import_sheet(self, path: Path, opts: argparse.Namespace) -> None:
-        from racecrawl.catalog.exchange.contest_files import SheetImport
-        from racecrawl.catalog.exchange.contest_rows import RowReader
+        from racecrawl.exchange.contest_files import SheetImport
+        from racecrawl.exchange.contest_rows import RowReader
         from racecrawl.extract.lexicon import load_lexicon
         from racecrawl.store.database import Database
 
@@ -121,9 +121,9 @@ class Command(ScrapyCommand):
 
     def _crawl(self, archive: "Archive") -> dict[str, Any]:
         from racecrawl.archive.plan import plan
+        from racecrawl.crawl.rows import leads_home
         from racecrawl.extensions.outcome import outcome_of
         from racecrawl.spiders.archive import ArchiveSpider
-        from racecrawl.spiders.rows import leads_home
 
         process = self.crawler_process
         assert process
@@ -143,7 +143,7 @@ class Command(ScrapyCommand):
 
 def _is_sheet(path: Path) -> bool:
     """Excel saves "Unicode text" as .txt, so a text file is a sheet if it has a header."""
-    from racecrawl.catalog.exchange.contest_rows import has_header
+    from racecrawl.exchange.contest_rows import has_header
     from racecrawl.sheets import SUFFIXES
 
     suffix = path.suffix.lower()

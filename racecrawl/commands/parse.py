@@ -4,7 +4,7 @@ from scrapy.commands import parse
 from scrapy.http import Response
 from twisted.internet.defer import Deferred
 
-from racecrawl import inspection
+from racecrawl.dryruns import inspection
 from racecrawl.items import Notice
 
 
@@ -12,7 +12,7 @@ class Command(inspection.Inspecting, parse.Command):
     """Scrapy's own, without the database. It runs no spider middleware, so notices get their page here."""
 
     def run_callback(self, response: Response, *args: Any, **kwargs: Any) -> Deferred[Any]:
-        from racecrawl.middlewares.pages import attach_page
+        from racecrawl.middlewares.spider.pages import attach_page
 
         def with_pages(outputs: Any) -> list[Any]:
             found = list(outputs)

@@ -13,7 +13,7 @@ class Command(PlainCommand):
         return "[RUN]"
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from racecrawl.catalog.crawls.runs import set_paused
+        from racecrawl.operations.runs import set_paused
 
         with self.database() as database:
             for run_id in database.write(set_paused, run_number(args), self.pauses):

@@ -3,7 +3,7 @@ import json
 from typing import Any
 
 from racecrawl.cli import PlainCommand, run_number
-from racecrawl.terminal import local_time, print_table, printable
+from racecrawl.cli.terminal import local_time, print_table, printable
 
 _LISTED = 20
 
@@ -21,7 +21,7 @@ class Command(PlainCommand):
         parser.add_argument("--json", action="store_true", help="print JSON")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from racecrawl.catalog.crawls.runs import report_of, run_records
+        from racecrawl.operations.runs import report_of, run_records
 
         with self.database() as database:
             found: Any = (

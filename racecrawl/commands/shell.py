@@ -2,7 +2,7 @@ import argparse
 
 from scrapy.commands import shell
 
-from racecrawl import inspection
+from racecrawl.dryruns import inspection
 
 
 class Command(inspection.Inspecting, shell.Command):
@@ -12,4 +12,4 @@ class Command(inspection.Inspecting, shell.Command):
         super().process_options(args, opts)
         assert self.settings
         self.settings.set("SCHEDULER", "scrapy.core.scheduler.Scheduler", priority="cmdline")
-        self.settings["DOWNLOADER_MIDDLEWARES"]["racecrawl.inspection.TypedUrlMiddleware"] = 1
+        self.settings["DOWNLOADER_MIDDLEWARES"]["racecrawl.dryruns.inspection.TypedUrlMiddleware"] = 1

@@ -82,7 +82,7 @@ class Command(PlainCommand):
             parser.add_argument(_flag(name), action=argparse.BooleanOptionalAction, help=meaning)
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from racecrawl.catalog.crawls.sources import DEFAULT_SPIDER
+        from racecrawl.operations.sources import DEFAULT_SPIDER
 
         action, *args = [each for each in args if each != "--"] or [""]
         if action not in _ACTIONS:
@@ -119,7 +119,7 @@ class Command(PlainCommand):
 
     def _each(self, texts: tuple[str, ...], work: Any) -> None:
         """One mistake does not stop the rest."""
-        from racecrawl.terminal import printable
+        from racecrawl.cli.terminal import printable
 
         with self.database() as database:
             for text in texts:
@@ -130,7 +130,7 @@ class Command(PlainCommand):
                     self.exitcode = 1
 
     def _add(self, *texts: str) -> None:
-        from racecrawl.catalog.crawls.sources import add_source, read_entry, read_url, source_record
+        from racecrawl.operations.sources import add_source, read_entry, read_url, source_record
         from racecrawl.scope.prefixes import Directive
         from racecrawl.store.sources import remember_directives
 
@@ -153,8 +153,8 @@ class Command(PlainCommand):
         self._each(texts, add)
 
     def _edit(self, text: str) -> None:
-        from racecrawl.catalog.crawls.sources import edit_source, find_source, read_url, source_record
-        from racecrawl.rules import merge_rules
+        from racecrawl.operations.sources import edit_source, find_source, read_url, source_record
+        from racecrawl.scope.rules import merge_rules
         from racecrawl.scope.seeds import Seed
 
         changes = self._described("" if self.opts.url is None else read_url(self.opts.url))
@@ -168,9 +168,9 @@ class Command(PlainCommand):
         self._preview(Seed(changes.url or row.url, rules=merge_rules(row.rules, changes.rules)), row.spider)
 
     def _preview(self, seed: "Seed", spider: str) -> None:
-        from racecrawl.preview import preview, print_preview
+        from racecrawl.cli.terminal import printable
+        from racecrawl.dryruns.preview import preview, print_preview
         from racecrawl.store.sources import saved_directives
-        from racecrawl.terminal import printable
 
         with self.database() as database:
             lines = database.read(saved_directives, spider)
@@ -187,9 +187,9 @@ class Command(PlainCommand):
             self.exitcode = 1
 
     def _list(self) -> None:
-        from racecrawl.catalog.crawls.sources import source_records
+        from racecrawl.cli.terminal import printable
+        from racecrawl.operations.sources import source_records
         from racecrawl.store.sources import saved_directives
-        from racecrawl.terminal import printable
 
         with self.database() as database:
             self._show(database.read(source_records, self.opts.spider))
@@ -197,8 +197,8 @@ class Command(PlainCommand):
                 print(printable("\n".join(["Scope:", *lines])))
 
     def _show(self, records: list[dict[str, Any]], *, is_one: bool = False) -> None:
-        from racecrawl.rules import rule_text
-        from racecrawl.terminal import print_table
+        from racecrawl.cli.terminal import print_table
+        from racecrawl.scope.rules import rule_text
 
         def describe(rules: dict[str, Any]) -> str:
             return "\n".join(f"{name}: {line}" for name in rules for line in rule_text(rules[name]).split("\n"))
@@ -222,24 +222,24 @@ class Command(PlainCommand):
             complain("There are no sources yet. Add one: racecrawl sources add URL")
 
     def _pause(self, *texts: str) -> None:
-        from racecrawl.catalog.crawls.sources import set_paused
+        from racecrawl.operations.sources import set_paused
 
         self._each(texts, lambda connection, text: f"Paused {set_paused(connection, text, True, self.opts.spider).url}")
 
     def _resume(self, *texts: str) -> None:
-        from racecrawl.catalog.crawls.sources import set_paused
+        from racecrawl.operations.sources import set_paused
 
         self._each(
             texts, lambda connection, text: f"Resumed {set_paused(connection, text, False, self.opts.spider).url}"
         )
 
     def _remove(self, *texts: str) -> None:
-        from racecrawl.catalog.crawls.sources import remove_source
+        from racecrawl.operations.sources import remove_source
 
         self._each(texts, lambda connection, text: f"Removed {remove_source(connection, text, self.opts.spider)}")
 
     def _import(self, *names: str) -> None:
-        from racecrawl.catalog.exchange.source_files import import_sources
+        from racecrawl.exchange.source_files import import_sources
         from racecrawl.scope.seeds import read_seed_file
 
         self._spider_class(self.spider)
@@ -255,7 +255,7 @@ class Command(PlainCommand):
         print(summary, *(f"{label}: {count}." for label, count in extras.items() if count))
 
     def _export(self, name: str = "-") -> None:
-        from racecrawl.catalog.exchange.source_files import export_csv, export_seed_file
+        from racecrawl.exchange.source_files import export_csv, export_seed_file
 
         suffix = Path(name).suffix.lower()
         if suffix in (".xlsx", ".xls", ".tsv"):

@@ -21,8 +21,8 @@ class Command(PlainCommand):
         parser.add_argument("--spider", help="only this spider's sources")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from racecrawl.catalog.crawls.status import status_records
-        from racecrawl.terminal import local_time, print_table
+        from racecrawl.cli.terminal import local_time, print_table
+        from racecrawl.operations.status import status_records
 
         if args:
             raise UsageError(f"unknown argument: {args[0]}")

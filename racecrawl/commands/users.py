@@ -37,19 +37,19 @@ class Command(PlainCommand):
             getattr(self, f"_{action}")(*names)
 
     def _add(self, name: str) -> None:
-        from racecrawl.catalog.editing.users import add_user, unused_name
+        from racecrawl.operations.users import add_user, unused_name
 
         self.store.read(unused_name, name)
         print(f"Added the user {self.store.write(add_user, name, _new_hash(), _ACTOR).name}")
 
     def _passwd(self, name: str) -> None:
-        from racecrawl.catalog.editing.users import named_user, set_password
+        from racecrawl.operations.users import named_user, set_password
 
         self.store.read(named_user, name)
         print(f"Changed the password of {self.store.write(set_password, name, _new_hash(), _ACTOR).name}")
 
     def _remove(self, name: str) -> None:
-        from racecrawl.catalog.editing.users import plain_name, remove_user
+        from racecrawl.operations.users import plain_name, remove_user
 
         self.store.write(remove_user, name, _ACTOR)
         print(f"Removed the user {plain_name(name)}")
@@ -64,7 +64,7 @@ class Command(PlainCommand):
 
 
 def _new_hash() -> str:
-    from racecrawl.catalog.editing.users import MAX_PASSWORD, hash_password
+    from racecrawl.operations.users import MAX_PASSWORD, hash_password
 
     try:
         if not sys.stdin.isatty():

@@ -1,6 +1,6 @@
 from scrapy.commands import view
 
-from racecrawl import inspection
+from racecrawl.dryruns import inspection
 
 
 class Command(inspection.Inspecting, view.Command):

@@ -4,8 +4,8 @@ import json
 from scrapy.exceptions import UsageError
 
 from racecrawl.cli import PlainCommand
+from racecrawl.cli.terminal import printable
 from racecrawl.items import InputError
-from racecrawl.terminal import printable
 
 
 class Command(PlainCommand):
@@ -20,9 +20,9 @@ class Command(PlainCommand):
         parser.add_argument("--json", action="store_true", help="print JSON")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from racecrawl.catalog.crawls.why import explain_url
+        from racecrawl.crawl.skips import dropped_suffixes
+        from racecrawl.operations.why import explain_url
         from racecrawl.scope.seeds import seed_url
-        from racecrawl.skips import dropped_suffixes
 
         if len(args) != 1:
             raise UsageError("give one URL")

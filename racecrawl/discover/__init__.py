@@ -14,8 +14,8 @@ from racecrawl.discover.rows import Board, declared_rows, find_boards
 from racecrawl.discover.scripts import Scripts, with_written_markup
 from racecrawl.discover.shells import is_bare, is_shell
 from racecrawl.discover.survey import Row, Survey
+from racecrawl.extract.markup import base_url, parse, weight
 from racecrawl.extract.page.containers import ARTICLE_CONTAINERS
-from racecrawl.markup import base_url, parse, weight
 from racecrawl.scope.urls import resolve
 
 __all__ = ["Row", "Survey", "survey"]

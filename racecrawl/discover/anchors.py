@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from racecrawl.markup import text_of
+from racecrawl.extract.markup import text_of
 from racecrawl.scope.urls import resolve
 
 MAX_LINKS = 20_000

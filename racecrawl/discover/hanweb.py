@@ -8,7 +8,7 @@ from racecrawl.discover.queries import number_in, with_parameters
 from racecrawl.discover.rows import declared_rows
 from racecrawl.discover.scripts import SUM, evaluate
 from racecrawl.discover.survey import Survey
-from racecrawl.markup import parse
+from racecrawl.extract.markup import parse
 from racecrawl.scope.urls import resolve
 
 _RECORD = re.compile(r"<record>\s*+<!\[CDATA\[((?:[^\]]++|\](?!\]>))*+)(?:\]\]>|\Z)")

@@ -9,7 +9,7 @@ from racecrawl.extract.dates import find_full_date
 from racecrawl.extract.dates.grammar import find_mentions
 from racecrawl.extract.dates.resolve import resolve_dates
 from racecrawl.extract.lexicon import fold
-from racecrawl.markup import parse
+from racecrawl.extract.markup import parse
 
 # A service that stores instants shows them to its visitors in their own time.
 _CHINA = timezone(timedelta(hours=8))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from selectolax.lexbor import LexborHTMLParser
 
 from racecrawl.discover.anchors import Anchor
-from racecrawl.markup import text_of
+from racecrawl.extract.markup import text_of
 from racecrawl.scope.urls import is_http, resolve
 
 _NEXT = re.compile(

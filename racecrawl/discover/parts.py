@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from racecrawl.discover.anchors import Anchor, find_anchors
 from racecrawl.discover.discuz import is_thread
 from racecrawl.discover.pagers import Pager, find_pager
-from racecrawl.markup import base_url, parse
+from racecrawl.extract.markup import base_url, parse
 from racecrawl.scope.urls import identity
 
 _NUMBERED = (

@@ -12,7 +12,7 @@ from racecrawl.discover.anchors import Anchor, Openings
 from racecrawl.discover.survey import Row
 from racecrawl.discover.titles import TITLE_WEIGHT, as_row_link, title_of
 from racecrawl.extract.dates import find_full_date
-from racecrawl.markup import text_of, weight
+from racecrawl.extract.markup import text_of, weight
 from racecrawl.scope.urls import is_http
 
 _HEADLINE_WEIGHT = 27

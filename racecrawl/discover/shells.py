@@ -5,7 +5,7 @@ import re
 from selectolax.lexbor import LexborHTMLParser
 
 from racecrawl.discover.anchors import Anchor
-from racecrawl.markup import parse, weight
+from racecrawl.extract.markup import parse, weight
 
 _MOUNTS = "#app, #root, #__next, #__nuxt, #q-app, app-root, [ng-view], [ui-view], router-view"
 _LOOPS = "[v-for], [ng-repeat], [x-for]"

@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from racecrawl.discover.anchors import Anchor, Openings
 from racecrawl.extract.dates import find_full_date
-from racecrawl.markup import text_of, weight
+from racecrawl.extract.markup import text_of, weight
 
 TITLE_WEIGHT = 15  # five Chinese characters, or about three words
 

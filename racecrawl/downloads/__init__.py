@@ -10,10 +10,10 @@ from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Response
 from scrapy.http.request import NO_CALLBACK
 
+from racecrawl.crawl.skips import Skipped, UrlRules, report_skip
 from racecrawl.downloads.tls import refuse_nameless_certificates, unverified_handler
-from racecrawl.rules import rules_for
+from racecrawl.scope.rules import rules_for
 from racecrawl.scope.urls import is_http, resolve
-from racecrawl.skips import Skipped, UrlRules, report_skip
 
 
 def wants_rendering(crawler: Crawler, request: Request) -> bool:

@@ -14,8 +14,8 @@ from scrapy.utils.datatypes import LocalCache
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 from scrapy_playwright.page import PageMethod
 
+from racecrawl.crawl.skips import Skipped
 from racecrawl.downloads.tab import Tab
-from racecrawl.skips import Skipped
 
 logger = logging.getLogger(__name__)
 

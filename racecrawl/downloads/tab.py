@@ -14,7 +14,7 @@ from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.datatypes import LocalCache
 from scrapy.utils.misc import load_object
 
-from racecrawl.engine import is_closing
+from racecrawl.crawl.internals import is_closing
 from racecrawl.scope.urls import host_of
 
 _MAX_REQUESTS = 200

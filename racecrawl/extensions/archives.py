@@ -14,7 +14,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Headers, Response
 
 from racecrawl.archive.exchange import Exchange
-from racecrawl.component import Component
+from racecrawl.crawl.component import Component
 from racecrawl.extensions.outcome import outcome_of
 from racecrawl.scope.urls import origin_of, split
 

@@ -8,7 +8,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from sqlalchemy import Connection
 
-from racecrawl.engine import wake
+from racecrawl.crawl.internals import wake
 from racecrawl.extensions.outcome import outcome_of
 from racecrawl.extensions.storage import StorageExtension
 from racecrawl.items import InputError

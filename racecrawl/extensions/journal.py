@@ -11,7 +11,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from racecrawl import signals
-from racecrawl.component import Component
+from racecrawl.crawl.component import Component
 from racecrawl.extensions.outcome import outcome_of
 from racecrawl.extensions.storage import storage_of
 from racecrawl.items import Notice

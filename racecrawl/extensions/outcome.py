@@ -8,9 +8,9 @@ from scrapy import signals as scrapy_signals
 from scrapy.crawler import Crawler
 
 from racecrawl import signals
-from racecrawl.arguments import check_settings
-from racecrawl.component import Component
-from racecrawl.failures import Trouble
+from racecrawl.crawl.arguments import check_settings
+from racecrawl.crawl.component import Component
+from racecrawl.crawl.failures import Trouble
 from racecrawl.items import Notice
 
 logger = logging.getLogger(__name__)

@@ -12,10 +12,10 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.utils.log import get_scrapy_root_handler
 
-from racecrawl.component import Component
+from racecrawl.cli.terminal import plain_table
+from racecrawl.crawl.component import Component
 from racecrawl.extensions.heartbeat import progress_of
 from racecrawl.extensions.outcome import outcome_of
-from racecrawl.terminal import plain_table
 
 
 class Progress(Component):

@@ -8,9 +8,9 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from racecrawl.arguments import read_arguments
 from racecrawl.cluster.guards import check_scrapyd_job
-from racecrawl.component import Component
+from racecrawl.crawl.arguments import read_arguments
+from racecrawl.crawl.component import Component
 from racecrawl.extensions.outcome import outcome_of
 from racecrawl.store.database import Database, StoreError
 from racecrawl.store.runs import begin_run, run_lock, update_run

@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from racecrawl.component import Component
+from racecrawl.crawl.component import Component
+from racecrawl.crawl.workers import collect_less
+from racecrawl.crawl.workers.pool import Pool
 from racecrawl.items import InputError
-from racecrawl.workers import collect_less
-from racecrawl.workers.pool import Pool
 
 T = TypeVar("T")
 

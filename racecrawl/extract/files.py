@@ -46,3 +46,10 @@ def signature_date(text: str) -> date | None:
     *before, last = text.rsplit("\n", 2)
     is_signed = before and _SIGNATURE_DATE.fullmatch(last) and not before[-1].endswith((":", "：", "时间", "日期"))
     return find_full_date(last) if is_signed else None
+
+
+def notice_from_text(text: str, url: str | None = None) -> Notice:
+    """The first line is the title, unless it is a sentence."""
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    has_title = len(lines) > 1 and len(lines[0]) <= 150 and not lines[0].endswith(("。", "：", ":"))
+    return Notice(url, title=lines[0] if has_title else None, text="\n".join(lines[has_title:]))

@@ -4,9 +4,9 @@ import re
 
 from racecrawl.extract.facts.kind import looks_like_contest
 from racecrawl.extract.lexicon import Lexicon, fold
+from racecrawl.extract.markup import weight
 from racecrawl.extract.page import Article
 from racecrawl.items import Notice, Page, Picture
-from racecrawl.markup import weight
 from racecrawl.scope.filters import is_wechat
 
 EXPLANATIONS = {

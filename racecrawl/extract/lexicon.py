@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from racecrawl.items import InputError
-from racecrawl.typed import decode
+from racecrawl.scope.text_files import decode
 
 # Where a deadline cue may stand, and how its words are anchored there.
 CUE_PLACES = {"lead": "{}$", "next": "^{}", "label": "{}", "sentence": "{}", "heading": "{}"}

@@ -5,9 +5,9 @@ from typing import Any
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from racecrawl.component import Component
+from racecrawl.crawl.component import Component
+from racecrawl.crawl.failures import NotStored
 from racecrawl.extensions.storage import writer_of
-from racecrawl.failures import NotStored
 from racecrawl.items import Notice
 from racecrawl.store.database import StoreError
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from racecrawl.component import Component
+from racecrawl.crawl.component import Component
 from racecrawl.extensions.workers import workers_of
 from racecrawl.extract.documents import file_type
 from racecrawl.extract.files import files_to_read

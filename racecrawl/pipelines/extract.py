@@ -8,13 +8,13 @@ from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
+from racecrawl.crawl.failures import NotStored
+from racecrawl.crawl.workers.files import read_in_child
+from racecrawl.crawl.workers.pages import read_notice
+from racecrawl.crawl.workers.pool import WorkerError
 from racecrawl.extensions.workers import Workers, workers_of
 from racecrawl.extract.lexicon import load_lexicon
-from racecrawl.failures import NotStored
 from racecrawl.items import Document, Notice, from_record, to_record
-from racecrawl.workers.files import read_in_child
-from racecrawl.workers.pages import read_notice
-from racecrawl.workers.pool import WorkerError
 
 # Each thread only waits for a child process, so this bounds how many run at once.
 _READERS = ThreadPoolExecutor(2, "reader")

@@ -9,9 +9,9 @@ from scrapy.exceptions import DownloadCancelledError, IgnoreRequest
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
-from racecrawl.failures import explain, explain_status
+from racecrawl.crawl.failures import explain, explain_status
+from racecrawl.crawl.skips import Skipped
 from racecrawl.items import Page
-from racecrawl.skips import Skipped
 
 logger = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from scrapy.http import TextResponse
 
-from racecrawl.component import Component
+from racecrawl.crawl.component import Component
 from racecrawl.discover.parts import next_part
 from racecrawl.items import Notice, Part
 from racecrawl.pipelines.fetching import fetch_for

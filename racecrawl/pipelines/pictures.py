@@ -7,9 +7,9 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http.request import NO_CALLBACK
 
-from racecrawl import pictures
+from racecrawl.crawl.failures import explain, explain_status
+from racecrawl.extract import pictures
 from racecrawl.extract.flags import set_pictures
-from racecrawl.failures import explain, explain_status
 from racecrawl.items import Notice, Picture
 from racecrawl.pipelines.database import DatabaseStage
 from racecrawl.pipelines.fetching import may_pass

@@ -14,18 +14,18 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider
 
 from racecrawl import signals
-from racecrawl.arguments import read_arguments
-from racecrawl.engine import unfinished_requests, wake
+from racecrawl.crawl.arguments import read_arguments
+from racecrawl.crawl.fingerprints import url_fingerprint
+from racecrawl.crawl.internals import unfinished_requests, wake
+from racecrawl.crawl.skips import Skipped, UrlRules, report_skip
 from racecrawl.extensions.outcome import outcome_of
 from racecrawl.extensions.storage import storage_of
-from racecrawl.fingerprints import url_fingerprint
 from racecrawl.scheduler.codec import decode
 from racecrawl.scheduler.frontier import Frontier
 from racecrawl.scheduler.queues import HostQueues
 from racecrawl.scheduler.tickets import OpenTickets, Ticket
 from racecrawl.scope.revisits import Result, Visit
 from racecrawl.scope.urls import host_of, identity
-from racecrawl.skips import Skipped, UrlRules, report_skip
 from racecrawl.store.database import StoreError
 
 logger = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ from datetime import date, datetime
 
 from sqlalchemy import Connection
 
-from racecrawl.arguments import Arguments
+from racecrawl.crawl.arguments import Arguments
 from racecrawl.scope.revisits import Plan, Visit
 from racecrawl.store.runs import claim_hosts
 from racecrawl.store.visits import HANDED_OVER, find_visits, reopen_visits, save_visits, visits_of_sources

@@ -16,16 +16,16 @@ from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from sqlalchemy import Connection
 
-from racecrawl.arguments import read_arguments
+from racecrawl.crawl.arguments import read_arguments
+from racecrawl.crawl.fingerprints import url_fingerprint
+from racecrawl.crawl.skips import Skipped, report_skip, scope_of
 from racecrawl.extensions.outcome import outcome_of
 from racecrawl.extensions.storage import Storage
-from racecrawl.fingerprints import url_fingerprint
-from racecrawl.rules import rules_for
 from racecrawl.scheduler.admission import Admission, Offer, Verdict, row_differs
 from racecrawl.scheduler.codec import encode
 from racecrawl.scheduler.tickets import Ticket
 from racecrawl.scope.revisits import Plan, Result, Visit, after
-from racecrawl.skips import Skipped, report_skip, scope_of
+from racecrawl.scope.rules import rules_for
 from racecrawl.store.sql import key_of, utc_now
 from racecrawl.store.visits import HANDED_OVER, find_visits, forget_visits, save_visits, unfinished_visits
 

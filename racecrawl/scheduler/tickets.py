@@ -9,7 +9,7 @@ from scrapy.exceptions import CloseSpider
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
-from racecrawl.failures import NotStored
+from racecrawl.crawl.failures import NotStored
 from racecrawl.items import Notice
 from racecrawl.scope.revisits import Result, Visit
 

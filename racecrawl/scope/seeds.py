@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from racecrawl.items import InputError
-from racecrawl.rules import read_rules, read_switch
 from racecrawl.scope.headings import SOURCE_COLUMNS
 from racecrawl.scope.prefixes import Directive, implied_prefix, surt_host
+from racecrawl.scope.rules import read_rules, read_switch
+from racecrawl.scope.text_files import decode, read_file
 from racecrawl.scope.urls import MAX_LENGTH, host_of, is_http, resolve, split
 from racecrawl.sheets import Cell, Sheet, SheetRow, is_sheet, read_sheets, read_text_sheet
-from racecrawl.typed import decode, read_file
 
 logger = logging.getLogger(__name__)
 

@@ -8,9 +8,9 @@ from itertools import chain, islice
 from pathlib import Path
 
 from racecrawl.items import InputError
+from racecrawl.scope.text_files import decode
 from racecrawl.sheets.cells import Cell, Line
 from racecrawl.sheets.delimited import read_delimited, write_csv
-from racecrawl.typed import decode
 
 __all__ = ["Cell", "Columns", "Sheet", "SheetRow", "is_sheet", "read_sheets", "read_text_sheet", "write_csv"]
 

@@ -7,9 +7,9 @@ from typing import Any
 from scrapy import Request
 from scrapy.http import Response
 
+from racecrawl.crawl.rows import is_file, walled_notice
 from racecrawl.items import Notice, from_record
 from racecrawl.spiders.base import NoticeSpider
-from racecrawl.spiders.rows import is_file, walled_notice
 
 
 class ArchiveSpider(NoticeSpider):

@@ -13,23 +13,10 @@ from scrapy.http import Response, TextResponse
 from scrapy.spidermiddlewares.httperror import HttpError
 from twisted.python.failure import Failure
 
-from racecrawl.discover import Row, Survey
-from racecrawl.discover.parts import part_number
-from racecrawl.extract import complete
-from racecrawl.extract.facts.kind import looks_like_contest
-from racecrawl.extract.flags import WALLS
-from racecrawl.extract.lexicon import load_lexicon
-from racecrawl.failures import explain
-from racecrawl.items import InputError, Notice, Rules
-from racecrawl.rules import matches, rules_from
-from racecrawl.scope.filters import is_login, is_wechat
-from racecrawl.scope.prefixes import Directive
-from racecrawl.scope.seeds import BadLine, Entry, Seed, parse_line, read_seeds
-from racecrawl.scope.urls import host_of, is_http, suffix_of
-from racecrawl.skips import EXPLANATIONS, Skipped, UrlRules, report_skip, scope_of
-from racecrawl.spiders.lists import as_next_page, counts_as_list, survey_of
-from racecrawl.spiders.mapped import notice_from_fields, with_fields
-from racecrawl.spiders.rows import (
+from racecrawl.crawl.failures import explain
+from racecrawl.crawl.lists import as_next_page, counts_as_list, survey_of
+from racecrawl.crawl.mapped import notice_from_fields, with_fields
+from racecrawl.crawl.rows import (
     FILE_SUFFIXES,
     earlier_urls,
     is_file,
@@ -38,6 +25,19 @@ from racecrawl.spiders.rows import (
     row_page,
     walled_notice,
 )
+from racecrawl.crawl.skips import EXPLANATIONS, Skipped, UrlRules, report_skip, scope_of
+from racecrawl.discover import Row, Survey
+from racecrawl.discover.parts import part_number
+from racecrawl.extract import complete
+from racecrawl.extract.facts.kind import looks_like_contest
+from racecrawl.extract.flags import WALLS
+from racecrawl.extract.lexicon import load_lexicon
+from racecrawl.items import InputError, Notice, Rules
+from racecrawl.scope.filters import is_login, is_wechat
+from racecrawl.scope.prefixes import Directive
+from racecrawl.scope.rules import matches, rules_from
+from racecrawl.scope.seeds import BadLine, Entry, Seed, parse_line, read_seeds
+from racecrawl.scope.urls import host_of, is_http, suffix_of
 
 # How a page was reached, and the priority that gives it.
 PRIORITIES = {"seed": 100, "contest row": 30, "next": 20, "row": 10, "link": 0}

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, case, func, or_, select
 
-from racecrawl.rules import merge_rules
+from racecrawl.scope.rules import merge_rules
 from racecrawl.scope.seeds import Seed
 from racecrawl.scope.urls import identity
 from racecrawl.store.sql import key_of, update_by_id, upsert, utc_now

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import pytest
 
-from racecrawl.middlewares.manners import retry_after
+from racecrawl.middlewares.downloader.politeness import retry_after
 from tests.support.certificates import self_signed
 from tests.support.cli import IMPATIENT
 from tests.support.pages import add_board, article, board, contest_title, picture

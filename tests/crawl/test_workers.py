@@ -5,7 +5,7 @@ import time
 import psutil
 import pytest
 
-from racecrawl.workers.pool import Pool, WorkerError
+from racecrawl.crawl.workers.pool import Pool, WorkerError
 from tests.support.cli import IMPATIENT
 from tests.support.pages import add_board
 from tests.support.waiting import wait_for

@@ -2,10 +2,10 @@ from datetime import date
 
 import pytest
 
-from racecrawl.catalog.exchange.contest_files import SheetImport
-from racecrawl.catalog.exchange.contest_rows import RowReader
-from racecrawl.catalog.exchange.export import contest_records
 from racecrawl.catalog.ingest import ingest
+from racecrawl.exchange.contest_files import SheetImport
+from racecrawl.exchange.contest_rows import RowReader
+from racecrawl.exchange.export import contest_records
 from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.store.browse import Filters
 from racecrawl.store.database import Database

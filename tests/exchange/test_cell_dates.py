@@ -2,7 +2,7 @@ from datetime import date, datetime
 
 import pytest
 
-from racecrawl.catalog.exchange.cell_dates import ORDERS, possible_orders, read_clock, read_date
+from racecrawl.exchange.cell_dates import ORDERS, possible_orders, read_clock, read_date
 
 DAY = date(2026, 5, 20)
 

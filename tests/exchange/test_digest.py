@@ -10,10 +10,10 @@ from socketserver import StreamRequestHandler, TCPServer
 
 import pytest
 
-from racecrawl.catalog.digest import Digest, make_digest
-from racecrawl.catalog.digest.notify import recipients
-from racecrawl.catalog.digest.text import DigestText
 from racecrawl.catalog.editing import review
+from racecrawl.exchange.digest import Digest, make_digest
+from racecrawl.exchange.digest.notify import recipients
+from racecrawl.exchange.digest.text import DigestText
 from racecrawl.items import InputError, Notice
 from racecrawl.store.sql import utc_now
 from racecrawl.store.tables import notices, race

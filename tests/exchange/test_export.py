@@ -10,8 +10,8 @@ from icalendar import Calendar
 from openpyxl import load_workbook
 
 from racecrawl.catalog.editing import review
-from racecrawl.catalog.exchange.calendar import to_ics
 from racecrawl.commands.export import Export
+from racecrawl.exchange.calendar import to_ics
 from racecrawl.items import Attachment, Contest, InputError, LevelDeadline, Notice, Picture
 from racecrawl.sheets import excel
 

@@ -7,13 +7,13 @@ from pathlib import Path
 import pytest
 
 import racecrawl
+from racecrawl.crawl.workers.files import read_in_child
+from racecrawl.exchange.notice_files import read_file
 from racecrawl.extract import complete
 from racecrawl.extract.documents import MAX_PAGES, MAX_XML_BYTES, join_wraps, read_document
 from racecrawl.extract.files import files_to_read
 from racecrawl.extract.lexicon import load_lexicon
-from racecrawl.inputs import read_file
 from racecrawl.items import Attachment, Notice
-from racecrawl.workers.files import read_in_child
 from tests.support.documents import OLD_DOC, docx, pdf
 from tests.support.pages import picture
 

@@ -3,11 +3,11 @@ from datetime import date
 import pytest
 from scrapy import Request
 
+from racecrawl.crawl.rows import notice_of_failed_row
+from racecrawl.crawl.skips import Skipped
 from racecrawl.extract import complete
 from racecrawl.items import Notice, Page
 from racecrawl.scope.filters import is_login
-from racecrawl.skips import Skipped
-from racecrawl.spiders.rows import notice_of_failed_row
 
 TITLE = "关于举办第三届摄影大赛的通知"
 WECHAT = "https://mp.weixin.qq.com/s/made-up"

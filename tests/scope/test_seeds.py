@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from racecrawl.items import InputError
 from racecrawl.scope.prefixes import Directive
 from racecrawl.scope.seeds import BadLine, Seed, parse_line, read_seeds
-from racecrawl.typed import decode
+from racecrawl.scope.text_files import decode
 
 
 @pytest.mark.parametrize(

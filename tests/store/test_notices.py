@@ -4,9 +4,9 @@ from datetime import date
 
 import pytest
 
-from racecrawl.catalog.exchange.export import contest_records, notice_records
 from racecrawl.catalog.ingest import ingest
 from racecrawl.catalog.removal import purge_source
+from racecrawl.exchange.export import contest_records, notice_records
 from racecrawl.items import Attachment, Milestone, Page, Picture
 from racecrawl.scope.seeds import Seed
 from racecrawl.store import sources, tables

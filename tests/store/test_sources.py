@@ -5,11 +5,11 @@ import io
 import pytest
 from sqlalchemy import select
 
-from racecrawl.catalog.crawls import sources as catalog
-from racecrawl.catalog.crawls.status import status_records
-from racecrawl.catalog.exchange.source_files import export_csv, export_seed_file, import_sources
 from racecrawl.catalog.ingest import ingest
+from racecrawl.exchange.source_files import export_csv, export_seed_file, import_sources
 from racecrawl.items import InputError, Notice
+from racecrawl.operations import sources as catalog
+from racecrawl.operations.status import status_records
 from racecrawl.scope.seeds import Seed, described, parse_line, read_seed_file
 from racecrawl.store import sources
 from racecrawl.store.health import Check, Reading, record_checks

@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from racecrawl.catalog.editing.users import add_user, hash_password
-from racecrawl.markup import parse
+from racecrawl.extract.markup import parse
+from racecrawl.operations.users import add_user, hash_password
 from racecrawl.store.users import find_user
 
 NAME = "editor"

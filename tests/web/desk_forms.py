@@ -7,8 +7,8 @@ import PIL.Image
 
 from racecrawl.catalog.contests import load_contests
 from racecrawl.catalog.ingest import ingest
+from racecrawl.extract.markup import parse
 from racecrawl.items import Notice
-from racecrawl.markup import parse
 
 
 def in_days(days):

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from racecrawl.catalog.editing import users
+from racecrawl.operations import users
 from racecrawl.store.database import Database
 from racecrawl.store.users import find_user, user_names
 from racecrawl.web import create_app

@@ -11,9 +11,9 @@ import pytest
 from racecrawl.catalog.contests import refresh
 from racecrawl.catalog.editing import review
 from racecrawl.extract.lexicon import load_lexicon
+from racecrawl.extract.markup import parse
+from racecrawl.extract.pictures import read_image
 from racecrawl.items import Attachment, LevelDeadline, Link, Milestone, Picture, to_record
-from racecrawl.markup import parse
-from racecrawl.pictures import read_image
 from racecrawl.store.contests import add_contest, update_contests
 from racecrawl.store.database import Database
 from racecrawl.store.images import save_images

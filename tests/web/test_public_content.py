@@ -7,8 +7,8 @@ import pytest
 from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po
 
+from racecrawl.extract.markup import parse
 from racecrawl.items import Image, Notice, Picture
-from racecrawl.markup import parse
 from racecrawl.store.images import save_images
 from racecrawl.web.content import picture_response, render_text
 

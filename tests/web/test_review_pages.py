@@ -9,8 +9,8 @@ from racecrawl.catalog.editing import review
 from racecrawl.catalog.removal import purge_source
 from racecrawl.catalog.suggestions import REASONS
 from racecrawl.extract.flags import EXPLANATIONS
+from racecrawl.extract.pictures import read_image
 from racecrawl.items import Picture
-from racecrawl.pictures import read_image
 from racecrawl.store.database import Database
 from racecrawl.store.images import load_image, save_images
 from racecrawl.web.desk import labels, uploads

@@ -8,11 +8,11 @@ import pytest
 from sqlalchemy import select
 
 from racecrawl.catalog.contests import load_contests
-from racecrawl.catalog.crawls.sources import add_source
 from racecrawl.catalog.editing import review
 from racecrawl.catalog.ingest import ingest
+from racecrawl.extract.pictures import read_image
 from racecrawl.items import Notice, Picture
-from racecrawl.pictures import read_image
+from racecrawl.operations.sources import add_source
 from racecrawl.scope.seeds import Seed
 from racecrawl.store import tables
 from racecrawl.store.actions import recent_actions

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import racecrawl as package
-from racecrawl.catalog.crawls.sources import source_records
-from racecrawl.markup import parse
+from racecrawl.extract.markup import parse
+from racecrawl.operations.sources import source_records
 from racecrawl.scope.seeds import Seed
 from racecrawl.store import tables
 from racecrawl.store.actions import recent_actions

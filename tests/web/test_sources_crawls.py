@@ -4,9 +4,9 @@ import threading
 
 import pytest
 
-from racecrawl.catalog.crawls.runs import run_records
-from racecrawl.catalog.crawls.sources import add_source, source_records
 from racecrawl.items import InputError
+from racecrawl.operations.runs import run_records
+from racecrawl.operations.sources import add_source, source_records
 from racecrawl.scope.seeds import Seed
 from racecrawl.store import tables
 from racecrawl.store.sources import remember_directives

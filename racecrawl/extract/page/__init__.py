@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from racecrawl.extract.dates import find_full_date
 from racecrawl.extract.lexicon import Lexicon
+from racecrawl.extract.markup import parse, text_of
 from racecrawl.extract.page.body import (
     MARK,
     Body,
@@ -26,7 +27,6 @@ from racecrawl.extract.page.metadata import read_metadata
 from racecrawl.extract.page.outline import Block, Line, Outline, outline_of
 from racecrawl.extract.page.published import date_in_url, visible_date
 from racecrawl.items import Attachment, Page, Picture
-from racecrawl.markup import parse, text_of
 
 _DOWNLOAD_COUNT = re.compile(r"已下载\s*\d*\s*次|下载次数[:：]?\s*\d+")
 _FURNITURE = re.compile(r"^(?:nav|footer|aside) |share|social|logo|banner|foot|sidebar|qrcode|advert")

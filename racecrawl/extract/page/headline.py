@@ -7,10 +7,10 @@ from itertools import chain
 
 from racecrawl.extract.dates import find_full_date
 from racecrawl.extract.lexicon import Lexicon, fold
+from racecrawl.extract.markup import weight
 from racecrawl.extract.page.body import Body
 from racecrawl.extract.page.metadata import Metadata
 from racecrawl.extract.page.outline import Line, Outline
-from racecrawl.markup import weight
 
 _MAX_WEIGHT = 330
 _ENOUGH = 2

@@ -7,10 +7,10 @@ from urllib.parse import unquote
 import nh3
 from selectolax.lexbor import LexborHTMLParser
 
+from racecrawl.extract.markup import base_url
 from racecrawl.extract.page.outline import plain_text
 from racecrawl.extract.page.struck import as_html
 from racecrawl.items import Attachment, Page, Picture
-from racecrawl.markup import base_url
 from racecrawl.scope.urls import MAX_LENGTH, is_http, resolve, split, suffix_of
 
 MAX_LINKED = 500

@@ -8,7 +8,7 @@ from html import unescape
 from selectolax.lexbor import LexborHTMLParser
 
 from racecrawl.extract.dates import find_full_date
-from racecrawl.markup import text_of
+from racecrawl.extract.markup import text_of
 
 _TITLES = ("articletitle", "og:title", "twitter:title", "headline", "dc.title")
 _DATES = (

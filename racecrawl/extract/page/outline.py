@@ -10,8 +10,8 @@ from html import unescape
 
 from selectolax.lexbor import LexborHTMLParser
 
+from racecrawl.extract.markup import squeeze, weight
 from racecrawl.extract.page.struck import OPEN, as_text, mark_struck
-from racecrawl.markup import squeeze, weight
 
 _BLOCKS = (
     "div|p|li|ul|ol|td|tr|th|table|br|hr|h[1-6]|dl|dd|dt|section|article|main|aside|nav|header|footer|form"

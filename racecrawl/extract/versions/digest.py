@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from racecrawl.extract.markup import squeeze
 from racecrawl.items import Notice, to_record
-from racecrawl.markup import squeeze
 from racecrawl.scope.filters import DEFAULT_DROPPED_SUFFIXES
 from racecrawl.scope.urls import identity, suffix_of
 

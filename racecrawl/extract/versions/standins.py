@@ -1,9 +1,9 @@
 """Pages that a server sends with status 200 in the place of an article."""
 
 from racecrawl.extract.lexicon import Lexicon, fold
+from racecrawl.extract.markup import weight
 from racecrawl.extract.versions.digest import steady_text
 from racecrawl.items import Notice
-from racecrawl.markup import weight
 
 _SHORT = 600  # in `weight`: an apology with its advice
 _SAMPLE = 5000  # characters that tell whether two texts are related

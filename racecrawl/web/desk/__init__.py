@@ -15,8 +15,8 @@ from flask_babel import gettext as _
 from flask_login import LoginManager, current_user
 from flask_wtf.csrf import CSRFError, CSRFProtect
 
-from racecrawl.catalog.editing.users import new_setup_token
-from racecrawl.store.keepsakes import first_value
+from racecrawl.operations.users import new_setup_token
+from racecrawl.store.values import first_value
 from racecrawl.web.context import Site
 from racecrawl.web.desk.login import HOME, load_user
 

@@ -15,8 +15,8 @@ from itsdangerous import URLSafeSerializer
 from sqlalchemy import Row
 from werkzeug.exceptions import TooManyRequests
 
-from racecrawl.catalog.editing import users
 from racecrawl.items import InputError
+from racecrawl.operations import users
 from racecrawl.store.users import find_user
 from racecrawl.web.context import site
 from racecrawl.web.desk.throttle import Throttle

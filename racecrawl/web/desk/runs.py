@@ -12,12 +12,12 @@ from flask_babel import gettext as _
 from flask_login import current_user
 from sqlalchemy import Row
 
-from racecrawl.catalog.crawls import runs
+from racecrawl.cli.terminal import local_time
 from racecrawl.items import InputError
+from racecrawl.operations import runs
 from racecrawl.store.actions import record_action
 from racecrawl.store.runs import find_run
 from racecrawl.store.sources import active_spiders, saved_directives, saved_sources
-from racecrawl.terminal import local_time
 from racecrawl.web.context import site
 from racecrawl.web.desk.jobs import Job, Jobs
 from racecrawl.web.desk.reasons import reason

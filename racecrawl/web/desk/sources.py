@@ -15,11 +15,11 @@ from flask_login import current_user
 from sqlalchemy import Connection, Row
 from werkzeug.datastructures import FileStorage
 
-from racecrawl.catalog.crawls import sources as catalog
-from racecrawl.catalog.crawls.status import WEEKS, records_with_weeks
-from racecrawl.catalog.exchange.source_files import import_sources
+from racecrawl.exchange.source_files import import_sources
 from racecrawl.items import InputError
-from racecrawl.rules import RULE_NAMES, merge_rules, rule_text
+from racecrawl.operations import sources as catalog
+from racecrawl.operations.status import WEEKS, records_with_weeks
+from racecrawl.scope.rules import RULE_NAMES, merge_rules, rule_text
 from racecrawl.scope.seeds import Seed, described, quoted, read_seed_file
 from racecrawl.store import sources as store
 from racecrawl.store.actions import record_action

@@ -3,7 +3,7 @@
 from flask_babel import gettext as _
 from werkzeug.datastructures import FileStorage
 
-from racecrawl.pictures import SUFFIXES, read_image
+from racecrawl.extract.pictures import SUFFIXES, read_image
 from racecrawl.store.images import kept_url, save_images
 from racecrawl.web.context import site
 

@@ -6,7 +6,7 @@ from datetime import date, datetime
 
 from flask import Blueprint, Response, render_template, request, url_for
 
-from racecrawl.catalog.exchange.calendar import to_ics
+from racecrawl.exchange.calendar import to_ics
 from racecrawl.items import Contest, to_record
 from racecrawl.web.languages import language
 from racecrawl.web.public.query import absolute, listing, published, read_filters

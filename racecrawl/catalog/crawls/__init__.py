@@ -1,1 +1,0 @@
-"""Sources, their health and the runs over them, for the commands and the desk alike."""

@@ -1,1 +1,0 @@
-"""Contests and sources to and from sheets, calendars and other files."""

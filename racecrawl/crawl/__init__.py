@@ -1,0 +1,1 @@
+"""What Scrapy's components share: a request's record and outcome, skips, workers and private APIs."""

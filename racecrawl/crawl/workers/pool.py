@@ -1,0 +1,83 @@
+"""A few children that read pages, each fed by a thread of its own."""
+
+import os
+import pickle
+import subprocess
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from racecrawl.crawl.workers import child_command
+
+T = TypeVar("T")
+
+
+class WorkerError(Exception):
+    """Its message says what the page did to its worker."""
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self.process = subprocess.Popen(
+            child_command("pages", os.getpid()), stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        )
+        self.busy_since: float | None = None
+        self.was_overdue = False
+
+    def call(self, message: bytes) -> tuple[Any, str | None]:
+        assert self.process.stdin and self.process.stdout
+        self.busy_since = time.monotonic()
+        try:
+            self.process.stdin.write(message)
+            self.process.stdin.flush()
+            answer: tuple[Any, str | None] = pickle.load(self.process.stdout)
+            return answer
+        finally:
+            self.busy_since = None
+
+    def stop(self) -> None:
+        self.process.kill()
+        with suppress(OSError, ValueError):
+            self.process.communicate()
+
+
+class Pool:
+    """The standard library's pool fails every waiting call when one worker dies, and cannot end a call that hangs."""
+
+    def __init__(self, size: int) -> None:
+        self._threads = ThreadPoolExecutor(size, "racecrawl-worker")
+        self._workers: dict[int, _Worker] = {}  # by thread
+
+    def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
+        return self._threads.submit(self._call, pickle.dumps((function, arguments)))
+
+    def _call(self, message: bytes) -> Any:
+        thread = threading.get_ident()
+        for _ in range(2):  # the first death may have had another cause than this page
+            worker = self._workers.get(thread) or self._workers.setdefault(thread, _Worker())
+            try:
+                result, problem = worker.call(message)
+            except (EOFError, OSError, pickle.UnpicklingError):
+                self._workers.pop(thread).stop()
+                if worker.was_overdue:
+                    raise WorkerError("reading it took longer than RACECRAWL_PAGE_TIMEOUT") from None
+                continue
+            if problem:
+                raise WorkerError(problem)
+            return result
+        raise WorkerError("reading it killed two workers")
+
+    def end_overdue(self, seconds: float) -> None:
+        for worker in list(self._workers.values()):
+            if (since := worker.busy_since) and time.monotonic() - since > seconds:
+                worker.was_overdue = True
+                worker.process.kill()
+
+    def close(self) -> None:
+        self.end_overdue(-1)
+        self._threads.shutdown(cancel_futures=True)
+        for worker in self._workers.values():
+            worker.stop()

@@ -1,0 +1,1 @@
+"""Crawls and replays that store nothing: a preview, a fixture, and Scrapy's inspection commands."""

@@ -1,0 +1,127 @@
+"""A crawl of a source's first page and first notices, which stores nothing."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from scrapy import Request, signals
+from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.http import Response
+from scrapy.settings import Settings
+
+from racecrawl.cli.terminal import print_table, printable
+from racecrawl.crawl.failures import explain
+from racecrawl.extensions.outcome import outcome_of
+from racecrawl.items import InputError, Notice, to_record
+from racecrawl.scope.seeds import Seed, parse_line
+from racecrawl.spiders.base import NoticeSpider
+
+NOTICES = 5
+_LINKS = 3
+
+_SETTINGS: dict[str, Any] = {
+    "RACECRAWL_STORE": False,
+    "RACECRAWL_START_PAUSED": False,
+    "RACECRAWL_MIRROR_DIR": None,
+    "RACECRAWL_WARC_DIR": None,
+    "FEEDS": {},
+}
+# Somebody is waiting.
+_IMPATIENCE = {"DOWNLOAD_TIMEOUT": 20, "RETRY_TIMES": 0, "CLOSESPIDER_TIMEOUT": 90}
+_FIELDS = ("url", "kind", "title", "published", "deadline", "deadline_time", "deadline_evidence", "category", "flags")
+
+
+def preview(settings: Settings, spider_class: type[NoticeSpider], seed: Seed, lines: list[str]) -> dict[str, Any]:
+    """`lines` are the saved + and - lines. Twisted's reactor allows one call in a process."""
+    report: dict[str, Any] = {"source": seed.url, "rules": seed.rules or {}, "state": "ok", "reason": None}
+    report |= {"url": None, "rows": [], "next_page": None, "links": 0, "notices": [], "failures": []}
+
+    class FirstPages(spider_class):  # type: ignore[valid-type,misc]
+        def __init__(self, **arguments: Any) -> None:
+            super().__init__(**arguments)
+            self.seeds = seed.url
+            self.entries = [*filter(None, map(parse_line, lines)), Seed(seed.url)]
+
+        def parse(self, response: Response, **kwargs: Any) -> Iterator[Any]:
+            outputs = list(super().parse(response, **kwargs))
+            yield from _first_outputs(response, outputs, report)
+
+        def failed(self, failure: Any) -> Iterator[Notice]:
+            if failure.request.meta.get("role") == "row":
+                report["failures"].append({"url": failure.request.url, "reason": explain(failure.value).reason})
+            yield from super().failed(failure)
+
+    def keep(item: Any) -> None:
+        if isinstance(item, Notice):
+            report["notices"].append({name: to_record(getattr(item, name)) for name in _FIELDS})
+
+    process = AsyncCrawlerProcess(_quiet(settings))
+    crawler = process.create_crawler(FirstPages)
+    crawler.signals.connect(keep, signals.item_scraped)
+    task = process.crawl(crawler, **report["rules"])
+    process.start()
+    if not task.done() or task.cancelled():
+        raise InputError("The preview was interrupted.")
+    task.result()
+    order = {row["url"]: place for place, row in enumerate(report["rows"])}
+    report["notices"].sort(key=lambda notice: order.get(notice["url"], len(order)))
+    if trouble := outcome_of(crawler).broken.get(seed.url):
+        report |= {"state": trouble.state, "reason": trouble.reason}
+    elif not report["notices"]:
+        report |= {"state": "empty", "reason": _why_nothing(report)}
+    return report
+
+
+def _quiet(settings: Settings) -> Settings:
+    settings = settings.copy()
+    settings.setdict(_SETTINGS, priority="cmdline")
+    settings.setdict(_IMPATIENCE, priority="project")
+    settings["ITEM_PIPELINES"].set("racecrawl.pipelines.pictures.PicturesPipeline", None, priority="cmdline")
+    return settings
+
+
+def _first_outputs(response: Response, outputs: list[Any], report: dict[str, Any]) -> list[Any]:
+    """Leaves out the requests for other lists and later rows, and notes them in `report`."""
+    role = response.meta.get("role")
+    by_role: dict[str | None, list[Any]] = {"row": [], "next": [], "link": [], "seed": [], None: []}
+    for output in outputs:
+        by_role[output.meta.get("role", "link") if isinstance(output, Request) else None].append(output)
+    found = response.meta.get("survey")
+    if role != "seed" and (role != "link" or report["rows"] or not by_role["row"]):
+        is_on_its_way = found and (found.redirect or found.first_part)
+        return by_role[None] + (by_role["row"][:1] if is_on_its_way else [])
+    order = {url: place for place, url in enumerate(found.links if found else [])}
+    report["url"], report["links"] = response.url, len(by_role["link"])
+    report["next_page"] = next((request.url for request in by_role["next"]), None)
+    report["rows"] = [
+        {"url": request.url, "title": request.meta.get("row_title"), "date": request.meta.get("row_date")}
+        for request in sorted(by_role["row"], key=lambda request: order.get(request.url, 0))
+    ]
+    onward = by_role["row"][:NOTICES] or by_role["link"][:_LINKS]  # a home page may lead to a list
+    return by_role[None][:NOTICES] + by_role["seed"] + onward
+
+
+def _why_nothing(report: Mapping[str, Any]) -> str:
+    if report["url"] is None:
+        return "the page did not come in time"
+    if report["failures"]:
+        return f"its rows could not be fetched: {report['failures'][0]['reason']}"
+    if report["rows"]:
+        return "its first rows lead to no notice; they may be lists themselves"
+    if report["rules"].get("notices"):
+        return "no link on it matches the notices pattern, within its scope"
+    return "no rows on its own host were found. Give a list's own URL, or try --rows-css, --notices or a + line"
+
+
+def print_preview(report: Mapping[str, Any]) -> None:
+    if report["rows"]:
+        following = f", and the next page is {report['next_page']}" if report["next_page"] else ""
+        print(f"{len(report['rows'])} rows on {report['url']}{following}")
+        print_table(["Date", "Title", "URL"], ([row["date"], row["title"], row["url"]] for row in report["rows"]))
+    elif report["links"]:
+        print(f"{report['url']} is no list. A crawl would follow {report['links']} of its links.")
+    if report["notices"]:
+        print("\nFirst notices:")
+        rows = ([each["kind"], each["deadline"], each["title"], ", ".join(each["flags"])] for each in report["notices"])
+        print_table(["Kind", "Deadline", "Title", "Flags"], rows)
+    for failure in report["failures"]:
+        print(printable(f"Failed {failure['url']}: {failure['reason']}"))

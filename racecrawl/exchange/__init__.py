@@ -1,0 +1,1 @@
+"""What comes in and goes out as files or messages: sheets, exports, calendars and digests."""

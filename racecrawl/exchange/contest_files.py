@@ -1,0 +1,147 @@
+"""Contests into the database from a sheet. An import only adds: what is there already is never changed."""
+
+import re
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, Row
+
+from racecrawl.archive.bodies import Damaged
+from racecrawl.archive.files import is_inside, read_file
+from racecrawl.archive.texts import NOWHERE, md5_of
+from racecrawl.catalog.editing.review import add_by_hand
+from racecrawl.catalog.suggestions import suggest_for_typed
+from racecrawl.exchange.columns import record_key, title_key
+from racecrawl.exchange.contest_rows import ContestRow
+from racecrawl.extract import complete
+from racecrawl.extract.lexicon import Lexicon
+from racecrawl.extract.pictures import read_image
+from racecrawl.items import Image, Notice, Picture
+from racecrawl.scope.urls import identity, is_http, resolve
+from racecrawl.store.aliases import find_notices
+from racecrawl.store.contests import imported_contests, lock_catalog
+from racecrawl.store.database import Database
+from racecrawl.store.exchange import contest_identities
+from racecrawl.store.images import save_images
+from racecrawl.store.notices import notice_key
+
+# A crawl or the desk waits for one batch at most.
+_BATCH = 200
+_SQLITE_RETRY_SECONDS = 0.1
+_MAX_PICTURES = 50
+
+
+@dataclass
+class SheetImport:
+    database: Database
+    folder: Path  # the sheet's
+    lexicon: Lexicon
+    status: str
+    warn: Callable[[str], None]
+
+    def run(self, rows: list[ContestRow]) -> Counter[str]:
+        """Counts the rows `added` and `known`, and the `pictures` stored."""
+        counts: Counter[str] = Counter()
+        fresh = list(self._unknown(rows))
+        for start in range(0, len(fresh), _BATCH):
+            time.sleep(_SQLITE_RETRY_SECONDS if start else 0)  # its waiting writers poll, and are not queued
+            batch = self.database.read(_without_crawled, fresh[start : start + _BATCH])
+            values = {row.key: (self._completed(row), row.status) for row in batch}
+            counts["added"] += self.database.write(self._add, values)
+            counts["pictures"] += sum(bool(each.sha256) for fields, _ in values.values() for each in fields["images"])
+        counts["known"] = len(rows) - counts["added"]
+        return counts
+
+    def _unknown(self, rows: list[ContestRow]) -> Iterator[ContestRow]:
+        stored = self.database.read(contest_identities)
+        keys, seen = {row.key for row in rows}, {each.import_key for each in stored.values()}
+        by_title = defaultdict(list)
+        for each in stored.values():
+            if each.import_key not in keys:  # which is another row of this sheet
+                by_title[title_key(each.title)].append(each)
+        for row in rows:
+            if row.key in seen or row.status == "deleted" or _is_exported_from(row, stored):
+                continue
+            seen.add(row.key)
+            twin = next((each for each in by_title[title_key(row.values["title"])] if _is_same(row, each)), None)
+            if not twin:
+                yield row
+            elif (deadline := row.values.get("deadline")) and deadline != twin.deadline:
+                self.warn(f"{row.place}: this is contest {twin.id}, whose deadline is not changed to {deadline}.")
+
+    def _completed(self, row: ContestRow) -> dict[str, Any]:
+        values: dict[str, Any] = row.values | {
+            "images": [*filter(None, (self._picture(row, at) for at in row.pictures[:_MAX_PICTURES]))]
+        }
+        if not row.record_key and values["text"] and not (row.has_deadline_column and values.get("category")):
+            notice = Notice(kind="contest", title=values["title"], text=values["text"])
+            notice.published = values.get("published")
+            complete(notice, self.lexicon)
+            names = ["category", *([] if row.has_deadline_column else ["deadline", "deadline_time", "organizers"])]
+            values |= {name: getattr(notice, name) for name in names if not values.get(name)}
+        return values
+
+    def _add(self, connection: Connection, batch: dict[str, tuple[dict[str, Any], str | None]]) -> int:
+        lock_catalog(connection)
+        taken = imported_contests(connection, batch)  # by another import, meanwhile
+        steps = [
+            add_by_hand(connection, "import", values, status if status == "rejected" else self.status, key)
+            for key, (values, status) in batch.items()
+            if key not in taken
+        ]
+        suggest_for_typed(connection, *(step.added for step in steps if step.added))
+        return len(steps)
+
+    @cached_property
+    def _files_by_stem(self) -> dict[str, Path]:
+        return {path.name.partition(".")[0].lower(): path for path in (self.folder / "image").glob("*")}
+
+    def _picture(self, row: ContestRow, reference: str) -> Picture | None:
+        if is_http(reference):
+            url = resolve(reference, reference)
+            paths = [self._files_by_stem.get(md5_of(each)) for each in (reference, url or "")]
+        else:
+            url, name = None, reference.replace("\\", "/").replace("\0", "")
+            stem = name.rpartition("/")[2].partition(".")[0].lower()
+            by_md5 = self._files_by_stem.get(stem) if re.fullmatch("[0-9a-f]{32}", stem) else None
+            paths = [self.folder / name, self.folder / "image" / name, by_md5]
+        if image := next(filter(None, map(self._read_image, filter(None, paths))), None):
+            url = url or f"{NOWHERE}/image/{image.sha256[:32]}"
+            self.database.write(save_images, [(url, image)])
+            return Picture(url, image.sha256)
+        if not url:
+            self.warn(f"{row.place}: {reference[:100]!r} is no picture in the sheet's folder, and is left out.")
+        return Picture(url) if url else None
+
+    def _read_image(self, path: Path) -> Image | None:
+        try:
+            return read_image(read_file(path)) if is_inside(path, self.folder) and path.is_file() else None
+        except (OSError, Damaged):
+            return None
+
+
+def _without_crawled(connection: Connection, rows: list[ContestRow]) -> list[ContestRow]:
+    """Those whose link is no notice of a contest."""
+    keys = [notice_key(row.values["url"]) if row.link else "" for row in rows]
+    found = find_notices(connection, keys)
+    return [row for row, key in zip(rows, keys, strict=True) if key not in found or not found[key].race_id]
+
+
+def _is_exported_from(row: ContestRow, stored: dict[int, Row[Any]]) -> bool:
+    named = re.match(r"r(\d{1,18})-", row.record_key)
+    contest = stored.get(int(named[1])) if named else None
+    return contest is not None and row.record_key == record_key(contest.id, contest.created_at, row.values["title"])
+
+
+def _is_same(row: ContestRow, namesake: Row[Any]) -> bool:
+    """A yearly contest may keep both its name and its link."""
+    deadline = row.values.get("deadline")
+    if row.link and namesake.url and is_http(namesake.url):
+        is_other_year = deadline and namesake.deadline and deadline.year != namesake.deadline.year
+        return row.link == identity(namesake.url) and not is_other_year
+    return bool(deadline) and deadline == namesake.deadline

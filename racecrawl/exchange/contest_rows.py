@@ -1,0 +1,221 @@
+"""A sheet's rows as the fields of contests. No database."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from html import unescape
+from pathlib import Path
+from typing import Any
+from unicodedata import normalize
+
+from racecrawl.catalog.editing.fields import FieldError, clean_fields
+from racecrawl.exchange.cell_dates import possible_orders, read_clock, read_date
+from racecrawl.exchange.columns import COLUMNS, CONTEST_COLUMNS, STATUS_LABELS, title_key
+from racecrawl.extract import MAX_HTML
+from racecrawl.extract.lexicon import Lexicon, fold
+from racecrawl.extract.page import read_page
+from racecrawl.items import Attachment, InputError, Page, Rules
+from racecrawl.scope.headings import SOURCE_COLUMNS
+from racecrawl.scope.seeds import quoted
+from racecrawl.scope.text_files import read_file
+from racecrawl.scope.urls import identity, is_http
+from racecrawl.sheets import MAX_BYTES, Cell, Columns, Sheet, SheetRow, read_sheets
+from racecrawl.store.sql import key_of
+
+_DATES = ("published", "deadline")
+_NULL = ("NULL", "\\N", "(NULL)", "(Null)", "null")
+# In a column of dates, links or choices. A fee may well be 无.
+_NOT_GIVEN = re.compile(
+    r"[-–—/?]*|暂?无|待定|未定|未知|不详|另行通知|长期(?:有效)?|n/?a|none|tb[adc]|unknown|0000-00-00.*"
+)
+_CODED = (*_DATES, "deadline_time", "url", "registration_url", "category", "level", "images", "attachments")
+_FOOTER = re.compile(
+    r"\W+$|# |共 ?\d|(?:exported|generated) (?:on|at|by)"
+    r"|(?:合计|总计|共计|注|备注|说明|制表人?|填表人|导出时间|total|notes?) ?(?:$|[:\d])"
+)
+_HTML = re.compile(r"</(?:p|div|span|font|t[dr]|li|h\d|a|b|strong|body)>|<(?:br|p) ?/?>|<img [^<>]*src=", re.I)
+_DUMP_ESCAPES = {"n": "\n", "r": "", "t": "\t", "\\": "\\", '"': '"', "'": "'"}
+_LEVELS = {"全国": "national", "全国级": "national", "省部级": "provincial", "院级": "campus", "校内": "campus"}
+_TIME_BESIDE_DATE = Columns({"deadline_time": ["截止时间", "截止時間", "报名截止时间"]}, key="deadline_time")
+_SOURCES = "looks like a sheet of sources, which `racecrawl sources import FILE` reads."
+
+
+@dataclass
+class ContestRow:
+    place: str  # for messages
+    values: dict[str, Any]
+    pictures: list[str]  # URLs and paths
+    record_key: str  # where the row is from our own export
+    status: str | None
+    has_deadline_column: bool
+
+    @property
+    def link(self) -> str:
+        return identity(self.values["url"]) if self.values.get("url") else ""
+
+    @property
+    def key(self) -> str:
+        """The same however the sheet spells the row."""
+        day = self.values.get("deadline") or (None if self.link else self.values.get("published"))
+        return key_of(f"{title_key(self.values['title'])}\n{self.link}\n{day}\n{self.record_key}")
+
+
+class RowReader:
+    def __init__(
+        self, lexicon: Lexicon, order: str | None, warn: Callable[[str], None], fail: Callable[[str], None]
+    ) -> None:
+        self._lexicon, self._order, self._warn, self._fail = lexicon, order, warn, fail
+        self.refused = 0
+
+    def read(self, path: Path) -> list[ContestRow]:
+        sheets = read_sheets(read_file(path, MAX_BYTES), str(path), CONTEST_COLUMNS)
+        if not any(sheet.columns for sheet in sheets):
+            if any(SOURCE_COLUMNS.find(row.cells) for sheet in sheets for row in sheet.rows):
+                raise InputError(f"{path} {_SOURCES} If these are contests, head their names 标题 or Title.")
+            raise InputError(f"{path} has no header. Add a row that names the columns, one of them 标题 or Title.")
+        return [row for sheet in sheets for row in self._read_sheet(sheet)]
+
+    def _refuse(self, problem: str) -> None:
+        self.refused += 1
+        self._fail(problem)
+
+    def _read_sheet(self, sheet: Sheet) -> Iterator[ContestRow]:
+        if not sheet.columns:
+            if next(sheet.rows, None):
+                self._warn(f"{sheet.origin} is left out: no column is headed 标题 or Title.")
+            return
+        _check_kind(sheet)
+        rows = [row for row in sheet.rows if not _is_footer(row, sheet)]
+        time_at = _time_column(sheet, rows)
+        if unread := [each for each in sheet.unknown if time_at is None or each != sheet.header[time_at].text]:
+            self._warn(f"{sheet.origin}: these columns are not read: {', '.join(map(quoted, unread))}")
+        for row in rows:
+            if time_at is not None and time_at < len(row.cells):
+                row.named["deadline_time"] = row.cells[time_at]
+            row.named = {name: cell for name, cell in row.named.items() if _is_given(name, cell)}
+        orders = self._orders(rows)
+        strange: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+        for row in rows:
+            place = f"{sheet.origin}, line {row.number}"
+            if row.is_too_wide:
+                self._refuse(f"{place}: It has more cells than the header. Quote a value that holds the separator.")
+                continue
+            try:
+                values = self._values(row, sheet, orders) | self._choices(row, strange)
+            except FieldError as error:
+                value = f" {quoted(row.named[error.name].text)}" if error.name in row.named else ""
+                self._refuse(f"{place}: {COLUMNS[error.name].en}{value}: {error.problem}")
+                continue
+            texts = defaultdict(str, {name: cell.text for name, cell in row.named.items()})
+            pictures = re.split(r"\s*[\n|；]\s*|[;,，\s]+(?=https?://)|(?<=\.\w{3})[;,]\s*", texts["images"])
+            pictures += values.pop("images", [])
+            status = next((key for key, each in STATUS_LABELS.items() if texts["status"] in (key, *each)), None)
+            pictures = list(dict.fromkeys(filter(None, pictures)))
+            yield ContestRow(place, values, pictures, texts["record_key"], status, "deadline" in sheet.columns)
+        for (name, text), lines in strange.items():
+            more = f" and {len(lines) - 1} more" if lines[1:] else ""
+            self._warn(f"{sheet.origin}, line {lines[0]}{more}: the {name} {quoted(text)} is unknown, and is left out.")
+
+    def _orders(self, rows: list[SheetRow]) -> dict[str, set[str]]:
+        """Each column's own evidence, narrowed by the other's where they agree."""
+        if self._order:
+            return {name: {self._order} for name in _DATES}
+        own = {name: possible_orders(row.named[name].value for row in rows if name in row.named) for name in _DATES}
+        return {name: set.intersection(*own.values()) or own[name] for name in _DATES}
+
+    def _values(self, row: SheetRow, sheet: Sheet, orders: dict[str, set[str]]) -> dict[str, Any]:
+        named = row.named
+        typed: dict[str, str | date] = {name: cell.text for name, cell in named.items()}
+        for name in (*_DATES, "deadline_time"):
+            try:
+                if name == "deadline_time" and name in named:
+                    typed[name] = read_clock(named[name].value)
+                elif name in named:
+                    typed[name], time = read_date(named[name].value, orders[name], is_end=name == "deadline")
+                    typed |= {"deadline_time": time} if time and name == "deadline" else {}
+            except ValueError as error:
+                raise FieldError(name, str(error)) from None
+        linked = {"url": named.get("url") or named.get("title"), "registration_url": named.get("registration_url")}
+        typed |= {name: cell.link for name, cell in linked.items() if cell and cell.link and is_http(cell.link)}
+        text = str(typed.pop("text", ""))
+        is_dump = sheet.columns["title"] == "fname"
+        if "title" in typed:
+            typed["title"] = normalize("NFC", unescape(str(typed["title"])) if is_dump else str(typed["title"]))
+        if is_dump and "\n" not in text:  # as the mysql client writes it
+            text = re.sub(r"\\(.)", lambda escape: _DUMP_ESCAPES.get(escape[1], escape[0]), text)
+        values = clean_fields({name: typed[name] for name in typed.keys() - {"category", "level"}}, self._lexicon)
+        if not values.get("title"):
+            raise FieldError("title", "It is blank.")
+        lines = (line.strip().rpartition(" ") for line in str(typed.get("attachments", "")).splitlines())
+        values["attachments"] = [Attachment(name or url, url) for name, _, url in lines if is_http(url)]
+        if "record_key" not in named and _HTML.search(text):
+            values |= _from_html(text, values, self._lexicon)
+            text = values["text"]
+        return values | clean_fields({"text": text}, self._lexicon)
+
+    def _choices(self, row: SheetRow, strange: defaultdict[tuple[str, str], list[int]]) -> dict[str, Any]:
+        values: dict[str, Any] = {}
+        for name in ("category", "level"):
+            if cell := row.named.get(name):
+                for spelling in (cell.text, cell.text + "级", cell.text.removesuffix("类"), _LEVELS.get(cell.text)):
+                    with suppress(FieldError):
+                        values |= clean_fields({name: spelling} if spelling else {}, self._lexicon)
+                if name not in values:
+                    strange[name, cell.text].append(row.number)
+        return values
+
+
+def has_header(path: Path) -> bool:
+    try:
+        return any(len(each.columns) > 1 for each in read_sheets(read_file(path, MAX_BYTES), "", CONTEST_COLUMNS))
+    except InputError:
+        return False
+
+
+def _check_kind(sheet: Sheet) -> None:
+    names = sheet.columns.keys() - {"id", "status", "source", "category"}
+    if (
+        sheet.columns["title"] in ("name", "名称", "名稱")
+        and names <= {"title", "url"}
+        and SOURCE_COLUMNS.find(sheet.header)
+    ):
+        raise InputError(f"{sheet.origin} {_SOURCES} If these are contests, head their names 标题 or Title.")
+    if {"kind", "revision"} <= names:
+        raise InputError(f"{sheet.origin} is an export of notices. Export without --notices to get contests.")
+
+
+def _time_column(sheet: Sheet, rows: list[SheetRow]) -> int | None:
+    """截止时间 is the deadline where it stands alone, and its time of day beside 截止日期."""
+    others = [cell if cell.text in sheet.unknown else Cell() for cell in sheet.header]
+    is_open = "deadline_time" not in sheet.columns and sheet.columns.get("deadline", "").endswith("日期")
+    if not is_open or (at := _TIME_BESIDE_DATE.find(others).get("deadline_time")) is None:
+        return None
+    holds_dates = any(re.search(r"20\d\d[-/.年]|月", cell.text) for row in rows for cell in row.cells[at : at + 1])
+    return None if holds_dates else at
+
+
+def _is_footer(row: SheetRow, sheet: Sheet) -> bool:
+    first, *others = (cell.text for cell in row.cells if cell)
+    is_bare = all(re.fullmatch(r"[\d.,]{1,7}", each) for each in others)
+    return len(sheet.header) > 1 and is_bare and bool(_FOOTER.match(fold(first[:20])))
+
+
+def _is_given(name: str, cell: Cell) -> bool:
+    is_placeholder = name in _CODED and _NOT_GIVEN.fullmatch(fold(cell.text))
+    return bool(cell.link) or not (cell.text in _NULL or is_placeholder)
+
+
+def _from_html(html: str, values: dict[str, Any], lexicon: Lexicon) -> dict[str, Any]:
+    if len(html) > MAX_HTML:
+        raise FieldError("text", "It is too long.")
+    page = Page(values.get("url"), f"<article>{html}</article>", rules=Rules(body_css="article"))
+    article = read_page(page, lexicon)
+    return {
+        "text": article.text,
+        "html": article.html,
+        "images": [each.url for each in article.pictures],
+        "attachments": values["attachments"] or [each for each in article.attachments if is_http(each.url)],
+    }

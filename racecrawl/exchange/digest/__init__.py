@@ -1,0 +1,71 @@
+"""What is new, changed, closing soon and broken."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import Connection
+
+from racecrawl.catalog.compose import compose
+from racecrawl.catalog.contests import iter_contests, load_contests
+from racecrawl.exchange.export import contest_link
+from racecrawl.items import Contest, to_record
+from racecrawl.operations.status import status_records
+from racecrawl.store.browse import Filters, find_contests
+from racecrawl.store.contests import contest_rows
+from racecrawl.store.exchange import added_between, members_before, touched_between
+
+Entry = dict[str, Any]
+
+
+@dataclass
+class Digest:
+    since: datetime
+    until: datetime  # which the next digest begins with
+    new: list[Entry]  # the nearest deadline first
+    new_but_closed: int
+    changed: list[Entry]  # the moved deadlines first
+    closing: list[Entry]
+    broken: list[Entry]
+
+
+def make_digest(connection: Connection, since: datetime, until: datetime, today: date, site_url: str | None) -> Digest:
+    added = added_between(connection, since, until)
+    new = [_entry(each, site_url) for each in iter_contests(connection, added) if (each.closes_on or today) >= today]
+    changed = [_entry(each, site_url) | change for each, change in _changes(connection, since, until)]
+    closing = find_contests(connection, Filters(today, state="closing", statuses=("new", "published")))
+    names = ("id", "name", "source", "state", "reason")
+    return Digest(
+        since,
+        until,
+        sorted(new, key=lambda each: each["deadline"] or date.max.isoformat()),
+        len(added) - len(new),
+        sorted(changed, key=lambda each: not each["is_moved"]),
+        [_entry(each, site_url) for each in iter_contests(connection, closing)],
+        [{name: each[name] for name in names} for each in status_records(connection) if each["broken"]],
+    )
+
+
+def _entry(contest: Contest, site_url: str | None) -> Entry:
+    entry = {name: to_record(getattr(contest, name)) for name in ("id", "status", "title", "deadline", "deadline_time")}
+    return entry | {"link": contest_link(contest, site_url)}
+
+
+def _changes(connection: Connection, since: datetime, until: datetime) -> Iterator[tuple[Contest, Entry]]:
+    """What each contest's notices said then and say now, whatever an editor has laid over that."""
+    ids = iter(touched_between(connection, since, until))
+    while batch := list(islice(ids, 200)):
+        rows = contest_rows(connection, batch)
+        versions = [members_before(connection, batch, moment) for moment in (since, until)]
+        for contest in load_contests(connection, batch):
+            then, now = (members[contest.id] for members in versions)
+            old, new = (_deadline(compose(members, rows[contest.id].anchor_id)) for members in (then, now))
+            is_moved = bool(then) and old != new
+            if is_moved or any(key in now and now[key].revision != each.revision for key, each in then.items()):
+                yield contest, {"is_moved": is_moved, "old_deadline": old, "new_deadline": new}
+
+
+def _deadline(record: dict[str, Any]) -> str | None:
+    return " ".join(filter(None, [record.get("deadline"), record.get("deadline_time")])) or None

@@ -1,0 +1,79 @@
+"""A digest as plain text, for a terminal, an e-mail or a chat."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from datetime import UTC
+from urllib.parse import quote
+
+from racecrawl.exchange.digest import Digest, Entry
+
+_WORDS = {
+    "title": ("{name}：竞赛简报（{since} 以来）", "{name}: contests since {since}"),
+    "new": ("新增竞赛（{}）", "New ({})"),
+    "changed": ("有变更（{}）", "Changed ({})"),
+    "closing": ("七天内截止（{}）", "Closing within 7 days ({})"),
+    "broken": ("来源故障（{}）", "Broken sources ({})"),
+    "more": ("……另有 {} 条", "... and {} more"),
+    "closed": ("另有 {} 个新收录的竞赛已截止。", "New, but closed already: {}."),
+    "nothing": ("没有新情况。", "Nothing to report."),
+    "due": ("{} 截止", "due {}"),
+    "moved": ("截止 {} → {}", "deadline {} → {}"),
+    "revised": ("通知已修改", "notice revised"),
+    "unknown": ("未知", "unknown"),
+}
+_SECTIONS = ("new", "changed", "closing", "broken")
+_LONGEST = 120
+# Chat services read @all and <at ...> even in plain text, and some show [words](url) as a link.
+_INERT = str.maketrans("@<>[]", "＠＜＞［］")
+_UNSEEN = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
+
+
+class DigestText:
+    def __init__(self, digest: Digest, name: str, lang: str) -> None:
+        self._words = {key: both[lang == "en"] for key, both in _WORDS.items()}
+        self._closed = digest.new_but_closed
+        self._sections = {key: [self._item(key, each) for each in getattr(digest, key)] for key in _SECTIONS}
+        since = f"{digest.since.replace(tzinfo=UTC).astimezone():%Y-%m-%d %H:%M}"
+        self.title = self._words["title"].format(name=_plain(name), since=since)
+
+    def body(self, max_bytes: int | None = None) -> str:
+        """Where it must be cut, every section keeps its first items."""
+        turns = sorted((at, _SECTIONS.index(key)) for key, items in self._sections.items() for at in range(len(items)))
+
+        def with_first(count: int) -> str:
+            return self._body(Counter(_SECTIONS[section] for _, section in turns[:count]))
+
+        whole = with_first(len(turns))
+        if max_bytes is None or len(whole.encode()) <= max_bytes:
+            return whole
+        fitting = bisect_right(range(len(turns)), max_bytes, key=lambda count: len(with_first(count).encode()))
+        return with_first(max(fitting - 1, 0))
+
+    def _body(self, shown: Counter[str]) -> str:
+        parts = []
+        for key, items in self._sections.items():
+            if items:
+                rest = [self._words["more"].format(len(items) - shown[key])] if len(items) > shown[key] else []
+                parts.append("\n".join([self._words[key].format(len(items)), *items[: shown[key]], *rest]))
+        parts += [self._words["closed"].format(self._closed)] if self._closed else []
+        return "\n\n".join(parts) or self._words["nothing"]
+
+    def _item(self, section: str, entry: Entry) -> str:
+        name, link = entry.get("title") or entry.get("name"), entry.get("link") or entry.get("source")
+        line = " | ".join(_plain(each) for each in (name, self._note(section, entry)) if each)
+        return f"- {line}" + (f"\n  {quote(link, safe='%/:?=&#+,;~!$')}" if link else "")
+
+    def _note(self, section: str, entry: Entry) -> str | None:
+        if section == "broken":
+            return str(entry["reason"] or entry["state"])
+        if section == "changed":
+            days = (entry[name] or self._words["unknown"] for name in ("old_deadline", "new_deadline"))
+            return self._words["moved"].format(*days) if entry["is_moved"] else self._words["revised"]
+        due = " ".join(filter(None, [entry["deadline"], entry["deadline_time"]]))
+        return self._words["due"].format(due) if entry["deadline"] else None
+
+
+def _plain(text: str) -> str:
+    text = _UNSEEN.sub(" ", text).strip().translate(_INERT)
+    return text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…"

@@ -1,0 +1,78 @@
+"""The files that `extract` takes, as notices with their blanks still open."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from scrapy.http import HtmlResponse
+
+from racecrawl.crawl.workers.files import read_in_child
+from racecrawl.extract.dates import find_full_date
+from racecrawl.extract.documents import file_type
+from racecrawl.extract.files import notice_from_text
+from racecrawl.items import InputError, Notice, Page
+from racecrawl.scope.text_files import decode
+
+MAX_BYTES = 64 * 1024 * 1024
+_TEXT_SUFFIXES = (".txt", ".text", ".md")
+
+
+def _read_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path} is larger than {MAX_BYTES >> 20} MiB.")
+        return path.read_bytes()
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from None
+
+
+def page_from_bytes(data: bytes, url: str | None) -> Page:
+    response = HtmlResponse("about:blank", body=data)
+    return Page(url, response.text, response.encoding)
+
+
+def read_file(path: Path, url: str | None = None) -> Notice:
+    data = _read_bytes(path)
+    suffix = path.suffix.lower()
+    if file_type(data) or (suffix in (".pdf", ".docx") and b"<" not in data[:2048]):
+        notice = Notice(url)
+        notice.page = Page(url, "", documents=[read_in_child(data, url)])
+        return notice
+    if suffix in _TEXT_SUFFIXES or ("htm" not in suffix and b"<" not in data[:2048]):
+        return notice_from_text(decode(data, str(path)), url)
+    notice = Notice(url)
+    notice.page = page_from_bytes(data, url)
+    return notice
+
+
+def read_input(path: Path) -> Iterator[Notice | InputError]:
+    """One notice or one error for each job, so that the output keeps in step with the input."""
+    try:
+        if path.suffix.lower() not in (".jsonl", ".ndjson"):
+            yield read_file(path)
+            return
+        lines = decode(_read_bytes(path), str(path)).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    except InputError as error:
+        yield error
+        return
+    for number, line in enumerate(lines, 1):
+        try:
+            if line.strip():
+                yield _read_job(json.loads(line), path.parent)
+        except (InputError, ValueError, RecursionError) as error:
+            yield InputError(f"{path}, line {number}: {error}")
+
+
+def _read_job(job: object, folder: Path) -> Notice:
+    names = ("file", "url", "title", "text", "published")
+    if not isinstance(job, dict) or not job.keys() & {"file", "title", "text"}:
+        raise InputError('a job is {"file", "url"} or {"title", "text", "published"}')
+    if wrong := [name for name in names if not isinstance(job.get(name), str | None)]:
+        raise InputError(f"{wrong[0]} must be text or null")
+    if job.get("file"):
+        path = Path(job["file"])
+        return read_file(path if path.exists() else folder / path, job.get("url"))
+    published = find_full_date(job.get("published") or "")
+    if job.get("published") and not published:
+        raise InputError(f"published is {job['published']!r}; write it as YYYY-MM-DD")
+    return Notice(job.get("url"), title=job.get("title"), text=job.get("text"), published=published)

@@ -1,0 +1,64 @@
+"""The last check before a request leaves: pages, pictures, robots.txt and every redirect pass here."""
+
+from urllib.request import getproxies
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CannotResolveHostError
+from scrapy.utils.defer import maybe_deferred_to_future
+from twisted.internet.error import DNSLookupError
+from twisted.internet.error import TimeoutError as LookupTimeout
+
+from racecrawl import sample
+from racecrawl.crawl.component import Component
+from racecrawl.crawl.skips import Skipped, UrlRules, report_skip, scope_of
+from racecrawl.scope.addresses import is_private_address
+from racecrawl.scope.rules import rules_for
+from racecrawl.scope.urls import host_of
+
+
+class GuardMiddleware(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._rules = UrlRules(crawler)
+        self._insecure_hosts: set[str] = set()
+
+    async def process_request(self, request: Request) -> None:
+        # Scrapy would keep a redirect in its first host's slot, where the new host's delay does not hold.
+        if (earlier := request.meta.get("redirect_urls")) and request.meta.get("download_slot") == host_of(earlier[-1]):
+            del request.meta["download_slot"]
+        if skip := self._rules.objection(request) or await self.address_objection(request.url):
+            raise report_skip(self.crawler, request.url, skip, request)
+        self._mark_insecure(request)
+
+    def _mark_insecure(self, request: Request) -> None:
+        """By host, since pictures and robots.txt carry no source, and anew for each step of a redirect."""
+        if (source := request.meta.get("source")) and rules_for(self.crawler.spider, source).insecure:
+            self._insecure_hosts.add(host_of(source))
+        if host_of(request.url) in self._insecure_hosts:
+            request.meta["insecure"] = True
+        else:
+            request.meta.pop("insecure", None)
+
+    async def address_objection(self, url: str) -> Skipped | None:
+        host = host_of(url)
+        if host == sample.HOST or scope_of(self.crawler.spider).names_host(host):
+            return None
+        address = await _address_of(host)
+        if address and is_private_address(address):
+            return Skipped("private address", f"{host} is a private address that no source names")
+        return None
+
+
+async def _address_of(host: str) -> str | None:
+    """Asks Scrapy's own resolver, whose cache then gives the connection the address that was checked."""
+    from twisted.internet import reactor
+
+    if ":" in host:
+        return host.strip("[]")
+    try:
+        return str(await maybe_deferred_to_future(reactor.resolve(host)))  # type: ignore[arg-type]
+    except (DNSLookupError, LookupTimeout, UnicodeError):
+        if getproxies().keys() & {"http", "https"}:
+            return None  # only the proxy knows outside names
+        raise CannotResolveHostError(host) from None

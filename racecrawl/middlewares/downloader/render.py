@@ -1,0 +1,58 @@
+"""Runs a downloaded page's scripts, where its source or its request asks for that."""
+
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.http import HtmlResponse, Response
+
+from racecrawl.crawl.component import Component
+from racecrawl.crawl.skips import Skipped, report_skip
+from racecrawl.downloads import wants_rendering
+
+if TYPE_CHECKING:
+    from racecrawl.downloads.browser import Browser
+
+# Some servers call a feed or JSON text/html.
+_NO_PAGE = (b"{", b"[", b"<rss", b"<feed", b"<rdf", b"<urlset", b"<sitemapindex")
+
+
+class RenderMiddleware(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._browser: Browser | None = None
+        self._failed: WeakKeyDictionary[Request, Skipped] = WeakKeyDictionary()
+        crawler.signals.connect(self._close, signals.engine_stopped)
+
+    def process_request(self, request: Request) -> None:
+        if skip := self._failed.pop(request, None):
+            raise report_skip(self.crawler, request.url, skip, request)
+
+    async def process_response(self, request: Request, response: Response) -> Request | Response:
+        if not wants_rendering(self.crawler, request) or not _is_page(response):
+            return response
+        assert isinstance(response, HtmlResponse)
+        if self._browser is None:
+            from racecrawl.downloads.browser import Browser  # importing Playwright is slow
+
+            self._browser = Browser(self.crawler)
+        try:
+            return await self._browser.render(request, response)
+        except Skipped as skip:
+            # No middleware is told of an exception raised here, so the request goes round again to fail on its way out.
+            again = request.replace(dont_filter=True)
+            self._failed[again] = skip
+            return again
+
+    async def _close(self) -> None:
+        if self._browser:
+            await self._browser.close()
+
+
+def _is_page(response: Response) -> bool:
+    start = response.body[:4096].removeprefix(b"\xef\xbb\xbf").lstrip()
+    if start.startswith(b"<?xml"):
+        start = start.partition(b"?>")[2].lstrip()
+    is_html = isinstance(response, HtmlResponse) and b"<" in start and not start.startswith((*_NO_PAGE, b"%PDF", b"PK"))
+    return response.status == 200 and is_html

@@ -1,0 +1,1 @@
+"""Around the spider's callbacks."""

@@ -1,0 +1,1 @@
+"""Sources, runs, status and users: what an office looks after."""

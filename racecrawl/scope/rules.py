@@ -1,0 +1,143 @@
+"""Checks a site's rules where they are given, so that a typing mistake does not surface mid-crawl."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+
+from racecrawl.items import InputError, Rules
+
+JSON_FIELDS = ("items", "url", "title", "published", "deadline", "text", "page")
+MAX_DELAY = 3600
+MAX_RULE_LENGTH = 4000
+
+_YES = {"1", "true", "yes", "y", "on", "x", "是", "对", "需要", "开", "√", "✓", "✔"}
+_NO = {"", "0", "false", "no", "n", "off", "-", "否", "不", "不需要", "关", "×"}
+_SECONDS = re.compile(r"((?:\d+(?:\.\d*|,\d\d?)?|\.\d+)(?:e[+-]?\d\d?)?) ?(?:s|secs?|seconds?|秒)?")
+# A value may hold commas, so only one before a name parts two fields.
+_NEXT_FIELD = re.compile(r"\s*(?:\n|[,，;；]\s*(?=\w+\s*=))\s*")
+
+
+def read_switch(value: Any) -> bool:
+    word = _folded(value)
+    if word not in _YES | _NO:
+        raise InputError(f"{value!r} is neither yes nor no.")
+    return word in _YES
+
+
+def _folded(value: Any) -> str:
+    return unicodedata.normalize("NFKC", str(value)).strip().lower()
+
+
+def _patterns(value: Any) -> list[str]:
+    """Text holds one a line."""
+    patterns = list(filter(None, map(str.strip, value.splitlines()) if isinstance(value, str) else value))
+    for pattern in patterns:
+        try:
+            re.compile(pattern)
+        except (re.error, OverflowError, RecursionError) as error:
+            raise InputError(f"{pattern!r} is not a regular expression: {error}.") from None
+    return patterns
+
+
+def check_selector(selector: str) -> None:
+    try:
+        LexborHTMLParser("<p>").css(selector)
+    except SelectolaxError:
+        raise InputError(f"{selector!r} is not a CSS selector.") from None
+
+
+def _selector(value: Any) -> str | None:
+    if selector := str(value).strip():
+        check_selector(selector)
+    return selector or None
+
+
+def _delay(value: Any) -> float | None:
+    if not (text := _folded(value)):
+        return None
+    match = _SECONDS.fullmatch(text)
+    if not match or (seconds := float(match[1].replace(",", "."))) > MAX_DELAY:
+        raise InputError(f"{value!r} is not a number of seconds from 0 to {MAX_DELAY}.")
+    return seconds
+
+
+def _json_fields(value: Any) -> dict[str, str]:
+    if isinstance(value, str):
+        pairs = [each.partition("=")[::2] for each in _NEXT_FIELD.split(value.strip(" \n,，;；")) if each]
+    else:
+        pairs = list(dict(value).items())
+    found = {name.strip().lower(): place.strip() for name, place in pairs}
+    for name, place in found.items():
+        if name not in JSON_FIELDS:
+            raise InputError(f"{name!r} is none of {', '.join(JSON_FIELDS)}. Write: items=data.list,url=link")
+        if not place and name != "items":  # the list may be the whole reply
+            raise InputError(f"{name} has no value. Write: {name}=FIELD")
+    return found
+
+
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "follow": _patterns,
+    "notices": _patterns,
+    "rows_css": _selector,
+    "body_css": _selector,
+    "title_css": _selector,
+    "date_css": _selector,
+    "strip": _patterns,
+    "delay": _delay,
+    "render": read_switch,
+    "insecure": read_switch,
+    "json_fields": _json_fields,
+}
+RULE_NAMES = tuple(_READERS)
+
+
+def read_rules(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The rules among `values`, checked and in their own types. Empty text gives a rule's default."""
+    found = {}
+    for name, read in _READERS.items():
+        if (value := values.get(name)) is None:
+            continue
+        try:
+            if len(str(value)) > MAX_RULE_LENGTH:
+                raise InputError(f"it is longer than {MAX_RULE_LENGTH} characters.")
+            found[name] = read(value)
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None
+        except (TypeError, ValueError, AttributeError):
+            raise InputError(f"{name}: {value!r} has the wrong type.") from None
+    return found
+
+
+def rules_from(values: Mapping[str, Any]) -> Rules:
+    """From a spider's attributes, which `-a` gives as text."""
+    return Rules(**read_rules(values))
+
+
+def merge_rules(*layers: Mapping[str, Any] | None) -> dict[str, Any]:
+    """Later layers win, and what is left at its default is left out."""
+    merged = {name: value for layer in layers if layer for name, value in layer.items()}
+    return {name: merged[name] for name in RULE_NAMES if merged.get(name) or isinstance(merged.get(name), float)}
+
+
+def rule_text(value: Any) -> str:
+    """As a person would type it, and as `read_rules` reads it."""
+    if isinstance(value, bool):
+        return "yes" if value else ""
+    if isinstance(value, dict):
+        return ",".join(f"{name}={place}" for name, place in value.items())
+    if isinstance(value, float):
+        return f"{value:f}".rstrip("0").rstrip(".")
+    return "\n".join(value) if isinstance(value, list) else value or ""
+
+
+def rules_for(spider: object, source: str | None) -> Rules:
+    """A plain Scrapy spider has none."""
+    rules_of = getattr(spider, "rules_of", None)
+    return rules_of(source) if rules_of else Rules()
+
+
+def matches(patterns: list[str], url: str) -> bool:
+    return any(re.search(pattern, url) for pattern in patterns)
