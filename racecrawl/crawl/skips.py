@@ -1,5 +1,7 @@
 """Applies the URL rules to a crawl's requests, and counts what they drop."""
 
+from typing import Self
+
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
@@ -7,6 +9,7 @@ from scrapy.http import Headers
 from scrapy.settings import BaseSettings
 
 from racecrawl import signals
+from racecrawl.reasons import Reason
 from racecrawl.scope.filters import drop_reason, suffix_of_type
 from racecrawl.scope.prefixes import Scope
 from racecrawl.scope.urls import host_of
@@ -19,6 +22,10 @@ class Skipped(IgnoreRequest):
         super().__init__(detail)
         self.reason = reason
         self.detail = detail
+
+    @classmethod
+    def because(cls, code: str, /, **arguments: object) -> Self:
+        return cls(code.partition("/")[0], Reason(code, **arguments))
 
 
 def scope_of(spider: Spider | None) -> Scope:
@@ -36,14 +43,6 @@ def report_skip(crawler: Crawler, url: str, skip: Skipped, request: Request | No
         signals.url_skipped, url=url, reason=skip.reason, detail=skip.detail, request=request
     )
     return skip
-
-
-EXPLANATIONS = {
-    "scheme": "it is not an HTTP link",
-    "suffix": "its file type is in RACECRAWL_DROPPED_SUFFIXES",
-    "robots.txt": "robots.txt is not a page",
-    "scope": "it lies outside its source's scope and patterns",
-}
 
 
 def dropped_suffixes(settings: BaseSettings) -> frozenset[str]:
@@ -67,16 +66,16 @@ class UrlRules:
         ):
             reason = None
         if reason and not (is_robots and reason == "robots.txt"):
-            return Skipped(reason, EXPLANATIONS[reason])
+            return Skipped.because(reason)
         if not is_robots and (directive := scope.rejects(url)):
-            return Skipped("directive", f"the seed line {directive} rejects it")
+            return Skipped.because("directive", line=directive)
         if not self._offsite and not scope.includes_host(host := host_of(url)):
-            return Skipped("offsite", f"no source names {host}, and RACECRAWL_OFFSITE is 0")
+            return Skipped.because("offsite", host=host)
         return None
 
     def type_objection(self, request: Request, headers: Headers) -> Skipped | None:
         """For a video or an archive whose URL does not show what it is."""
         media_type = (headers.get("Content-Type") or b"").decode("latin-1").partition(";")[0].strip().lower()
         if suffix_of_type(media_type) in self._suffixes and not request.meta.get("allowed_suffixes"):
-            return Skipped("type", f"the server says that it is {media_type}, which is no page")
+            return Skipped.because("type", media_type=media_type)
         return None
