@@ -45,6 +45,9 @@ def report_skip(crawler: Crawler, url: str, skip: Skipped, request: Request | No
     return skip
 
 
+EXPLANATIONS = {code: Reason(code) for code in ("scheme", "suffix", "robots.txt", "scope")}
+
+
 def dropped_suffixes(settings: BaseSettings) -> frozenset[str]:
     typed = settings.getlist("RACECRAWL_DROPPED_SUFFIXES")
     return frozenset(f".{each.strip().lstrip('.').lower()}" for each in typed if each.strip())
