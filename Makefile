@@ -8,7 +8,7 @@ INSTALLED_DEV := .venv/installed-dev
 override SEEDS := $(value SEEDS)
 export SEEDS
 
-.PHONY: crawl serve test check bench
+.PHONY: crawl serve test test-slow check bench
 
 crawl: $(INSTALLED)
 	@$(BIN)/scrapy crawl race $${SEEDS:+-a "seeds=$$SEEDS"}
@@ -17,7 +17,10 @@ serve: $(INSTALLED)
 	@$(BIN)/racecrawl serve
 
 test: $(INSTALLED_DEV)
-	$(BIN)/pytest -n auto --dist worksteal
+	$(BIN)/pytest -n auto --dist worksteal -m "not slow"
+
+test-slow: $(INSTALLED_DEV)
+	$(BIN)/pytest -n auto --dist worksteal -m slow
 
 bench: $(INSTALLED_DEV)
 	$(BIN)/python -m benchmarks.crawling $${PAGES:+--pages "$$PAGES"}

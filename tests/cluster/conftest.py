@@ -43,6 +43,7 @@ def make_node(tmp_path, racecrawl):
     nodes = []
 
     def make(**given):
+        given = {"PYTHONPATH": None, **given}  # a checkout on that path would hide the egg
         env = {name: value for name, value in (racecrawl.env | given).items() if value is not None}
         nodes.append(Node(tmp_path / f"node{len(nodes)}", env))
         return nodes[-1]

@@ -16,6 +16,8 @@ from tests.support.documents import pdf
 from tests.support.pages import add_board, article, board, contest_title
 from tests.support.waiting import wait_for
 
+pytestmark = pytest.mark.slow
+
 
 class Gate:
     """Holds a page back, so that a job is surely in mid-crawl however fast or slow the machine is."""

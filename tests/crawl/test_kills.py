@@ -12,6 +12,8 @@ from tests.support.cli import IMPATIENT
 from tests.support.pages import add_board, article, contest_title, picture
 from tests.support.waiting import wait_for
 
+pytestmark = pytest.mark.slow
+
 PLAIN_SPIDER = """
 import scrapy
 from racecrawl.items import Notice

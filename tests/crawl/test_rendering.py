@@ -181,5 +181,5 @@ def test_a_missing_browser_is_named_once(racecrawl, make_site):
 
 def test_playwright_is_not_imported_unless_a_page_needs_it(racecrawl, site):
     imports = racecrawl.crawl(add_board(site, 1), env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-    assert "racecrawl.skips" in imports
+    assert "scrapy.crawler" in imports
     assert "playwright." not in imports

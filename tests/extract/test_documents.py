@@ -89,7 +89,8 @@ def test_the_child_runs_from_a_zipped_egg(tmp_path):
     with (tmp_path / "tree/racecrawl/extract/documents.py").open("a") as module:
         module.write("\nMAX_CHARACTERS = 14\n")  # tells the egg from an installed copy
     egg = shutil.make_archive(tmp_path / "egg", "zip", tmp_path / "tree")
-    code = "import sys; sys.path.insert(0, sys.argv[1]); from racecrawl.workers.files import read_in_child as read;"
+    code = "import sys; sys.path.insert(0, sys.argv[1]);"
+    code += "from racecrawl.crawl.workers.files import read_in_child as read;"
     code += "print(len(read(sys.stdin.buffer.read(), None).text))"
     length = subprocess.check_output([sys.executable, "-c", code, egg], input=docx(*LETTER), cwd=tmp_path)
     assert int(length) == 14

@@ -1,5 +1,4 @@
 import subprocess
-import sys
 from datetime import date
 from itertools import permutations
 
@@ -15,6 +14,7 @@ from racecrawl.catalog.suggestions import dismiss, suggest_for_typed, suggestion
 from racecrawl.items import Milestone, Notice, Page
 from racecrawl.store import tables
 from tests.store.rows import count
+from tests.support.processes import python
 
 NAME = "第九届全国大学生桥梁设计大赛"
 
@@ -175,7 +175,7 @@ with Database(sys.argv[1]) as database:
 
 def test_shards_do_not_double_a_contest(database, database_url):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    shards = [subprocess.Popen([sys.executable, "-c", SHARD, database_url, host], **pipes) for host in "abc"]
+    shards = [python("-c", SHARD, database_url, host, **pipes) for host in "abc"]
     for shard in shards:
         with shard.stdout:
             shard.stdout.readline()

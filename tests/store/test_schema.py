@@ -1,5 +1,4 @@
 import subprocess
-import sys
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -11,6 +10,7 @@ from racecrawl.items import InputError
 from racecrawl.store import migrations, tables
 from racecrawl.store.database import Database
 from tests.store.rows import count, notice
+from tests.support.processes import python
 
 # Waits for a line, so that all processes open the database at the same moment.
 FIRST_START = """
@@ -40,9 +40,8 @@ def test_migrations_give_the_declared_tables(database):
 
 
 def test_processes_may_start_together_on_a_new_database(database_url):
-    command = [sys.executable, "-c", FIRST_START, database_url]
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    processes = [subprocess.Popen(command, text=True, bufsize=1, **pipes) for _ in range(4)]
+    processes = [python("-c", FIRST_START, database_url, text=True, bufsize=1, **pipes) for _ in range(4)]
     for process in processes:
         process.stdout.readline()
     for process in processes:

@@ -10,7 +10,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).resolve().parents[2]
 _CAN_FORK = sys.platform == "linux" and not os.environ.get("RACECRAWL_TEST_FRESH")
 
 
@@ -24,11 +24,18 @@ def plain_environment():
 def python(*arguments, env=None, fresh=False, **options):
     """`python -m …` or `python -c …`, as a Popen. Unless it is `fresh`, racecrawl is imported already."""
     env = plain_environment() if env is None else env
-    is_forked = _CAN_FORK and not fresh and _read_at_start(env) == _read_at_start(_SERVER_ENVIRONMENT)
+    is_forked = _CAN_FORK and not fresh and _starts_like_the_server(env, options.get("cwd") or ".")
     return (_Forked if is_forked else subprocess.Popen)([sys.executable, *map(str, arguments)], env=env, **options)
 
 
 _SERVER_ENVIRONMENT = plain_environment()
+
+
+def _starts_like_the_server(env, cwd):
+    """A fork cannot take other options of Python's, nor racecrawl from another checkout."""
+    path = [Path(cwd, each).resolve() for each in ["", *env.get("PYTHONPATH", "").split(os.pathsep)]]
+    checkout = next((each for each in path if (each / "racecrawl").is_dir()), ROOT)
+    return checkout == ROOT and _read_at_start(env) == _read_at_start(_SERVER_ENVIRONMENT)
 
 
 def _read_at_start(env):
@@ -63,7 +70,7 @@ class _Forked(subprocess.Popen):
         socket.send_fds(_server(), [json.dumps(self._order, default=os.fspath).encode()], [*streams, writing])
         os.close(writing)
         self._close_pipe_fds(*pipes)
-        self._report = open(reading, "rb", buffering=0)  # noqa: SIM115
+        self._report = os.fdopen(reading, "rb", buffering=0)
         self.pid = self._next_number()
 
     def _next_number(self):

@@ -4,6 +4,7 @@ import contextlib
 import importlib
 import pkgutil
 import tempfile
+import warnings
 
 # Scrapy loads its components by name, and these libraries load parts of themselves when first used.
 _LIBRARIES = ["scrapy.commands", "scrapy.core", "scrapy.downloadermiddlewares", "scrapy.extensions"]
@@ -15,8 +16,10 @@ _NOTICE = """<title>关于举办第三届程序设计大赛的通知</title><h1>
 
 
 def warm_up():
-    for name in ("racecrawl", *_LIBRARIES):
-        _import_all(name)
+    _import_all("racecrawl")
+    with warnings.catch_warnings(action="ignore"):  # of deprecated modules that no command imports
+        for name in _LIBRARIES:
+            _import_all(name)
     for name in _MODULES:
         importlib.import_module(name)
     _read_and_store()
