@@ -39,15 +39,19 @@ def survey(
     rows_css: str | None = None,
     counts_from: int | None = None,
     sidebar_rows: bool = True,
+    tree: LexborHTMLParser | None = None,
 ) -> Survey:
     """`counts_from` is what the survey of the list's previous page gave.
 
     Without `sidebar_rows`, a page that is plainly an article has no rows, which saves much of the time.
+    `tree` is the page already parsed. It loses its scripts, styles, templates and drop-down lists.
     """
     stored = hanweb.read_datastores(html, url, encoding)
     if stored and _DATASTORE_REPLY.match(html):
         return stored
-    tree = parse(with_written_markup(html))
+    written = with_written_markup(html)
+    if tree is None or written != html:
+        tree = parse(written)
     base = base_url(tree, url)
     feeds = tree.css("link[rel=alternate][href]:is([type*=rss], [type*=atom])")
     tree.strip_tags(["script", "style", "template", "select"])

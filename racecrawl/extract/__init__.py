@@ -9,7 +9,7 @@ from racecrawl.extract.facts.details import read_details
 from racecrawl.extract.files import headline_of, signature_date
 from racecrawl.extract.flags import flags_of, wall_of
 from racecrawl.extract.lexicon import Lexicon, load_lexicon
-from racecrawl.extract.page import Article, read_page
+from racecrawl.extract.page import Article, ParsedPage, read_page
 from racecrawl.extract.page.media import sanitise
 from racecrawl.items import Attachment, Notice, Page, Picture, from_record
 
@@ -19,12 +19,12 @@ MAX_HTML = 1_000_000
 MAX_TITLE = 500
 
 
-def complete(notice: Notice, lexicon: Lexicon | None = None) -> Facts:
+def complete(notice: Notice, lexicon: Lexicon | None = None, parsed: ParsedPage | None = None) -> Facts:
     """Fill the notice's blanks from its page, or from its title and text. Returns the reasoning."""
     lexicon = lexicon or load_lexicon()
     notice.html = notice.html and sanitise(notice.html)
     page = notice.page
-    article = _fill_from_page(notice, page, lexicon) if page else None
+    article = _fill_from_page(notice, page, lexicon, parsed) if page else None
     facts = _read_facts(notice, lexicon)
     documents = [each.text for each in page.documents if each.text] if page and article else []
     if documents and not facts.deadline.winner:
@@ -48,11 +48,11 @@ def complete(notice: Notice, lexicon: Lexicon | None = None) -> Facts:
     return facts
 
 
-def read_afresh(given: dict[str, Any], page: Page | None, lexicon: Lexicon) -> Notice:
+def read_afresh(given: dict[str, Any], page: Page | None, lexicon: Lexicon, parsed: ParsedPage | None = None) -> Notice:
     """The notice that comes of the fields that its spider set, and of its page."""
     notice = from_record(Notice, given)
     notice.given, notice.page = given, page
-    complete(notice, lexicon)
+    complete(notice, lexicon, parsed)
     return notice
 
 
@@ -63,8 +63,8 @@ def _read_facts(notice: Notice, lexicon: Lexicon) -> Facts:
     return read_facts(notice.title, notice.text or "", notice.published, lexicon)
 
 
-def _fill_from_page(notice: Notice, page: Page, lexicon: Lexicon) -> Article | None:
-    article = _read_parts(page, lexicon) if page.html else None
+def _fill_from_page(notice: Notice, page: Page, lexicon: Lexicon, parsed: ParsedPage | None) -> Article | None:
+    article = _read_parts(page, lexicon, parsed) if page.html else None
     wall = page.obstacle or (article and wall_of(page, article, lexicon))
     if wall and article and read_facts(None, article.text, article.published, lexicon).deadline.winner:
         wall = None  # a short notice that tells entrants to log in
@@ -82,8 +82,8 @@ def _fill_from_page(notice: Notice, page: Page, lexicon: Lexicon) -> Article | N
     return None
 
 
-def _read_parts(page: Page, lexicon: Lexicon) -> Article:
-    article = read_page(page, lexicon)
+def _read_parts(page: Page, lexicon: Lexicon, parsed: ParsedPage | None) -> Article:
+    article = read_page(page, lexicon, parsed)
     for part in page.parts:
         more = read_page(replace(page, url=part.url, html=part.html, encoding=part.encoding), lexicon)
         if more.text not in article.text:  # some sites answer any page number with the last page

@@ -26,6 +26,7 @@ from racecrawl.extract.page.media import Media
 from racecrawl.extract.page.metadata import read_metadata
 from racecrawl.extract.page.outline import Block, Line, Outline, outline_of
 from racecrawl.extract.page.published import date_in_url, visible_date
+from racecrawl.extract.page.struck import struck_selector
 from racecrawl.items import Attachment, Page, Picture
 
 _DOWNLOAD_COUNT = re.compile(r"已下载\s*\d*\s*次|下载次数[:：]?\s*\d+")
@@ -46,13 +47,21 @@ class Article:
     outside: list[Line]  # the rest of the page, without its menus and links
 
 
-def read_page(page: Page, lexicon: Lexicon) -> Article:
-    tree = parse(page.html)
-    metadata = read_metadata(tree)
-    media = Media(page, tree)
-    chosen_title, chosen_date = (_select(tree, css) for css in (page.rules.title_css, page.rules.date_css))
-    _mark_containers(tree, page.rules.body_css)
-    outline = outline_of(tree)
+class ParsedPage:
+    """A page's tree, and what must be read from it while it still has its scripts and styles."""
+
+    def __init__(self, page: Page) -> None:
+        self.tree = tree = parse(page.html)
+        self.metadata, self.media, self.struck = read_metadata(tree), Media(page, tree), struck_selector(tree)
+        self.title, self.date = _select(tree, page.rules.title_css), _select(tree, page.rules.date_css)
+        _mark_containers(tree, page.rules.body_css)
+
+
+def read_page(page: Page, lexicon: Lexicon, parsed: ParsedPage | None = None) -> Article:
+    """Uses up `parsed`."""
+    parsed = parsed or ParsedPage(page)
+    metadata, media = parsed.metadata, parsed.media
+    outline = outline_of(parsed.tree, parsed.struck)
     finder = HeadlineFinder(outline, metadata, page.row_title, lexicon)
     mark_noise(outline, finder.sure_line, lexicon)
     teasers = [] if MARK in outline.html else find_teasers(outline)
@@ -74,10 +83,10 @@ def read_page(page: Page, lexicon: Lexicon) -> Article:
     markup = _markup(outline, body, headline_line, is_empty=sum(line.weight for line in lines) < 60)
     links = media.links(markup)
     return Article(
-        title=chosen_title or (headline.text if headline else None),
+        title=parsed.title or (headline.text if headline else None),
         text=_DOWNLOAD_COUNT.sub("", render_text(lines)),
         html=media.clean(markup),
-        published=find_full_date(chosen_date)
+        published=find_full_date(parsed.date)
         or (dated and dated[0])
         or metadata.published
         or page.row_date

@@ -19,16 +19,8 @@ _IMG = re.compile(r"<img [^>]*>")
 _ANCHOR = re.compile(r"<a ([^>]*)>(.*?)</a>", re.S)
 _ATTRIBUTE = re.compile(r'([\w:-]+)="([^"]*)"')
 _LAZY_SOURCES = (
-    "data-src",
-    "data-original",
-    "data-lazy-src",
-    "data-actualsrc",
-    "data-echo",
-    "data-url",
-    "zoomfile",
-    "file",
-    "src",
-)
+    "data-src", "data-original", "data-lazy-src", "data-actualsrc", "data-echo", "data-url", "zoomfile", "file", "src",
+)  # fmt: skip
 _FURNITURE = re.compile(
     r"(?<![a-z])(?:icons?|ico|spacer|blank|loading|pixel|avatar|emoji|emoticons?|smil(?:ey|ies)|btn|button|share|arrow|bullet|filetypeimages|sysimage)(?![a-z])"
 )

@@ -25,20 +25,7 @@ _LINK_START = r'<a [^>]*?href="(?!mailto:|tel:|#[^"][^>]*>[^<]{25})'
 _LINK_OPENS = re.compile(_LINK_START)
 _LINK = re.compile(rf"{_LINK_START}[^>]*>(.*?)(?:</a>|$)", re.S)
 _NAMES = re.compile(r' (?:class|id|role)="([^"]*)"')
-_NOT_CONTENT = [
-    "script",
-    "style",
-    "template",
-    "svg",
-    "select",
-    "textarea",
-    "button",
-    "noembed",
-    "noframes",
-    "xmp",
-    "title",
-    "iframe",
-]
+_NOT_CONTENT = "script style template svg select textarea button noembed noframes xmp title iframe"
 
 
 @dataclass(slots=True, eq=False)
@@ -78,10 +65,10 @@ class Outline:
         return self.html[line.start : line.end]
 
 
-def outline_of(tree: LexborHTMLParser) -> Outline:
+def outline_of(tree: LexborHTMLParser, struck: str | None = None) -> Outline:
     """Changes the tree."""
-    mark_struck(tree)
-    tree.strip_tags(_NOT_CONTENT)
+    mark_struck(tree, struck)
+    tree.strip_tags(_NOT_CONTENT.split())
     html = _COMMENT.sub("", (tree.body.html if tree.body else None) or "<body></body>")
     root = block = Block("", "", None, 0, 0)
     blocks, lines = [root], list[Line]()

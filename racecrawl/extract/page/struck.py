@@ -13,10 +13,10 @@ _GAP = re.compile(rf"{CLOSE}(\s*){OPEN}")
 _MAX_CLASSES = 20
 
 
-def mark_struck(tree: LexborHTMLParser) -> None:
+def mark_struck(tree: LexborHTMLParser, selector: str | None = None) -> None:
     """Marks each piece of text, since the element may span lines or lie inside another that is struck."""
     seen: set[int] = set()
-    for element in tree.css(", ".join([_STRUCK, *_struck_classes(tree)[:_MAX_CLASSES]])):
+    for element in tree.css(selector or struck_selector(tree)):
         if element.mem_id not in seen:
             for node in list(element.traverse(include_text=True)):
                 seen.add(node.mem_id)
@@ -25,10 +25,11 @@ def mark_struck(tree: LexborHTMLParser) -> None:
                     node.insert_after(CLOSE)
 
 
-def _struck_classes(tree: LexborHTMLParser) -> list[str]:
-    sheets = (sheet for style in tree.css("style") if "line-through" in (sheet := style.text()))
+def struck_selector(tree: LexborHTMLParser) -> str:
+    sheets = (sheet for style in tree.tags("style") if "line-through" in (sheet := style.text()))
     rules = (rule.partition("{") for sheet in sheets for rule in sheet.split("}") if "line-through" in rule)
-    return [each.strip() for selectors, _, _ in rules for each in selectors.split(",") if _CLASS.fullmatch(each)]
+    classes = [each.strip() for selectors, _, _ in rules for each in selectors.split(",") if _CLASS.fullmatch(each)]
+    return ", ".join([_STRUCK, *classes[:_MAX_CLASSES]])
 
 
 def as_text(marked: str) -> str:
