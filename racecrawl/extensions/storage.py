@@ -13,7 +13,7 @@ from racecrawl.crawl.arguments import read_arguments
 from racecrawl.crawl.component import Component
 from racecrawl.extensions.outcome import outcome_of
 from racecrawl.store.database import Database, StoreError
-from racecrawl.store.runs import begin_run, run_lock, update_run
+from racecrawl.store.runs import begin_locked_run, update_run
 from racecrawl.store.sql import key_of, utc_now
 from racecrawl.store.writer import Writer
 
@@ -30,8 +30,8 @@ class Storage(Component):
         arguments = read_arguments(crawler.spider)
         self.database = Database(crawler.settings["RACECRAWL_DATABASE_URL"])
         logger.info("Database: %s", self.database.name)
-        self.run = self.database.write(
-            begin_run,
+        self.run, self.lock = self.database.write(
+            begin_locked_run,
             key_of(arguments.command),
             spider=crawler.spider.name,
             shard=str(arguments.shard) if arguments.shard else None,
@@ -39,9 +39,6 @@ class Storage(Component):
             job=arguments.job,
             is_paused=crawler.settings.getbool("RACECRAWL_START_PAUSED"),
         )
-        self.lock = run_lock(self.database.engine, self.run.id)
-        with self.database.plain_errors("lock"):
-            self.lock.wait()
         self.writer = Writer(self.database, self._write_failed)
         self._stopping: asyncio.Task[None] | None = None
         # Later than spider_closed, whose handlers may still write.

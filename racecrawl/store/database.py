@@ -21,8 +21,8 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _UNKNOWN_DATABASE = 1049
-# MySQL's deadlock and duplicate key: another process got there first, and a second try will see its rows.
-_CONFLICTS = (1213, 1062)
+# MySQL's lock timeout, deadlock and duplicate key: another process got there first, and a second try sees its rows.
+_CONFLICTS = (1205, 1213, 1062)
 # PyMySQL calls these operational, but one value is at fault: it is over max_allowed_packet, or is not valid JSON.
 _BAD_VALUES = (1153, 1301, 3140, 4025)
 _ATTEMPTS = 8

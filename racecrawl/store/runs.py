@@ -65,6 +65,14 @@ def begin_run(
     return Run(run_id, round_id, is_resumed)
 
 
+def begin_locked_run(connection: Connection, /, command_key: str, **details: Any) -> tuple[Run, Lock]:
+    """The lock is held before the run is committed, or another crawl could take the run for dead."""
+    run = begin_run(connection, command_key, **details)
+    lock = run_lock(connection.engine, run.id)
+    lock.wait()
+    return run, lock
+
+
 def update_run(connection: Connection, run_id: int, values: dict[str, Any]) -> None:
     update_by_id(connection, runs, {run_id: values})
 
