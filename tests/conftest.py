@@ -1,7 +1,11 @@
+import gc
 import os
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+# No test trusts a public authority, and PyMySQL would load them all for every connection.
+os.environ["SSL_CERT_FILE"] = os.devnull
 
 pytest_plugins = ["tests.support.cli", "tests.support.sites", "tests.support.databases"]
 
@@ -13,6 +17,10 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--long", action="store_true", help="kill a crawl of 2,000 notices twenty times")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection walks every imported module
 
 
 @pytest.hookimpl(wrapper=True)

@@ -8,7 +8,6 @@ from racecrawl.exchange.contest_rows import RowReader
 from racecrawl.exchange.export import contest_records
 from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.store.browse import Filters
-from racecrawl.store.database import Database
 
 
 class Portal:
@@ -33,13 +32,13 @@ class Portal:
 
 
 @pytest.fixture
-def portal(database_url, tmp_path):
-    with Database(database_url) as database:
+def portal(new_database, database_url, tmp_path):
+    with new_database(database_url) as database:
         yield Portal(database, tmp_path)
 
 
 @pytest.fixture
-def local_portal(racecrawl):
+def local_portal(new_database, racecrawl):
     """The one that the `racecrawl` fixture uses."""
-    with Database(racecrawl.database_url) as database:
+    with new_database(racecrawl.database_url) as database:
         yield Portal(database, racecrawl.folder)

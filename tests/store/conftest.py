@@ -1,9 +1,7 @@
 import pytest
 
-from racecrawl.store.database import Database
-
 
 @pytest.fixture
-def database(database_url):
-    with Database(database_url) as opened:
+def database(new_database, database_url):
+    with new_database(database_url) as opened:
         yield opened

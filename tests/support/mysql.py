@@ -13,6 +13,8 @@ import pymysql
 
 HOST = "127.0.0.1"
 _START_SECONDS = 120
+# A new database is mostly waiting for the disk. MySQL ignores a loose option that only MariaDB knows.
+UNSYNCED = ("--loose-debug-no-sync", "--innodb-flush-method=nosync", "--innodb-file-per-table=0")
 
 
 def find_server():
@@ -26,8 +28,9 @@ def find_server():
 class MysqlServer:
     """Its default character set is latin1, and root has no password. Data and port outlast `stop` and `start`."""
 
-    def __init__(self, binary):
+    def __init__(self, binary, options=()):
         self._binary = binary
+        self._given = options
         self._process = None
         self.version = subprocess.check_output([binary, "--no-defaults", "--version"], text=True).strip()
         self._is_mariadb = "MariaDB" in self.version
@@ -89,7 +92,7 @@ class MysqlServer:
 
     def _options(self):
         # Servers that share a tmpdir delete each other's temporary tables as they start.
-        options = ["--no-defaults", f"--datadir={self._folder}/data", f"--tmpdir={self._folder}"]
+        options = ["--no-defaults", f"--datadir={self._folder}/data", f"--tmpdir={self._folder}", *self._given]
         return [*options, "--user=root"] if os.name == "posix" and os.geteuid() == 0 else options
 
     def _initialize(self):

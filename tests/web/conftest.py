@@ -10,15 +10,14 @@ from playwright.sync_api import sync_playwright
 
 from racecrawl.downloads.browser import system_browser
 from racecrawl.extract.lexicon import load_lexicon
-from racecrawl.store.database import Database
 from racecrawl.web import create_app
 from racecrawl.web.context import Site
 
 
 @pytest.fixture
-def database(racecrawl):
+def database(new_database, racecrawl):
     """The SQLite file that `racecrawl` uses. A module that wants both databases overrides this with `database_url`."""
-    with Database(racecrawl.database_url) as database:
+    with new_database(racecrawl.database_url) as database:
         yield database
 
 

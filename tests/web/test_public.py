@@ -24,8 +24,8 @@ ATOM = "{http://www.w3.org/2005/Atom}"
 
 
 @pytest.fixture
-def database(database_url):
-    with Database(database_url) as database:
+def database(new_database, database_url):
+    with new_database(database_url) as database:
         yield database
 
 

@@ -11,7 +11,6 @@ from racecrawl.catalog.suggestions import REASONS
 from racecrawl.extract.flags import EXPLANATIONS
 from racecrawl.extract.pictures import read_image
 from racecrawl.items import Picture
-from racecrawl.store.database import Database
 from racecrawl.store.images import load_image, save_images
 from racecrawl.web.desk import labels, uploads
 from racecrawl.web.languages import chinese
@@ -20,8 +19,8 @@ from tests.web.desk_forms import contest, crawl, in_days, opened, png, texts, un
 
 
 @pytest.fixture
-def database(database_url):
-    with Database(database_url) as database:
+def database(new_database, database_url):
+    with new_database(database_url) as database:
         yield database
 
 

@@ -17,7 +17,6 @@ from racecrawl.scope.seeds import Seed
 from racecrawl.store import tables
 from racecrawl.store.actions import recent_actions
 from racecrawl.store.contests import contest_rows
-from racecrawl.store.database import Database
 from racecrawl.store.images import save_images
 from racecrawl.store.runs import begin_run
 from tests.support.pages import picture
@@ -43,8 +42,8 @@ QUERIES = [
 
 
 @pytest.fixture
-def database(database_url, site):
-    with Database(database_url) as database:
+def database(new_database, database_url, site):
+    with new_database(database_url) as database:
         for (name, title), image in zip(TITLES.items(), IMAGES, strict=True):
             url = f"https://example.edu/{name}/{SECRET * (SECRET in title)}"
             database.write(save_images, [(f"{url}.png", image)])

@@ -10,7 +10,6 @@ from racecrawl.operations.sources import source_records
 from racecrawl.scope.seeds import Seed
 from racecrawl.store import tables
 from racecrawl.store.actions import recent_actions
-from racecrawl.store.database import Database
 from racecrawl.store.health import Check, Reading, record_checks
 from racecrawl.store.sources import save_sources
 from racecrawl.store.sql import key_of, utc_now
@@ -22,8 +21,8 @@ URL = "http://127.0.0.1:9/list.htm"
 
 
 @pytest.fixture
-def database(database_url):
-    with Database(database_url) as database:
+def database(new_database, database_url):
+    with new_database(database_url) as database:
         yield database
 
 
