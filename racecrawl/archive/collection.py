@@ -18,6 +18,7 @@ from racecrawl.archive.mirror_writer import LEDGER
 from racecrawl.archive.names import aliases
 from racecrawl.archive.warc_reader import Report
 from racecrawl.items import InputError, Notice
+from racecrawl.scope.seeds import Seed, parse_line
 from racecrawl.scope.text_files import decode
 from racecrawl.scope.urls import split
 from racecrawl.store.scratch import Capture, Index
@@ -65,6 +66,16 @@ class Archive:
         if self.counts["captures"] == before:
             advice = " If it holds the pages of one site, give its address with --url." if path.is_dir() else ""
             raise InputError(f"{path} holds no mirror, WARC record or news/*.txt that can be read.{advice}")
+
+    def add_all(self, paths: Iterable[Path], base: str | None, fail: Report) -> None:
+        """All in one, since a revisit record or a picture may lie in another file than its page."""
+        for path in paths:
+            try:
+                self.add(path, base)
+            except InputError as error:
+                fail(str(error))
+            except OSError as error:
+                fail(f"Cannot read {error.filename or path}: {error.strerror}.")
 
     def _save(self, captures: Iterable[Capture]) -> None:
         for capture in captures:
@@ -191,3 +202,10 @@ def _with_charset(page: bytes) -> tuple[bytes, str]:
         except InputError:
             pass
     return page, "text/html"
+
+
+def base_url(text: str) -> str:
+    seed = parse_line(text)
+    if not isinstance(seed, Seed) or "?" in seed.url:
+        raise InputError("--url takes the address of the folder, such as https://example.edu/news/")
+    return f"{seed.url.removesuffix('/')}/"

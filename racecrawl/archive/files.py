@@ -3,10 +3,12 @@
 import hashlib
 import json
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from racecrawl.archive.bodies import MAX_BODY, Damaged
 from racecrawl.scope.urls import identity
@@ -30,13 +32,23 @@ def write_if_changed(folder: Path, name: str, data: bytes) -> bool:
     if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
         return False
     path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as file:
+        file.write(data)
+    return True
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """The file is replaced only once the new one is whole."""
     draft = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
-        draft.write_bytes(data)
+        with draft.open("xb") as file:
+            with suppress(FileNotFoundError):
+                shutil.copymode(path, draft)
+            yield file
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-    return True
 
 
 class Ledger:

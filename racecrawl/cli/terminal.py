@@ -1,8 +1,9 @@
 """Crawled text on a terminal, where it must not act as markup or as an escape sequence."""
 
+import json
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 
 from rich import box
@@ -35,3 +36,11 @@ def plain_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Tab
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     Console(width=None if sys.stdout.isatty() else 400).print(plain_table(headers, rows))
+
+
+def print_records(names: Sequence[str], records: Iterable[Mapping[str, object]]) -> None:
+    print_table([name.title() for name in names], ([each[name] for name in names] for each in records))
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, ensure_ascii=False, indent=2))

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any
 from uuid import uuid4
 
+from scrapy import Spider
 from sqlalchemy import Row
 
 from racecrawl.cluster.nodes import Node, NodeError
+from racecrawl.crawl.arguments import read_arguments
 from racecrawl.items import InputError
 from racecrawl.scope.shards import Shard
 from racecrawl.scope.urls import host_of
@@ -24,6 +26,8 @@ _PATIENCE_SECONDS = 5
 _START_SECONDS = 30
 _LOG_LINES = 8
 _SOURCES_FAILED = "Every source failed"
+# The dispatcher sets these, or Scrapyd would take them for its own.
+_RESERVED = ("shard", "leftovers", "project", "spider", "jobid", "setting", "_job")
 
 
 @dataclass
@@ -202,3 +206,10 @@ def _states_of(node: Node) -> dict[str, str] | None:
         return node.states()
     except NodeError:
         return None
+
+
+def check_arguments(arguments: dict[str, str]) -> None:
+    """So that a mistake shows here, and not on every node."""
+    if reserved := next((name for name in _RESERVED if name in arguments), None):
+        raise InputError(f"-a {reserved} cannot be given to dispatch. See: racecrawl dispatch --help")
+    read_arguments(Spider(**{**arguments, "name": "any"}))

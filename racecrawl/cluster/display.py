@@ -43,3 +43,14 @@ class Display:
 
 def _name(job: Job) -> str:
     return f"{job.shard} (leftovers)" if job.only_leftovers else str(job.shard)
+
+
+def totals(jobs: list[Job]) -> str:
+    def total(name: str) -> int:
+        return sum(job.progress.get(name, 0) for job in jobs)
+
+    broken = sum(job.summary.get("broken_count", 0) for job in jobs if job.state != "lost")
+    return (
+        f"{total('fetched')} fetched · notices: {total('new')} new, {total('changed')} changed"
+        f" · new contests: {total('contests')} · failed sources: {broken}"
+    )

@@ -1,38 +1,31 @@
 import argparse
-import json
 from typing import Any
 
-from racecrawl.cli import PlainCommand, run_number
-from racecrawl.cli.terminal import local_time, print_table, printable
+from racecrawl.cli import (
+    PlainCommand,
+    run_number,
+    switch,
+)
+from racecrawl.cli.terminal import local_time, print_json, print_records, print_table, printable
 
 _LISTED = 20
 
 
 class Command(PlainCommand):
-    def short_desc(self) -> str:
-        return "Show what a run did: by default the latest"
-
-    def syntax(self) -> str:
-        return "[options] [RUN]"
-
-    def add_options(self, parser: argparse.ArgumentParser) -> None:
-        super().add_options(parser)
-        parser.add_argument("--list", action="store_true", help=f"the last {_LISTED} runs, a line each")
-        parser.add_argument("--json", action="store_true", help="print JSON")
+    summary = "Show what a run did: by default the latest"
+    usage = "[options] [RUN]"
+    options = (
+        switch("--list", help=f"the last {_LISTED} runs, a line each"),
+        switch("--json", help="print JSON"),
+    )
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from racecrawl.operations.runs import report_of, run_records
 
-        with self.database() as database:
-            found: Any = (
-                database.read(run_records, _LISTED) if opts.list else database.read(report_of, run_number(args))
-            )
-        if opts.json:
-            print(json.dumps(found, ensure_ascii=False, indent=2))
-        elif opts.list:
-            _print_list(found)
+        if opts.list:
+            (print_json if opts.json else _print_list)(self.store.read(run_records, _LISTED))
         else:
-            _print_report(found)
+            (print_json if opts.json else _print_report)(self.store.read(report_of, run_number(args)))
 
 
 def _print_list(runs: list[dict[str, Any]]) -> None:
@@ -64,12 +57,11 @@ def _print_report(run: dict[str, Any]) -> None:
     if run["left_hosts"]:
         print(f"Left to another crawl: {printable(', '.join(run['left_hosts']))}")
     print(f"\nSeeds: {run['seed_count']}, of which {run['broken_count']} failed")
-    names = ["source", "status", "pages", "new", "changed", "unchanged", "reason"]
     seeds = sorted(run["seeds"], key=lambda seed: not seed["reason"])
-    print_table([name.title() for name in names], ([seed[name] for name in names] for seed in seeds))
+    print_records(["source", "status", "pages", "new", "changed", "unchanged", "reason"], seeds)
     print(f"\nHosts: {len(run['hosts'])}")
-    rows = ([host, each["requests"], each["errors"], each["bytes"]] for host, each in run["hosts"].items())
-    print_table(["Host", "Requests", "Errors", "Bytes"], rows)
+    hosts = (each | {"host": host} for host, each in run["hosts"].items())
+    print_records(["host", "requests", "errors", "bytes"], hosts)
 
 
 def _counts(counts: dict[str, int]) -> str:

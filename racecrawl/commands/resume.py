@@ -3,6 +3,4 @@ from racecrawl.commands import pause
 
 class Command(pause.Command):
     pauses = False
-
-    def short_desc(self) -> str:
-        return "Let the paused crawls go on, or one of them"
+    summary = "Let the paused crawls go on, or one of them"

@@ -9,11 +9,20 @@ from typing import TYPE_CHECKING, Any
 from scrapy.exceptions import UsageError
 from scrapy.spiderloader import get_spider_loader
 
-from racecrawl.cli import PlainCommand, complain
+from racecrawl.cli import (
+    NO_SOURCES,
+    PlainCommand,
+    choice,
+    complain,
+    option,
+    switch,
+)
+from racecrawl.cli.terminal import print_json, print_table, printable
 from racecrawl.items import InputError
+from racecrawl.scope.rules import merge_rules, rule_text
+from racecrawl.scope.seeds import Seed, described, read_seed_file
 
 if TYPE_CHECKING:
-    from racecrawl.scope.seeds import Seed
     from racecrawl.spiders.base import NoticeSpider
 
 _HELP = """\
@@ -58,28 +67,21 @@ def _flag(name: str) -> str:
 
 
 class Command(PlainCommand):
-    def short_desc(self) -> str:
-        return "Add, change, import and export the sources to crawl"
-
-    def long_desc(self) -> str:
-        return ""
-
-    def syntax(self) -> str:
-        return f"ACTION [options]\n\n{_HELP}"
-
-    def add_options(self, parser: argparse.ArgumentParser) -> None:
-        super().add_options(parser)
-        parser.add_argument("--spider", help="whose sources (default: race)")
-        parser.add_argument("--preview", action="store_true", default=None, help="show what it yields; save nothing")
-        parser.add_argument("--json", action="store_true", default=None, help="print JSON")
-        parser.add_argument("--format", type=str.lower, choices=["seeds", "csv"], help="default: by the file's name")
-        parser.add_argument("--url", help="the source's new address")
-        for name, (metavar, meaning) in _VALUES.items():
-            parser.add_argument(_flag(name), metavar=metavar, help=meaning)
-        for name, meaning in _PATTERNS.items():
-            parser.add_argument(_flag(name), action="append", metavar="REGEX", help=f"{meaning} (may be repeated)")
-        for name, meaning in _SWITCHES.items():
-            parser.add_argument(_flag(name), action=argparse.BooleanOptionalAction, help=meaning)
+    summary = "Add, change, import and export the sources to crawl"
+    usage = f"ACTION [options]\n\n{_HELP}"
+    options = (
+        option("--spider", help="whose sources (default: race)"),
+        switch("--preview", default=None, help="show what it yields; save nothing"),
+        switch("--json", default=None, help="print JSON"),
+        choice("--format", choices=["seeds", "csv"], help="default: by the file's name"),
+        option("--url", help="the source's new address"),
+        *(option(_flag(name), metavar=metavar, help=meaning) for name, (metavar, meaning) in _VALUES.items()),
+        *(
+            option(_flag(name), action="append", metavar="REGEX", help=f"{meaning} (may be repeated)")
+            for name, meaning in _PATTERNS.items()
+        ),
+        *(option(_flag(name), action=argparse.BooleanOptionalAction, help=text) for name, text in _SWITCHES.items()),
+    )
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from racecrawl.operations.sources import DEFAULT_SPIDER
@@ -95,7 +97,10 @@ class Command(PlainCommand):
         if not least <= len(args) <= (1 if opts.preview else most):
             raise UsageError(f"too {'few' if len(args) < least else 'many'} arguments for sources {action}")
         self.opts, self.spider = opts, opts.spider or DEFAULT_SPIDER
-        getattr(self, f"_{action}")(*args)
+        if action in ("pause", "resume", "remove"):
+            self._steer(action, args)
+        else:
+            getattr(self, f"_{action}")(*args)
 
     def _spider_class(self, name: str) -> type["NoticeSpider"]:
         from racecrawl.spiders.base import NoticeSpider
@@ -111,145 +116,83 @@ class Command(PlainCommand):
             raise InputError(f"No spider named {name!r} crawls saved sources. These do: {', '.join(able)}")
         return able[name]
 
-    def _described(self, url: str) -> "Seed":
-        from racecrawl.scope.seeds import described
-
+    def _described(self, url: str) -> Seed:
         values = {name: getattr(self.opts, name) for name in _DETAILS}
         return described(url, values | {name: "\n".join(values[name]) for name in _PATTERNS if values[name]})
 
-    def _each(self, texts: tuple[str, ...], work: Any) -> None:
-        """One mistake does not stop the rest."""
-        from racecrawl.cli.terminal import printable
-
-        with self.database() as database:
-            for text in texts:
-                try:
-                    print(printable(database.write(work, text)))
-                except InputError as error:
-                    complain(error)
-                    self.exitcode = 1
-
     def _add(self, *texts: str) -> None:
-        from racecrawl.operations.sources import add_source, read_entry, read_url, source_record
-        from racecrawl.scope.prefixes import Directive
-        from racecrawl.store.sources import remember_directives
+        from racecrawl.operations.sources import add_entry, read_url
 
         self._spider_class(self.spider)
         details = self._described("")
         if self.opts.preview:
             self._preview(replace(details, url=read_url(texts[0])), self.spider)
             return
-
-        def add(connection: Any, text: str) -> str:
-            if isinstance(entry := read_entry(text), Directive):
-                remember_directives(connection, [(self.spider, entry.text)])
-                return json.dumps({"directive": entry.text}) if self.opts.json else f"Added {entry.text}"
-            row, outcome = add_source(connection, replace(details, url=entry.url), self.spider)
-            if self.opts.json:
-                return json.dumps(source_record(row), ensure_ascii=False)
-            verb = {"added": "Added", "changed": "Changed", "unchanged": "Already saved as"}[outcome]
-            return f"{verb} source {row.id}: {row.url}"
-
-        self._each(texts, add)
+        for text in texts:
+            with self.reporting():
+                record, line = self.store.write(add_entry, text, details, self.spider)
+                print(printable(json.dumps(record, ensure_ascii=False) if self.opts.json else line))
 
     def _edit(self, text: str) -> None:
         from racecrawl.operations.sources import edit_source, find_source, read_url, source_record
-        from racecrawl.scope.rules import merge_rules
-        from racecrawl.scope.seeds import Seed
 
         changes = self._described("" if self.opts.url is None else read_url(self.opts.url))
-        if changes == Seed("") and not self.opts.preview:
+        if self.opts.preview:
+            row = self.store.read(find_source, text, self.opts.spider)
+            self._preview(Seed(changes.url or row.url, rules=merge_rules(row.rules, changes.rules)), row.spider)
+        elif changes == Seed(""):
             raise UsageError("say what to change, such as --name or --delay", print_help=False)
-        with self.database() as database:
-            if not self.opts.preview:
-                self._show([source_record(database.write(edit_source, text, changes, self.opts.spider))], is_one=True)
-                return
-            row = database.read(find_source, text, self.opts.spider)
-        self._preview(Seed(changes.url or row.url, rules=merge_rules(row.rules, changes.rules)), row.spider)
+        else:
+            record = source_record(self.store.write(edit_source, text, changes, self.opts.spider))
+            (print_json if self.opts.json else _print_sources)(record)
 
-    def _preview(self, seed: "Seed", spider: str) -> None:
-        from racecrawl.cli.terminal import printable
+    def _preview(self, seed: Seed, spider: str) -> None:
         from racecrawl.dryruns.preview import preview, print_preview
         from racecrawl.store.sources import saved_directives
 
-        with self.database() as database:
-            lines = database.read(saved_directives, spider)
-        report = preview(self.settings, self._spider_class(spider), seed, lines)
-        if self.opts.json:
-            print(json.dumps(report, ensure_ascii=False, indent=2))
-        else:
-            print_preview(report)
+        report = preview(self.settings, self._spider_class(spider), seed, self.store.read(saved_directives, spider))
+        (print_json if self.opts.json else print_preview)(report)
         if report["reason"]:
-            complain(printable(f"{seed.url}: {report['reason']}"))
+            complain(f"{seed.url}: {report['reason']}")
         if report["notices"]:
             print("Nothing was saved. To save it, leave out --preview.", file=sys.stderr)
         else:
             self.exitcode = 1
 
     def _list(self) -> None:
-        from racecrawl.cli.terminal import printable
         from racecrawl.operations.sources import source_records
         from racecrawl.store.sources import saved_directives
 
-        with self.database() as database:
-            self._show(database.read(source_records, self.opts.spider))
-            if not self.opts.json and (lines := database.read(saved_directives, self.spider)):
-                print(printable("\n".join(["Scope:", *lines])))
-
-    def _show(self, records: list[dict[str, Any]], *, is_one: bool = False) -> None:
-        from racecrawl.cli.terminal import print_table
-        from racecrawl.scope.rules import rule_text
-
-        def describe(rules: dict[str, Any]) -> str:
-            return "\n".join(f"{name}: {line}" for name in rules for line in rule_text(rules[name]).split("\n"))
-
+        records = self.store.read(source_records, self.opts.spider)
         if self.opts.json:
-            print(json.dumps(records[0] if is_one else records, ensure_ascii=False, indent=2))
-        elif records:
-            rows = (
-                [
-                    each["id"],
-                    each["spider"],
-                    each["source"],
-                    each["name"],
-                    rule_text(each["paused"]),
-                    describe(each["rules"]),
-                ]
-                for each in records
-            )
-            print_table(["No.", "Spider", "Source", "Name", "Paused", "Rules"], rows)
+            print_json(records)
+            return
+        if records:
+            _print_sources(*records)
         else:
-            complain("There are no sources yet. Add one: racecrawl sources add URL")
+            complain(NO_SOURCES)
+        if lines := self.store.read(saved_directives, self.spider):
+            print(printable("\n".join(["Scope:", *lines])))
 
-    def _pause(self, *texts: str) -> None:
-        from racecrawl.operations.sources import set_paused
+    def _steer(self, action: str, texts: list[str]) -> None:
+        from racecrawl.operations.sources import remove_source, set_paused
 
-        self._each(texts, lambda connection, text: f"Paused {set_paused(connection, text, True, self.opts.spider).url}")
-
-    def _resume(self, *texts: str) -> None:
-        from racecrawl.operations.sources import set_paused
-
-        self._each(
-            texts, lambda connection, text: f"Resumed {set_paused(connection, text, False, self.opts.spider).url}"
-        )
-
-    def _remove(self, *texts: str) -> None:
-        from racecrawl.operations.sources import remove_source
-
-        self._each(texts, lambda connection, text: f"Removed {remove_source(connection, text, self.opts.spider)}")
+        for text in texts:
+            with self.reporting():
+                if action == "remove":
+                    url = self.store.write(remove_source, text, self.opts.spider)
+                else:
+                    url = self.store.write(set_paused, text, action == "pause", self.opts.spider).url
+                print(printable(f"{action.title()}d {url}"))
 
     def _import(self, *names: str) -> None:
         from racecrawl.exchange.source_files import import_sources
-        from racecrawl.scope.seeds import read_seed_file
 
         self._spider_class(self.spider)
         # All are read first, so that a file that cannot be read leaves the database as it was.
         entries = [entry for name in names for entry in read_seed_file(Path(name).expanduser(), complain)]
-        with self.database() as database:
-            counts, bad = import_sources(database, entries, self.spider)
-        for line in bad:
-            complain(line)
-            self.exitcode = 1
+        counts, bad = import_sources(self.store, entries, self.spider)
+        self.fail(*bad)
         summary = f"Sources: {counts['added']} added, {counts['changed']} changed, {counts['unchanged']} already saved."
         extras = {"Lines with + or -": counts["directives"], "Rows left out": len(bad)}
         print(summary, *(f"{label}: {count}." for label, count in extras.items() if count))
@@ -261,7 +204,13 @@ class Command(PlainCommand):
         if suffix in (".xlsx", ".xls", ".tsv"):
             raise InputError(f"Sources are not exported as {suffix}. Name a .csv file, which Excel opens.")
         is_csv = self.opts.format == "csv" if self.opts.format else suffix == ".csv"
-        text = io.StringIO(newline="")
-        with self.database() as database:
-            database.read(export_csv if is_csv else export_seed_file, text, self.spider)
+        self.store.read(export_csv if is_csv else export_seed_file, text := io.StringIO(newline=""), self.spider)
         (sys.stdout.buffer.write if name == "-" else Path(name).expanduser().write_bytes)(text.getvalue().encode())
+
+
+def _print_sources(*records: dict[str, Any]) -> None:
+    def row(each: dict[str, Any]) -> list[object]:
+        rules = [f"{name}: {line}" for name, value in each["rules"].items() for line in rule_text(value).split("\n")]
+        return [each["id"], each["spider"], each["source"], each["name"], rule_text(each["paused"]), "\n".join(rules)]
+
+    print_table(["No.", "Spider", "Source", "Name", "Paused", "Rules"], map(row, records))

@@ -1,41 +1,38 @@
 import argparse
-import json
 from collections import Counter
 
-from scrapy.exceptions import UsageError
-
-from racecrawl.cli import PlainCommand, complain
+from racecrawl.cli import (
+    NO_SOURCES,
+    PlainCommand,
+    complain,
+    option,
+    refuse_arguments,
+    switch,
+)
+from racecrawl.cli.terminal import local_time, print_json, print_table
 
 
 class Command(PlainCommand):
-    def short_desc(self) -> str:
-        return "Show which sources work, and why the others do not"
-
-    def syntax(self) -> str:
-        return "[options]"
-
-    def add_options(self, parser: argparse.ArgumentParser) -> None:
-        super().add_options(parser)
-        parser.add_argument("--json", action="store_true", help="print a JSON list")
-        parser.add_argument("--broken", action="store_true", help="only broken sources; exit with 1 if there are any")
-        parser.add_argument("--spider", help="only this spider's sources")
+    summary = "Show which sources work, and why the others do not"
+    options = (
+        switch("--json", help="print a JSON list"),
+        switch("--broken", help="only broken sources; exit with 1 if there are any"),
+        option("--spider", help="only this spider's sources"),
+    )
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from racecrawl.cli.terminal import local_time, print_table
         from racecrawl.operations.status import status_records
 
-        if args:
-            raise UsageError(f"unknown argument: {args[0]}")
-        with self.database() as database:
-            records = database.read(status_records, opts.spider)
+        refuse_arguments(args)
+        records = self.store.read(status_records, opts.spider)
         if not records:
-            complain("There are no sources yet. Add one: racecrawl sources add URL")
+            complain(NO_SOURCES)
         states = Counter(each["state"] for each in records)
         if opts.broken:
             records = [each for each in records if each["broken"]]
             self.exitcode = int(bool(records) or not states)  # none at all: cron may be in the wrong folder
         if opts.json:
-            print(json.dumps(records, ensure_ascii=False, indent=2))
+            print_json(records)
         elif records:
             rows = (
                 [

@@ -10,8 +10,9 @@ from scrapy.settings import Settings
 
 from racecrawl.cli.terminal import print_table, printable
 from racecrawl.crawl.failures import explain
+from racecrawl.crawl.running import run_crawl
 from racecrawl.extensions.outcome import outcome_of
-from racecrawl.items import InputError, Notice, to_record
+from racecrawl.items import Notice, to_record
 from racecrawl.scope.seeds import Seed, parse_line
 from racecrawl.spiders.base import NoticeSpider
 
@@ -57,11 +58,7 @@ def preview(settings: Settings, spider_class: type[NoticeSpider], seed: Seed, li
     process = AsyncCrawlerProcess(_quiet(settings))
     crawler = process.create_crawler(FirstPages)
     crawler.signals.connect(keep, signals.item_scraped)
-    task = process.crawl(crawler, **report["rules"])
-    process.start()
-    if not task.done() or task.cancelled():
-        raise InputError("The preview was interrupted.")
-    task.result()
+    run_crawl(process, crawler, report["rules"], "The preview was interrupted.")
     order = {row["url"]: place for place, row in enumerate(report["rows"])}
     report["notices"].sort(key=lambda notice: order.get(notice["url"], len(order)))
     if trouble := outcome_of(crawler).broken.get(seed.url):

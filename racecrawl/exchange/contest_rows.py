@@ -22,7 +22,7 @@ from racecrawl.scope.headings import SOURCE_COLUMNS
 from racecrawl.scope.seeds import quoted
 from racecrawl.scope.text_files import read_file
 from racecrawl.scope.urls import identity, is_http
-from racecrawl.sheets import MAX_BYTES, Cell, Columns, Sheet, SheetRow, read_sheets
+from racecrawl.sheets import MAX_BYTES, SUFFIXES, Cell, Columns, Sheet, SheetRow, read_sheets
 from racecrawl.store.sql import key_of
 
 _DATES = ("published", "deadline")
@@ -219,3 +219,9 @@ def _from_html(html: str, values: dict[str, Any], lexicon: Lexicon) -> dict[str,
         "images": [each.url for each in article.pictures],
         "attachments": values["attachments"] or [each for each in article.attachments if is_http(each.url)],
     }
+
+
+def holds_contests(path: Path) -> bool:
+    """Excel saves "Unicode text" as .txt, so a text file is a sheet if it has a header."""
+    suffix = path.suffix.lower()
+    return not path.is_dir() and (suffix in SUFFIXES or (suffix == ".txt" and has_header(path)))

@@ -1,15 +1,19 @@
 """Contests and notices as the records that `export` writes."""
 
+import json
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from sqlalchemy import Connection
 
+from racecrawl.archive.files import replacing
 from racecrawl.archive.texts import write_picture, write_text
 from racecrawl.catalog.contests import iter_contests
 from racecrawl.exchange.calendar import ics_parts
-from racecrawl.items import Contest, from_record, to_record
+from racecrawl.items import Contest, InputError, from_record, to_record
 from racecrawl.store.browse import Filters, find_contests, notice_conditions
 from racecrawl.store.images import load_image
 from racecrawl.store.notices import iter_rows, to_notice
@@ -40,6 +44,25 @@ def calendar_parts(records: Iterable[dict[str, Any]], name: str, site_url: str |
         return contest_link(contest, site_url if contest.status == "published" else None)
 
     return ics_parts((from_record(Contest, record) for record in records), name=name, link=link, lang=lang)
+
+
+def json_parts(records: Iterable[dict[str, Any]], *, as_lines: bool) -> Iterator[str]:
+    """A record at a time, so that memory stays flat."""
+    texts = (json.dumps(record, ensure_ascii=False) for record in records)
+    if as_lines:
+        return (f"{text}\n" for text in texts)
+    return chain("[", (f"{',' if number else ''}\n{text}" for number, text in enumerate(texts)), ["\n]\n"])
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[BinaryIO]:
+    """A failure leaves the old file. What is no file, such as a pipe, is written as it is."""
+    try:
+        with path.open("wb") if path.exists() and not path.is_file() else replacing(path.resolve()) as file:
+            yield file
+    except OSError as error:
+        hint = " Is it open in a spreadsheet?" if isinstance(error, PermissionError) else ""
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.{hint}") from None
 
 
 def write_files(connection: Connection, records: Iterable[dict[str, Any]], folder: Path) -> int:

@@ -56,6 +56,16 @@ def add_source(connection: Connection, seed: Seed, spider: str = DEFAULT_SPIDER)
     return sources.saved_sources(connection, spider, [seed.url])[seed.url], outcome
 
 
+def add_entry(connection: Connection, text: str, details: Seed, spider: str) -> tuple[dict[str, Any], str]:
+    """A source, or a + or - line. Returns its record, and a sentence that says what was done."""
+    if isinstance(entry := read_entry(text), Directive):
+        sources.remember_directives(connection, [(spider, entry.text)])
+        return {"directive": entry.text}, f"Added {entry.text}"
+    row, outcome = add_source(connection, replace(details, url=entry.url), spider)
+    verb = {"added": "Added", "changed": "Changed", "unchanged": "Already saved as"}[outcome]
+    return source_record(row), f"{verb} source {row.id}: {row.url}"
+
+
 def edit_source(connection: Connection, text: str, changes: Seed, spider: str | None = None) -> Row[Any]:
     """`changes.url` is its new address, or empty."""
     source = find_source(connection, text, spider)

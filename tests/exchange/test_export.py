@@ -10,8 +10,8 @@ from icalendar import Calendar
 from openpyxl import load_workbook
 
 from racecrawl.catalog.editing import review
-from racecrawl.commands.export import Export
 from racecrawl.exchange.calendar import to_ics
+from racecrawl.exchange.export import writing
 from racecrawl.items import Attachment, Contest, InputError, LevelDeadline, Notice, Picture
 from racecrawl.sheets import excel
 
@@ -98,8 +98,8 @@ def test_no_workbook_on_a_terminal(racecrawl):
 
 def test_a_failed_export_leaves_the_old_file(tmp_path):
     (path := tmp_path / "a.csv").write_text("old")
-    with pytest.raises(InputError, match="gone"), Export(None, None, False, path, "zh", None, None).printing():
-        print("new")
+    with pytest.raises(InputError, match="gone"), writing(path) as file:
+        file.write(b"new")
         raise InputError("the database is gone")
     assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import UTC, date, datetime, time, timedelta
 from itertools import islice
 from typing import Any
 
@@ -10,14 +10,18 @@ from sqlalchemy import Connection
 
 from racecrawl.catalog.compose import compose
 from racecrawl.catalog.contests import iter_contests, load_contests
+from racecrawl.exchange.cell_dates import read_option
 from racecrawl.exchange.export import contest_link
-from racecrawl.items import Contest, to_record
+from racecrawl.items import Contest, InputError, to_record
 from racecrawl.operations.status import status_records
 from racecrawl.store.browse import Filters, find_contests
 from racecrawl.store.contests import contest_rows
 from racecrawl.store.exchange import added_between, members_before, touched_between
+from racecrawl.store.sql import utc_now
 
 Entry = dict[str, Any]
+
+_MAX_DAYS = 36500
 
 
 @dataclass
@@ -29,6 +33,21 @@ class Digest:
     changed: list[Entry]  # the moved deadlines first
     closing: list[Entry]
     broken: list[Entry]
+
+
+def read_since(days: int | None, typed: str | None) -> datetime | None:
+    """In UTC. A date is the user's own, so it begins at local midnight."""
+    if days is not None:
+        if not 1 <= days <= _MAX_DAYS:
+            raise InputError(f"--days is a number from 1 to {_MAX_DAYS}.")
+        return utc_now() - timedelta(days=days)
+    if typed is None:
+        return None
+    day, clock = read_option("--since", typed)
+    moment = datetime.combine(day, time.fromisoformat(min(clock or "00:00", "23:59"))).astimezone(UTC)
+    if moment > datetime.now(UTC):
+        raise InputError("--since lies in the future.")
+    return moment.replace(tzinfo=None)
 
 
 def make_digest(connection: Connection, since: datetime, until: datetime, today: date, site_url: str | None) -> Digest:

@@ -1,0 +1,82 @@
+"""The site on a socket, served by Waitress."""
+
+import json
+import logging
+import os
+import socket
+from collections.abc import Callable, Mapping
+from typing import Any
+from urllib.parse import urlsplit
+
+from waitress import create_server
+
+from racecrawl.items import InputError
+from racecrawl.scope.urls import is_http, origin_of, resolve
+from racecrawl.store.database import Database
+from racecrawl.store.words import current_copy
+from racecrawl.web import create_app, desk
+from racecrawl.web.context import Site
+
+_THREADS = 8
+
+
+def serve(site: Site, listener: socket.socket, say: Callable[[str], None]) -> None:
+    """Until Ctrl+C."""
+    app = create_app(site)
+    site.database.read(current_copy)  # so that the first search does not wait for them
+    options = {"max_request_body_size": 2 * desk.MAX_REQUEST_BYTES, **(_behind_proxy(site.url) if site.url else {})}
+    server = create_server(app, sockets=[listener], threads=_THREADS, ident=None, **options)
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    link = desk.setup_link(app, site.url or address)
+    say(f"Serving on {address}")
+    if link:
+        say(f"Create the administrator, once, at {link}")
+    say(f"The review desk is at {site.url or address}/admin. Ctrl+C stops the server.")
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever one request waits
+    server.run()
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, TypeError) as error:
+        code = getattr(error, "errno", None) or 0
+        reason = os.strerror(code) if code > 0 else "No such host"
+        raise InputError(f"Cannot listen on {host}, port {port}: {reason}. Choose another --port or --host.") from None
+
+
+def public_url(text: str | None) -> str | None:
+    if not text:
+        return None
+    url = resolve(text.strip(), text.strip())
+    if not url or not is_http(url) or url != f"{origin_of(url)}/":
+        raise InputError("RACECRAWL_SITE_URL must be an address with no path, such as https://contests.example.edu.")
+    return url.rstrip("/")
+
+
+def _behind_proxy(url: str) -> dict[str, Any]:
+    """Waitress takes the visitor's address from one proxy on this machine."""
+    return {
+        "trusted_proxy": "127.0.0.1",
+        "trusted_proxy_count": 1,
+        "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto", "x-forwarded-host"},
+        "url_scheme": urlsplit(url).scheme,
+    }
+
+
+def environment(settings: Mapping[Any, Any], database: Database) -> dict[str, str]:
+    """Our settings as they are in force here, for the crawls that the desk starts."""
+    values = {name: value for name, value in settings.items() if str(name).startswith("RACECRAWL_")}
+    if database.url.drivername == "sqlite":
+        path = os.path.abspath(str(database.url.database))  # noqa: PTH100
+        values["RACECRAWL_DATABASE_URL"] = database.url.set(database=path).render_as_string()
+    return {name: _as_text(value) for name, value in values.items() if value is not None}
+
+
+def _as_text(value: object) -> str:
+    """As Scrapy's getlist, getdict and getbool read it back."""
+    if isinstance(value, list | tuple):
+        return ",".join(map(str, value))
+    return json.dumps(value) if isinstance(value, dict) else str(value)
