@@ -6,14 +6,13 @@ from contextlib import suppress
 
 from scrapy import signals
 from scrapy.crawler import Crawler
-from sqlalchemy import Connection
 
 from racecrawl.crawl.internals import wake
 from racecrawl.extensions.outcome import outcome_of
 from racecrawl.extensions.storage import StorageExtension
 from racecrawl.items import InputError
 from racecrawl.store.database import StoreError
-from racecrawl.store.runs import beat
+from racecrawl.store.runs import save_beats
 
 logger = logging.getLogger(__name__)
 
@@ -38,28 +37,37 @@ class Heartbeat(StorageExtension):
         if self._starts_paused and not crawler.settings.getbool("RACECRAWL_STORE"):
             raise InputError("A crawl with RACECRAWL_STORE=0 cannot start paused: `resume` needs the database.")
         super().__init__(crawler)
-        self._beating: asyncio.Task[None] | None = None
+        self._tasks: list[asyncio.Task[None]] = []
         crawler.signals.connect(self._start, signals.spider_opened)
         crawler.signals.connect(self._stop, signals.spider_closed)
 
     def _start(self) -> None:
         self._set_paused(self._starts_paused)
-        self._beating = asyncio.create_task(self._keep_beating())
+        self._tasks = [asyncio.create_task(self._keep_beating()), asyncio.create_task(self._keep_lock())]
 
     def _stop(self) -> None:
-        if self._beating:
-            self._beating.cancel()
-        self.storage.writer.send(self._beat, progress_of(self.crawler))
+        for task in self._tasks:
+            task.cancel()
+        self.storage.writer.send(save_beats, self._report())
+
+    def _report(self) -> tuple[int, dict[str, int]]:
+        return self.storage.run.id, progress_of(self.crawler)
 
     async def _keep_beating(self) -> None:
         with suppress(StoreError):  # it ends the crawl
             while True:
-                self._set_paused(await self.storage.writer.submit(self._beat, progress_of(self.crawler)))
+                self._set_paused(await self.storage.writer.submit(save_beats, self._report()))
                 await asyncio.sleep(1)
 
-    def _beat(self, connection: Connection, reports: list[dict[str, int]]) -> list[bool]:
-        self.storage.lock.keep_alive()
-        return [beat(connection, self.storage.run.id, progress) for progress in reports]
+    async def _keep_lock(self) -> None:
+        """Apart from the writer, which may wait for a row longer than the lock lasts."""
+        try:
+            with self.storage.database.plain_errors("write to"):
+                while True:
+                    await asyncio.to_thread(self.storage.lock.keep_alive)
+                    await asyncio.sleep(1)
+        except StoreError as error:  # another crawl may have taken over
+            self.storage.writer.fail(error)
 
     def _set_paused(self, paused: bool) -> None:
         engine = self.crawler.engine

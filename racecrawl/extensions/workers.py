@@ -1,4 +1,7 @@
-"""Reads pages in this process while that is light work, and in a pool of workers once it is not."""
+"""Reads pages in this process while that is light work, and in a pool of workers once it is not.
+
+The writer then gets a process too.
+"""
 
 import asyncio
 import os
@@ -13,6 +16,8 @@ from scrapy.crawler import Crawler
 from racecrawl.crawl.component import Component
 from racecrawl.crawl.workers import collect_less
 from racecrawl.crawl.workers.pool import Pool
+from racecrawl.crawl.workers.writing import WritingChild
+from racecrawl.extensions.storage import writer_of
 from racecrawl.items import InputError
 
 T = TypeVar("T")
@@ -48,6 +53,13 @@ class Workers(Component):
         self._watch = asyncio.create_task(self._end_overdue())
         sys.setswitchinterval(0.001)  # the writer and the pool's threads wait this long after each system call
         collect_less()
+        if self._takes_all and self._size:
+            self._take_all()
+
+    def _take_all(self) -> None:
+        self._takes_all = True
+        if writer := writer_of(self.crawler):
+            writer.helper = WritingChild()
 
     async def _end_overdue(self) -> None:
         while self._timeout:
@@ -69,7 +81,8 @@ class Workers(Component):
             self._window_began, self._busy = began, 0
         result = function(*arguments)
         self._busy += time.thread_time() - spent
-        self._takes_all |= self._busy > _BUSY and self._size > 1
+        if self._busy > _BUSY and self._size > 1:
+            self._take_all()
         return result
 
 

@@ -87,6 +87,11 @@ class Lexicon:
     def __init__(self, sections: dict[str, dict[str, Any]]) -> None:
         self._sections = sections
         self._patterns: dict[tuple[str, str, str], re.Pattern[str]] = {}
+        self._loaded_with: tuple[str | None] | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process loads it once, and keeps its compiled words."""
+        return (load_lexicon, self._loaded_with) if self._loaded_with else (Lexicon, (self._sections,))
 
     def section(self, name: str) -> dict[str, Any]:
         return self._sections[name]
@@ -119,7 +124,9 @@ def load_lexicon(extra_dir: str | None = None) -> Lexicon:
             raise InputError(f'{path}: {error}. Write words = ["a", "b"], with plain quotes and commas.') from None
         except (ValueError, OSError) as error:
             raise InputError(f"{path}: {error}") from None
-    return Lexicon(sections)
+    lexicon = Lexicon(sections)
+    lexicon._loaded_with = (extra_dir,)
+    return lexicon
 
 
 def _merge(into: dict[str, Any], extra: dict[str, Any]) -> None:

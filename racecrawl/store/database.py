@@ -38,8 +38,8 @@ class StoreError(InputError):
 
 
 class Database:
-    def __init__(self, url: str | None) -> None:
-        self.url = parse_url(url)
+    def __init__(self, url: str | URL | None) -> None:
+        self.url = url if isinstance(url, URL) else parse_url(url)
         self.name = describe(self.url)
         with self.plain_errors("open"):
             self.engine = _open_engine(self.url)

@@ -83,6 +83,10 @@ def beat(connection: Connection, run_id: int, progress: dict[str, int]) -> bool:
     return bool(connection.scalar(select(runs.c.is_paused).where(runs.c.id == run_id)))
 
 
+def save_beats(connection: Connection, reports: list[tuple[int, dict[str, int]]]) -> list[bool]:
+    return [beat(connection, *report) for report in reports]
+
+
 def claim_hosts(connection: Connection, run_id: int, names: Collection[str]) -> dict[str, int]:
     """Take the hosts that no live run works on. Returns the others, each with its run."""
     if not names:

@@ -53,13 +53,20 @@ def start_with_workers(racecrawl, site, *options):
     arguments = ["crawl", "race", "-a", f"seeds={seed}", "-L", "WARNING", "-s", "RACECRAWL_WORKERS=1", *IMPATIENT]
     crawl = racecrawl.start(*arguments, *options, stdout=subprocess.DEVNULL)
     wait_for(lambda: len(site.hits) > 15)
-    [worker] = psutil.Process(crawl.pid).children()
-    worker.suspend()  # as a page that hangs would
-    return crawl, worker
+    return crawl
+
+
+def child_of(crawl, module):
+    def find():
+        return [each for each in psutil.Process(crawl.pid).children() if f"workers.{module} " in str(each.cmdline())]
+
+    [child] = wait_for(find)
+    return child
 
 
 def test_a_page_that_hangs_its_worker_is_named_and_fetched_by_the_next_run(racecrawl, site):
-    crawl, _ = start_with_workers(racecrawl, site, "-s", "RACECRAWL_PAGE_TIMEOUT=8")
+    crawl = start_with_workers(racecrawl, site, "-s", "RACECRAWL_PAGE_TIMEOUT=8")
+    child_of(crawl, "pages").suspend()  # as a page that hangs would
     log = crawl.communicate(timeout=120)[1]
     assert log.count("took longer than RACECRAWL_PAGE_TIMEOUT") == 1
     assert "Traceback" not in log
@@ -68,13 +75,26 @@ def test_a_page_that_hangs_its_worker_is_named_and_fetched_by_the_next_run(racec
     assert len(racecrawl.notices()) == 60
 
 
-def test_even_a_stuck_worker_dies_with_its_parent(racecrawl, site):
-    def is_dead():
+def test_even_stuck_children_die_with_their_parent(racecrawl, site):
+    def is_dead(child):
         try:
-            return worker.status() == psutil.STATUS_ZOMBIE
+            return child.status() == psutil.STATUS_ZOMBIE
         except psutil.NoSuchProcess:
             return True
 
-    crawl, worker = start_with_workers(racecrawl, site)
+    crawl = start_with_workers(racecrawl, site)
+    children = [child_of(crawl, "pages"), child_of(crawl, "writing")]
+    for child in children:
+        child.suspend()
     crawl.kill()
-    assert wait_for(is_dead, 30)
+    assert wait_for(lambda: all(map(is_dead, children)), 30)
+
+
+def test_a_crawl_whose_writing_process_dies_fails_and_the_next_carries_on(racecrawl, site):
+    crawl = start_with_workers(racecrawl, site)
+    child_of(crawl, "writing").kill()
+    log = crawl.communicate(timeout=120)[1]
+    assert crawl.returncode == 1
+    assert "the process that writes has died" in log and "Traceback" not in log
+    racecrawl.crawl()
+    assert len(racecrawl.notices()) == 60

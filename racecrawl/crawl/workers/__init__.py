@@ -5,7 +5,11 @@ import sys
 
 # The child gets our path, which may hold the zipped egg that we run from. Unlike `multiprocessing`, this does not
 # import the main program, and with it Scrapy.
-_START = "import sys; sys.path[:] = sys.argv[2:]; from racecrawl.crawl.workers.{} import serve; serve(int(sys.argv[1]))"
+_START = (
+    # Ctrl-C and a service's stop reach the children too, whose work under way the crawl still needs.
+    "import sys, signal as s; s.signal(s.SIGINT, s.SIG_IGN); s.signal(s.SIGTERM, s.SIG_IGN); "
+    "sys.path[:] = sys.argv[2:]; from racecrawl.crawl.workers.{} import serve; serve(int(sys.argv[1]))"
+)
 
 
 def child_command(module: str, argument: int) -> list[str]:

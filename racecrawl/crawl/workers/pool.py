@@ -1,16 +1,13 @@
 """A few children that read pages, each fed by a thread of its own."""
 
-import os
 import pickle
-import subprocess
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from typing import Any, TypeVar
 
-from racecrawl.crawl.workers import child_command
+from racecrawl.crawl.workers.child import GONE, Child
 
 T = TypeVar("T")
 
@@ -19,29 +16,9 @@ class WorkerError(Exception):
     """Its message says what the page did to its worker."""
 
 
-class _Worker:
-    def __init__(self) -> None:
-        self.process = subprocess.Popen(
-            child_command("pages", os.getpid()), stdin=subprocess.PIPE, stdout=subprocess.PIPE
-        )
-        self.busy_since: float | None = None
-        self.was_overdue = False
-
-    def call(self, message: bytes) -> tuple[Any, str | None]:
-        assert self.process.stdin and self.process.stdout
-        self.busy_since = time.monotonic()
-        try:
-            self.process.stdin.write(message)
-            self.process.stdin.flush()
-            answer: tuple[Any, str | None] = pickle.load(self.process.stdout)
-            return answer
-        finally:
-            self.busy_since = None
-
-    def stop(self) -> None:
-        self.process.kill()
-        with suppress(OSError, ValueError):
-            self.process.communicate()
+class _Worker(Child):
+    busy_since: float | None = None
+    was_overdue = False
 
 
 class Pool:
@@ -57,16 +34,18 @@ class Pool:
     def _call(self, message: bytes) -> Any:
         thread = threading.get_ident()
         for _ in range(2):  # the first death may have had another cause than this page
-            worker = self._workers.get(thread) or self._workers.setdefault(thread, _Worker())
+            worker = self._workers.get(thread) or self._workers.setdefault(thread, _Worker("pages"))
+            worker.busy_since = time.monotonic()
             try:
                 result, problem = worker.call(message)
-            except (EOFError, OSError, pickle.UnpicklingError):
+            except GONE:
                 self._workers.pop(thread).stop()
                 if worker.was_overdue:
                     raise WorkerError("reading it took longer than RACECRAWL_PAGE_TIMEOUT") from None
                 continue
+            worker.busy_since = None
             if problem:
-                raise WorkerError(problem)
+                raise WorkerError(f"reading it raised {problem}")
             return result
         raise WorkerError("reading it killed two workers")
 
