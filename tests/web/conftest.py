@@ -6,6 +6,7 @@ from pathlib import Path
 from subprocess import Popen
 
 import pytest
+from jinja2 import FileSystemBytecodeCache
 from playwright.sync_api import sync_playwright
 
 from racecrawl.downloads.browser import system_browser
@@ -21,10 +22,17 @@ def database(new_database, racecrawl):
         yield database
 
 
+@pytest.fixture(scope="session")
+def compiled_templates(tmp_path_factory):
+    return FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
+
+
 @pytest.fixture
-def app(database):
+def app(database, compiled_templates):
     environment = {"RACECRAWL_DATABASE_URL": database.url.render_as_string(hide_password=False)}
-    return create_app(Site(database, load_lexicon(), environment=environment))
+    app = create_app(Site(database, load_lexicon(), environment=environment))
+    app.jinja_env.bytecode_cache = compiled_templates
+    return app
 
 
 @pytest.fixture

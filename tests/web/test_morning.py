@@ -1,5 +1,6 @@
 """An editor's morning, in Chromium, through `racecrawl serve`."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.pages import article, board, picture
@@ -10,6 +11,7 @@ CHESS = "关于举办新生象棋比赛的通知"
 EDITED, BY_HAND = "第三届机器人大赛（校内选拔）", "本站独家海报设计赛"
 
 
+@pytest.mark.slow
 def test_a_whole_morning(serve, page, site):
     def press(name):
         page.get_by_role("button", name=name, exact=True).click()
