@@ -101,7 +101,7 @@ class Page:
     parts: list[Part] = field(default_factory=list)
     documents: list[Document] = field(default_factory=list)  # the file that it is, or those that it attaches
     obstacle: str | None = None  # the flag of a page that could not be had
-    is_partial: bool = False  # some of it failed in passing, so another try may bring more
+    is_partial: bool = False  # some of it met a transient failure, so another try may bring more
     earlier_urls: list[str] = field(default_factory=list)  # those that redirected to it, in order
 
 
@@ -141,6 +141,7 @@ class Notice:
         self.file: bytes | None = None  # the response, where it is no page, until it has been read
         self.is_one_page = False  # known to have no later pages, which saves looking for them
         self.given: dict[str, Any] | None = None  # the fields that the spider set, as a record
+        self.read_ahead: Notice | None = None  # from its page's survey; it serves if `given` and `page` are the same
 
 
 @dataclass

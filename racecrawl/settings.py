@@ -49,7 +49,7 @@ LOG_LEVEL = "INFO"
 LOG_FORMATTER = "racecrawl.logformatter.BriefLogFormatter"
 FEED_EXPORT_ENCODING = "utf-8"
 
-# Manners: slowly on each host, and many hosts at once.
+# Politeness: slowly on each host, and many hosts at once.
 USER_AGENT = f"racecrawl/{__version__} (collects contest announcements; obeys robots.txt)"
 ROBOTSTXT_OBEY = True
 ROBOTSTXT_USER_AGENT = "racecrawl"
@@ -83,6 +83,11 @@ SCRAPER_SLOT_MAX_ACTIVE_SIZE = 100 * _MIB
 REACTOR_THREADPOOL_MAXSIZE = 32
 
 SCHEDULER = "racecrawl.scheduler.Scheduler"
+SCHEDULER_MIDDLEWARES = {
+    "racecrawl.scheduler.filter.UrlFilterMiddleware": 100,
+    "racecrawl.scheduler.filter.ScopeMiddleware": 200,
+}
+# Components keep the paths under which they were released, by which users switch them off: see aliases.py.
 REQUEST_FINGERPRINTER_CLASS = "racecrawl.fingerprints.ArticleFingerprinter"
 EXTENSIONS = {
     "racecrawl.extensions.outcome.Outcome": 10,
@@ -114,7 +119,7 @@ SPIDER_MIDDLEWARES = {
     "racecrawl.middlewares.pages.PageMiddleware": 950,
     "racecrawl.middlewares.surveys.SurveyMiddleware": 1100,
 }
-ITEM_PIPELINES = {
+ITEM_PIPELINES = {  # all in pipelines.py
     "racecrawl.pipelines.parts.PartsPipeline": 90,
     "racecrawl.pipelines.extract.ExtractPipeline": 100,
     "racecrawl.pipelines.documents.DocumentsPipeline": 110,

@@ -10,6 +10,7 @@ from scrapy.exceptions import (
     DownloadFailedError,
     DownloadTimeoutError,
     DropItem,
+    IgnoreRequest,
     ResponseDataLossError,
 )
 from scrapy.spidermiddlewares.httperror import HttpError
@@ -52,3 +53,12 @@ def explain(error: BaseException) -> Trouble:
     if any(sign in str(error) for sign in ("OpenSSL", "VerificationError", "net::ERR_CERT", "net::ERR_SSL")):
         return Trouble("tls", "the TLS certificate could not be verified, or the handshake failed")
     return Trouble("unreachable", _PLAIN.get(type(error)) or f"the download failed ({type(error).__name__})")
+
+
+def is_transient(failure: Exception | int) -> bool:
+    """Whether another try may get past this error, or HTTP status."""
+    if isinstance(failure, int):
+        return failure >= 500 or failure in (408, 429)
+    if isinstance(failure, Skipped):
+        return failure.reason == "unreachable"
+    return not isinstance(failure, IgnoreRequest | DownloadCancelledError)

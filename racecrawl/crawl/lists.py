@@ -1,12 +1,18 @@
 """Between Scrapy's responses and requests, and the pure readers of lists."""
 
+from weakref import WeakKeyDictionary
+
 from scrapy import Request
 from scrapy.http import Response, TextResponse
 
+from racecrawl.crawl.record import record_of
 from racecrawl.discover import Survey, survey
 from racecrawl.discover.feeds import read_feed
 from racecrawl.discover.jsonlists import read_json_list
-from racecrawl.items import Rules
+from racecrawl.items import Notice, Rules
+
+# What SurveyMiddleware has had a worker make of a page before its callback runs: the survey, and a row's notice.
+read_ahead: WeakKeyDictionary[Response, tuple[Survey, Notice | None]] = WeakKeyDictionary()
 
 
 def survey_of(response: Response, rules: Rules, of_page: Survey | None) -> Survey | None:
@@ -14,8 +20,7 @@ def survey_of(response: Response, rules: Rules, of_page: Survey | None) -> Surve
 
     `of_page` is its survey as a page, where a worker has made that already.
     """
-    meta, url = response.meta, response.url
-    role = meta.get("role", "seed")
+    role, url = record_of(response).role or "seed", response.url
     content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
     if found := read_feed(response.body, url, content_type):
         return found
@@ -28,20 +33,14 @@ def survey_of(response: Response, rules: Rules, of_page: Survey | None) -> Surve
 
 
 def survey_arguments(response: TextResponse, rules: Rules) -> tuple[str, str, str, str | None, int | None, bool]:
-    role = response.meta.get("role", "seed")
-    rows_css = None if role == "row" else rules.rows_css
-    return response.text, response.url, response.encoding, rows_css, response.meta.get("counts_from"), role == "seed"
-
-
-def counts_as_list(found: Survey, role: str, rules: Rules) -> bool:
-    if found.is_list or role not in ("seed", "next"):
-        return found.is_list
-    return bool(rules.rows_css) or (len(found.rows) > (2 if role == "seed" else 0) and not found.is_article)
+    record = record_of(response)
+    rows_css = None if record.role == "row" else rules.rows_css
+    return response.text, response.url, response.encoding, rows_css, record.counts_from, record.role in (None, "seed")
 
 
 def as_next_page(request: Request, response: Response, found: Survey) -> Request:
     if found.counts_from is not None:
-        request.meta["counts_from"] = found.counts_from
+        record_of(request).counts_from = found.counts_from
     form = found.next_form
     if found.repeats_form and response.request and response.request.method == "POST":
         form = response.request.body.decode()

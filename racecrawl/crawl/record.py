@@ -27,10 +27,7 @@ class _Field(Generic[T]):
         return record.meta.get(self._name, self._default)  # type: ignore[no-any-return]
 
     def __set__(self, record: "Record", value: T) -> None:
-        if value == self._default:
-            record.meta.pop(self._name, None)
-        else:
-            record.meta[self._name] = value
+        record.meta[self._name] = value
 
 
 class Record:
@@ -86,6 +83,11 @@ class Record:
     def former_urls(self) -> list[str]:
         """All that redirected to it, in order."""
         return [*self.earlier_urls, *self.redirect_urls]
+
+    def take_listed(self) -> list[str] | None:
+        """Once the frontier has judged by them, they must not pass to a retry or a redirect."""
+        listed: list[str] | None = self.meta.pop("listed", None)
+        return listed
 
     def only(self, *names: str) -> dict[str, Any]:
         return {name: self.meta[name] for name in names if name in self.meta}

@@ -1,4 +1,4 @@
-"""Rows that lead to no readable page: to a file, a login wall, WeChat or the home page."""
+"""A row's page, and the notice of a row that leads to none: to a file, a login page, WeChat or the home page."""
 
 import re
 from collections.abc import Mapping
@@ -7,13 +7,16 @@ from typing import Any
 
 from scrapy import Request
 from scrapy.exceptions import DownloadCancelledError
-from scrapy.http import Response
+from scrapy.http import Response, TextResponse
 from scrapy.spidermiddlewares.httperror import HttpError
 
-from racecrawl.crawl.skips import Skipped
-from racecrawl.extract import pictures
+from racecrawl.crawl.record import Record, record_of
+from racecrawl.crawl.skips import UNWANTED, Skipped
+from racecrawl.extract import pictures, read_afresh
 from racecrawl.extract.documents import file_type
-from racecrawl.items import Notice, Page
+from racecrawl.extract.lexicon import Lexicon
+from racecrawl.extract.versions.standins import is_error_page
+from racecrawl.items import Notice, Page, Rules, from_record
 from racecrawl.scope.filters import DOCUMENT_SUFFIXES, is_wechat
 from racecrawl.scope.urls import host_of, identity, split, suffix_of
 
@@ -24,17 +27,15 @@ _NAMES_A_PAGE = re.compile(r"[?&](?:\w*id|p)=", re.I)
 
 def is_file(response: Response) -> bool:
     """A document or a picture, if only a broken one. Any file counts where a row with a title links to it."""
-    kind = file_type(response.body)
-    meta = response.request.meta if response.request else {}
-    if meta.get("row_title"):
+    kind, record = file_type(response.body), record_of(response)
+    if record.row_title:
         return bool(kind) or (suffix_of(response.url) in FILE_SUFFIXES and b"<html" not in response.body[:4096].lower())
     is_word = kind == "docx" and b"word/document.xml" in response.body
-    return meta.get("role") != "link" and (kind == "pdf" or is_word)
+    return record.role != "link" and (kind == "pdf" or is_word)
 
 
 def earlier_urls(meta: Mapping[str, Any]) -> list[str]:
-    """The addresses that redirected to a request's own: by script, then by HTTP or a meta tag."""
-    return [*meta.get("earlier_urls", ()), *meta.get("redirect_urls", ())]
+    return Record(meta).former_urls
 
 
 def is_same_site(url: str, other: str) -> bool:
@@ -52,25 +53,32 @@ def _is_home(url: str) -> bool:
 
 def row_page(url: str, meta: Mapping[str, Any]) -> Page:
     """A page of which only its row is known so far."""
-    row_date = date.fromisoformat(meta["row_date"]) if meta.get("row_date") else None
-    return Page(url, "", row_title=meta.get("row_title"), row_date=row_date, earlier_urls=earlier_urls(meta))
+    record = Record(meta)
+    row_date = date.fromisoformat(record.row_date) if record.row_date else None
+    return Page(url, "", row_title=record.row_title, row_date=row_date, earlier_urls=record.former_urls)
+
+
+def page_of(response: TextResponse, rules: Rules) -> Page:
+    page = row_page(response.url, record_of(response).meta)
+    page.html, page.encoding, page.rules = response.text, response.encoding, rules
+    return page
 
 
 def walled_notice(url: str, meta: Mapping[str, Any], flag: str) -> Notice:
-    notice = Notice(url, meta.get("source"))
+    notice = Notice(url, Record(meta).source)
     notice.page = row_page(url, meta)
     notice.page.obstacle = flag
-    if first := notice.page.earlier_urls[:1]:  # many rows may lead to one wall
+    if first := notice.page.earlier_urls[:1]:  # many rows may lead to one login page
         notice.url, notice.page.url, notice.page.earlier_urls = first[0], first[0], []
     return notice
 
 
 def notice_of_failed_row(request: Request, error: BaseException) -> Notice | None:
-    meta = request.meta
-    if not meta.get("row_title") or (isinstance(error, Skipped) and error.reason == "directive"):
+    record = record_of(request)
+    if not record.row_title or (isinstance(error, Skipped) and error.reason in UNWANTED):
         return None
-    if wall := meta.get("wall"):
-        flag = wall
+    if record.wall:
+        flag = record.wall
     elif is_wechat(request.url):
         flag = "wechat"
     elif isinstance(error, HttpError) and error.response.status in (401, 403):
@@ -79,4 +87,37 @@ def notice_of_failed_row(request: Request, error: BaseException) -> Notice | Non
         flag = "unreadable"
     else:
         return None
-    return walled_notice(request.url, meta, flag)
+    return walled_notice(request.url, record.meta, flag)
+
+
+def instead_of_error_page(notice: Notice, lexicon: Lexicon) -> Notice | None:
+    """A row that leads to one is a flagged notice under the row's own title and address."""
+    page = notice.page
+    if not (page and page.html and page.row_title and notice.given and notice.text):
+        return None
+    if page.row_title[:8] in page.html or not is_error_page(notice, lexicon):
+        return None
+    notice.given = {**notice.given, "url": [*page.earlier_urls, notice.url][0]}
+    page.obstacle, page.is_partial = "unreadable", True
+    return read_afresh(notice.given, page, lexicon)
+
+
+def with_fields(notice: Notice, meta: Mapping[str, Any]) -> Notice:
+    """What a JSON list says wins over the page. A guessed summary only stands in for a page that was not read."""
+    if values := Record(meta).row_fields:
+        mapped = from_record(Notice, values)
+        for name in ("title", "text", "published", "deadline", "deadline_time", "deadline_evidence"):
+            setattr(notice, name, getattr(mapped, name))
+        if notice.page and not notice.page.html:
+            notice.url = mapped.url or notice.url
+            notice.text = notice.text or values.get("summary")
+    return notice
+
+
+def notice_from_fields(url: str, meta: Mapping[str, Any], *, has_failed: bool = False) -> Notice:
+    """For a JSON row whose own page tells nothing. Many may lead to one shell, so it keeps the row's address."""
+    url = [*earlier_urls(meta), url][0]
+    notice = Notice(url, Record(meta).source)
+    notice.page = row_page(url, meta)
+    notice.page.is_partial = has_failed
+    return with_fields(notice, meta)

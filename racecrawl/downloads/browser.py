@@ -14,8 +14,10 @@ from scrapy.utils.datatypes import LocalCache
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 from scrapy_playwright.page import PageMethod
 
+from racecrawl.crawl.internals import launch_browser
 from racecrawl.crawl.skips import Skipped
 from racecrawl.downloads.tab import Tab
+from racecrawl.reasons import Reason
 
 logger = logging.getLogger(__name__)
 
@@ -30,10 +32,6 @@ _ARGUMENTS = (
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-quic",
     "--disable-gpu",
-)
-_ADVICE = (
-    "Install Chromium (apt install chromium, or: playwright install chromium), "
-    "or set RACECRAWL_BROWSER to the path of a Chromium or Chrome executable"
 )
 
 
@@ -63,9 +61,9 @@ class Browser:
                 if is_kept := bool(request.meta.get("playwright_include_page")):
                     request.meta["playwright_page"] = tab.page
             except TimeoutError:
-                raise Skipped("unreachable", f"the page's scripts kept the browser busy for {limit:g} s") from None
+                raise Skipped.because("unreachable/scripts", seconds=f"{limit:g}") from None
             except PlaywrightError as error:
-                raise Skipped("unreachable", f"the browser failed on it: {_first_line(error)}") from None
+                raise Skipped.because("unreachable/browser", error=_first_line(error)) from None
             finally:
                 if not is_kept:
                     await tab.close()
@@ -113,18 +111,17 @@ class Browser:
         # Chromium's sandbox is not available to root, nor in many containers.
         is_root = hasattr(os, "geteuid") and os.geteuid() == 0
         try:
-            await self._handler._launch()
             try:
                 options["chromium_sandbox"] = not is_root
-                await self._handler._maybe_launch_browser()
+                await launch_browser(self._handler)
             except PlaywrightError:
                 if is_root:
                     raise
                 options["chromium_sandbox"] = False
-                await self._handler._maybe_launch_browser()
+                await launch_browser(self._handler)
                 logger.warning("Chromium cannot use its sandbox on this system, and runs without it")
         except PlaywrightError as error:
-            problem = f"rendering needs a browser, and none could be started ({_first_line(error)}). {_ADVICE}"
+            problem = Reason("browser", error=_first_line(error))
             logger.error("Cannot render: %s", problem)
             return problem
         return None

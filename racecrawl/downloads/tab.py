@@ -14,7 +14,7 @@ from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.datatypes import LocalCache
 from scrapy.utils.misc import load_object
 
-from racecrawl.crawl.internals import is_closing
+from racecrawl.crawl.internals import is_closing, lift_slot_delay
 from racecrawl.scope.urls import host_of
 
 _MAX_REQUESTS = 200
@@ -23,7 +23,6 @@ _QUIET = 0.5
 _POLL = 0.1
 _STATIC = ("script", "stylesheet")
 _FETCHED = (*_STATIC, "document", "xhr", "fetch")
-_SLOT = {"delay": 0, "concurrency": 4}
 _LEFT_TO_SCRAPY = ("accept-encoding", "content-length", "cookie", "host", "user-agent")
 _OF_THE_TRANSFER = ("content-encoding", "content-length", "transfer-encoding", "content-disposition")
 _CHARSETS = {"big5hkscs": "big5", "cp932": "shift_jis", "cp949": "euc-kr"}  # Python's names and the web's
@@ -139,7 +138,7 @@ class Tab:
         asked = route.request
         # A page's parts are fetched together, as any browser does. The host's delay lies between pages.
         slot = f"{host_of(asked.url)} (browser)"
-        self._crawler.engine.downloader.per_slot_settings.setdefault(slot, _SLOT)
+        lift_slot_delay(self._crawler, slot, concurrency=4)
         return Request(
             asked.url,
             NO_CALLBACK,

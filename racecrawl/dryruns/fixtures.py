@@ -26,12 +26,12 @@ from scrapy.utils.serialize import ScrapyJSONEncoder
 from scrapy.utils.url import strip_url
 
 from racecrawl.crawl.running import load_spider, run_crawl
-from racecrawl.crawl.skips import scope_of
+from racecrawl.crawl.sources import scope_of
 from racecrawl.extensions.outcome import outcome_of
 from racecrawl.extensions.workers import Workers
 from racecrawl.items import InputError, Notice, to_record
 from racecrawl.middlewares.spider.pages import attach_page
-from racecrawl.pipelines.extract import ExtractPipeline
+from racecrawl.pipelines import ExtractPipeline
 from racecrawl.scope.seeds import Seed, parse_line
 from racecrawl.scope.urls import host_of
 

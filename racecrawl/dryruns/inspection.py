@@ -7,7 +7,7 @@ from scrapy.commands import ScrapyCommand
 from scrapy.http.request import NO_CALLBACK
 
 from racecrawl.crawl.component import Component
-from racecrawl.crawl.skips import scope_of
+from racecrawl.crawl.sources import scope_of
 
 
 class Inspecting(ScrapyCommand):

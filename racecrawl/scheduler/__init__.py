@@ -1,4 +1,4 @@
-"""Filters requests, records them in the frontier, and hands them to the engine a few for each host at a time."""
+"""Filters requests, records them in the frontier, and hands them to the engine as their hosts' queues allow."""
 
 import asyncio
 import json
@@ -15,16 +15,18 @@ from scrapy.exceptions import DontCloseSpider
 
 from racecrawl import signals
 from racecrawl.crawl.arguments import read_arguments
+from racecrawl.crawl.filtering import UrlRules
 from racecrawl.crawl.fingerprints import url_fingerprint
 from racecrawl.crawl.internals import unfinished_requests, wake
-from racecrawl.crawl.skips import Skipped, UrlRules, report_skip
+from racecrawl.crawl.record import Record, record_of
+from racecrawl.crawl.results import Results, Ticket
+from racecrawl.crawl.skips import Skipped, report_skip
 from racecrawl.extensions.outcome import outcome_of
 from racecrawl.extensions.storage import storage_of
 from racecrawl.scheduler.codec import decode
 from racecrawl.scheduler.frontier import Frontier
 from racecrawl.scheduler.queues import HostQueues
-from racecrawl.scheduler.tickets import OpenTickets, Ticket
-from racecrawl.scope.revisits import Result, Visit
+from racecrawl.scope.revisits import Visit
 from racecrawl.scope.urls import host_of, identity
 from racecrawl.store.database import StoreError
 
@@ -41,8 +43,7 @@ class Scheduler(BaseScheduler):
     def __init__(self, crawler: Crawler) -> None:
         assert crawler.spider
         self._crawler, self._spider = crawler, crawler.spider
-        self._rules = UrlRules(crawler)
-        self._queues = HostQueues(crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"))
+        self._filters, self._queues, self._results = UrlRules.of(crawler), HostQueues.of(crawler), Results.of(crawler)
         self._cap = crawler.settings.getint("RACECRAWL_MAX_PAGES")
         self._shard = read_arguments(self._spider).shard
         self._pages: Counter[str] = Counter()
@@ -53,7 +54,6 @@ class Scheduler(BaseScheduler):
         self._downloading: set[Request] = set()
         self._unfinished: dict[Request, Ticket] = {}
         self._sweep: asyncio.Task[bool] | None = None
-        self.tickets = OpenTickets(crawler)
         self.waiting_seeds = 0
         storage = storage_of(crawler) if crawler.settings.getbool("RACECRAWL_FRONTIER") else None
         self.frontier = storage and Frontier(crawler, self._spider, storage, self._decided, self._recall)
@@ -64,19 +64,14 @@ class Scheduler(BaseScheduler):
         return cls(crawler)
 
     def __len__(self) -> int:
-        return len(self._queues)
+        return self._queues.size
 
     def has_pending_requests(self) -> bool:
-        return bool(self._queues) or bool(self.frontier and self.frontier.undecided)
+        return bool(self._queues.size or (self.frontier and self.frontier.undecided))
 
     def enqueue_request(self, request: Request) -> bool:
-        # Until the downloader has answered, a request that bears a ticket is its retry or its redirect.
-        cause = self.tickets.of(request)
-        cause = None if cause is None or cause.is_answered else cause
-        if cause and cause.result:
-            status = request.meta.get("redirect_reasons", [None])[-1]
-            cause.result = Result(status if isinstance(status, int) else 200, found="redirect")
-        if skip := self._rules.objection(request):
+        cause = self._results.continued_by(request)
+        if skip := self._filters.objection(request):
             report_skip(self._crawler, request.url, skip, request)
             return False
         key = self._crawler.request_fingerprinter.fingerprint(request).hex()
@@ -84,26 +79,31 @@ class Scheduler(BaseScheduler):
         if cause and (key == cause.key or cause.is_once or (is_seen and (request.dont_filter or _returns(request)))):
             self._continue(cause, request)
             return True
-        meta = request.meta
-        is_seed = bool(meta.get("is_start_request")) and "via" not in meta
+        record = record_of(request)
+        is_seed = record.is_start_request and not record.via
         # A seed is fetched as a seed, even if a link has led to it already.
         if not request.dont_filter and (hash(key) in self._seeds if is_seed and not cause else is_seen):
             return self._repeated(key, request)
-        ticket = Ticket(key, host_of(request.url), request.priority, meta.get("source"), is_seed, request)
+        (self._seeds if is_seed else self._seen).add(hash(key))
+        ticket = Ticket(key, host_of(request.url), request.priority, record.source, is_seed, request)
         if is_seen or (request.dont_filter and not is_seed and not cause):
             ticket.key, ticket.is_once = _ONCE + uuid4().hex[len(_ONCE) :], True
-        (self._seeds if is_seed else self._seen).add(hash(key))
-        parent = cause or self.tickets.of(request, "parent")
-        ticket.is_forced = is_seed or ticket.is_once or cause is not None or meta.get("role") == "seed"
-        ticket.is_exploring = bool(parent and parent.is_exploring and (cause or "listed" in meta))
-        self.waiting_seeds += is_seed
-        if not (self.frontier and self.frontier.offer(ticket)):
-            if parent and self.frontier:
-                parent.has_heirs = True
-                self._crawler.stats.inc_value("scheduler/unserializable")
-            is_elsewhere = is_seed and not cause and self._shard and not self._shard.holds(ticket.host)
-            self._decided(ticket, "elsewhere" if is_elsewhere else "fetch")
+        self._offer(ticket, request, cause)
         return True
+
+    def _offer(self, ticket: Ticket, request: Request, cause: Ticket | None) -> None:
+        """`cause` is the ticket of the request that redirected to this one."""
+        record, parent = record_of(request), cause or self._results.parent_of(request)
+        ticket.is_forced = ticket.is_seed or ticket.is_once or cause is not None or record.role == "seed"
+        ticket.is_exploring = bool(parent and parent.is_exploring and (cause or record.listed is not None))
+        self.waiting_seeds += ticket.is_seed
+        if self.frontier and self.frontier.offer(ticket):
+            return
+        if parent and self.frontier:
+            parent.has_unrecorded_links = True
+            self._crawler.stats.inc_value("scheduler/unserializable")
+        is_elsewhere = ticket.is_seed and not cause and self._shard and not self._shard.holds(ticket.host)
+        self._decided(ticket, "elsewhere" if is_elsewhere else "fetch")
 
     def _is_seen(self, key: str) -> bool:
         return hash(key) in self._seen or hash(key) in self._seeds
@@ -127,11 +127,11 @@ class Scheduler(BaseScheduler):
         if self.frontier and not self._is_seen(visit.url_key):
             self._seen.add(hash(visit.url_key))
             # What a list shows today goes before what is left from earlier runs.
-            record = json.loads(visit.request)
-            priority = record.get("priority", 0) - 1
+            stored = json.loads(visit.request)
+            priority = stored.get("priority", 0) - 1
             ticket = Ticket(visit.url_key, host_of(visit.url), priority, visit.source, False, None, visit)
             ticket.is_once = visit.url_key.startswith(_ONCE)
-            if "row_fields" in record.get("meta", ()):
+            if Record(stored.get("meta", {})).row_fields:
                 self._with_row_fields[visit.url_key] = ticket
             self.frontier.offer(ticket)
 
@@ -140,17 +140,14 @@ class Scheduler(BaseScheduler):
             self._push(ticket)
             if ticket.request:
                 self._announce(ticket, ticket.request)
-                if (
-                    len(self._queues) > _KEPT_WHOLE
-                    and ticket.visit
-                    and ticket.request.meta.get("role") in ("row", "link")
-                ):
+                is_ours = record_of(ticket.request).role in ("row", "link")
+                if self._queues.size > _KEPT_WHOLE and ticket.visit and is_ours:
                     ticket.request = None
         else:
             self.waiting_seeds -= ticket.is_seed
             if verdict in _FOR_NOW and not ticket.is_seed:
                 self._seen.discard(hash(ticket.key))
-        wake(self._crawler)
+            wake(self._crawler)
 
     def _announce(self, ticket: Ticket, request: Request) -> None:
         send = self._crawler.signals.send_catch_log
@@ -164,17 +161,20 @@ class Scheduler(BaseScheduler):
         self._crawler.stats.inc_value("scheduler/enqueued")
 
     def next_request(self) -> Request | None:
-        self._collect_finished()
-        while ticket := self._queues.pop():
+        while ticket := self._queues.pop() or self._pop_after_collecting():
             self._crawler.stats.inc_value("scheduler/dequeued")
             if request := self._release(ticket):
-                self.tickets.open(ticket, request)
+                self._results.open(ticket, request)
                 self._downloading.add(request)
                 self._unfinished[request] = ticket
                 return request
             self._queues.downloaded(ticket.host)
             self._queues.finished(ticket.host)
         return None
+
+    def _pop_after_collecting(self) -> Ticket | None:
+        self._collect_finished()
+        return self._queues.pop()
 
     def _release(self, ticket: Ticket) -> Request | None:
         if ticket.is_continued:
@@ -188,14 +188,11 @@ class Scheduler(BaseScheduler):
         if ticket.source and self._cap and not ticket.is_seed:
             if self._pages[ticket.source] + 1 >= self._cap:  # it stays pending, for the next run
                 outcome_of(self._crawler).cap_source(ticket.source, self._cap)
-                skip = Skipped(
-                    "cap", f"its source had reached the cap of {self._cap} pages, so it waits for a later run"
-                )
-                report_skip(self._crawler, request.url, skip)
+                report_skip(self._crawler, request.url, Skipped.because("cap", cap=self._cap))
                 return None
             self._pages[ticket.source] += 1
         if ticket.source:  # it may have passed to another since its request was stored
-            request.meta["source"] = ticket.source
+            record_of(request).source = ticket.source
         ticket.request = request
         return request
 
@@ -207,9 +204,8 @@ class Scheduler(BaseScheduler):
             ticket = self._unfinished.pop(request)
             self._queues.finished(host_of(request.url))
             if ticket.request is request:  # and not a retry of it
-                self.tickets.close(ticket)
-                if self.frontier and ticket.result:
-                    ticket.result.found = ticket.result.found or request.meta.get("found")
+                self._results.close(ticket)
+                if self.frontier:
                     self.frontier.finish(ticket)
 
     def _idle(self) -> None:
@@ -242,7 +238,7 @@ class Scheduler(BaseScheduler):
 
 def _returns(request: Request) -> bool:
     """A redirect round a cookie check leads back to a URL that counts as seen."""
-    return identity(request.url) in map(identity, request.meta.get("redirect_urls", ()))
+    return identity(request.url) in map(identity, record_of(request).redirect_urls)
 
 
 def scheduler_of(crawler: Crawler) -> Scheduler | None:

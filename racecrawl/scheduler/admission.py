@@ -1,18 +1,16 @@
 """Decides, in the writer's transaction, which offered requests are fetched, and records those as pending."""
 
 import json
-from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 
 from sqlalchemy import Connection
 
-from racecrawl.crawl.arguments import Arguments
+from racecrawl.crawl.record import ROW
 from racecrawl.scope.revisits import Plan, Visit
 from racecrawl.store.runs import claim_hosts
 from racecrawl.store.visits import HANDED_OVER, find_visits, reopen_visits, save_visits, visits_of_sources
 
-_ROW_META = ("row_title", "row_date", "row_fields")
 _NEVER = datetime(9999, 1, 1)
 
 
@@ -21,6 +19,7 @@ class Offer:
     visit: Visit  # as it would be if nothing were known of it
     host: str
     is_ours: bool  # its host is in this shard
+    is_claimed: bool  # by this run, already
     is_forced: bool = False
     is_recalled: bool = False
     is_redirect: bool = False
@@ -39,15 +38,15 @@ class Verdict:
     recalled: list[Visit] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
 class Admission:
-    """It keeps no state of its own, since a transaction may be run again."""
+    """It keeps no state, since a transaction may be run again, and in another process."""
 
-    def __init__(self, spider: str, run_id: int, plan: Plan, claimed: Collection[str], arguments: Arguments) -> None:
-        self._spider = spider
-        self._run_id = run_id
-        self._plan = plan
-        self._claimed = claimed
-        self._is_shard, self._only_leftovers = arguments.shard is not None, arguments.only_leftovers
+    spider: str
+    run_id: int
+    plan: Plan
+    is_shard: bool
+    only_leftovers: bool
 
     def __call__(self, connection: Connection, offers: list[Offer]) -> list[Verdict]:
         # Rows first, so that the pages after them see which were new.
@@ -56,21 +55,21 @@ class Admission:
             if group := [offer for offer in offers if (offer.listed is not None) == is_paging]:
                 verdicts |= dict(zip(map(id, group), self._admit(connection, group), strict=True))
         in_order = [verdicts[id(offer)] for offer in offers]
-        if not self._only_leftovers:
+        if not self.only_leftovers:
             self._recall(connection, in_order)
         return in_order
 
     def _admit(self, connection: Connection, offers: list[Offer]) -> list[Verdict]:
         keys = {key for offer in offers for key in (offer.visit.url_key, *(offer.listed or ()))}
-        known = find_visits(connection, self._spider, keys)
+        known = find_visits(connection, self.spider, keys)
         verdicts = [self._judge(offer, known) for offer in offers]
         wanted = [pair for pair in zip(offers, verdicts, strict=True) if pair[1].word == "fetch"]
-        unclaimed = {offer.host for offer, _ in wanted if offer.is_ours and offer.host not in self._claimed}
-        holders = claim_hosts(connection, self._run_id, unclaimed)
+        unclaimed = {offer.host for offer, _ in wanted if offer.is_ours and not offer.is_claimed}
+        holders = claim_hosts(connection, self.run_id, unclaimed)
         for offer, verdict in wanted:
             if not offer.is_ours or offer.host in holders:
                 verdict.word, verdict.holder = "held" if offer.is_ours else "elsewhere", holders.get(offer.host)
-            if self._only_leftovers or (self._is_shard and verdict.word != "fetch"):
+            if self.only_leftovers or (self.is_shard and verdict.word != "fetch"):
                 verdict.visit = replace(verdict.visit, reason=HANDED_OVER)
         # What is left for another run must not overwrite that run's own record.
         left = [
@@ -78,14 +77,14 @@ class Admission:
             for offer, verdict in wanted
             if verdict.word != "fetch" and not offer.is_recalled and (offer.is_redirect or not offer.visit.is_seed)
         ]
-        save_visits(connection, self._spider, left, overwrite=False)
-        if self._is_shard:  # a page known from earlier rounds, such as where a seed redirects to, is wanted again
-            reopen_visits(connection, self._spider, [each for each in left if each.url_key in known])
-        save_visits(connection, self._spider, [each.visit for each in verdicts if each.word in ("fetch", "old")])
+        save_visits(connection, self.spider, left, overwrite=False)
+        if self.is_shard:  # a page known from earlier rounds, such as where a seed redirects to, is wanted again
+            reopen_visits(connection, self.spider, [each for each in left if each.url_key in known])
+        save_visits(connection, self.spider, [each.visit for each in verdicts if each.word in ("fetch", "old")])
         return verdicts
 
     def _judge(self, offer: Offer, known: dict[str, Visit]) -> Verdict:
-        plan, fresh = self._plan, offer.visit
+        plan, fresh = self.plan, offer.visit
         if offer.since and not plan.since:
             plan = replace(plan, since=offer.since)
         old = known.get(fresh.url_key)
@@ -98,7 +97,7 @@ class Admission:
         if fresh.is_seed:
             visit.since = plan.since or (old.since if old and plan.revisit != "all" else None)
         is_start = fresh.is_seed and not (offer.is_redirect or offer.is_recalled)
-        if self._only_leftovers and (is_start or (old and plan.is_finished(old))):
+        if self.only_leftovers and (is_start or (old and plan.is_finished(old))):
             word = "finished"
         elif offer.is_forced:
             word = "fetch"
@@ -124,10 +123,10 @@ class Admission:
 
     def _recall(self, connection: Connection, verdicts: list[Verdict]) -> None:
         """An unchanged list yields no links, so a seed brings the pages of its source that are due."""
-        plan = self._plan
+        plan = self.plan
         seeds = {each.visit.source: each for each in verdicts if each.visit.is_seed and each.visit.source}
         due = None if plan.revisit == "all" else plan.now
-        for visit in visits_of_sources(connection, self._spider, seeds, due):
+        for visit in visits_of_sources(connection, self.spider, seeds, due):
             seed = seeds.get(visit.source or "")
             is_wanted = plan.is_due(visit) if plan.revisit else visit.round_id == plan.round_id and plan.is_due(visit)
             if not seed or not is_wanted:
@@ -144,4 +143,4 @@ def row_differs(old: Visit, fresh: Visit) -> bool:
     if old.via != fresh.via or old.request == fresh.request:
         return False
     before, now = (json.loads(each.request).get("meta", {}) for each in (old, fresh))
-    return any(before.get(name) != now.get(name) for name in _ROW_META if name in before and name in now)
+    return any(before.get(name) != now.get(name) for name in ROW if name in before and name in now)

@@ -7,16 +7,16 @@ from scrapy import Request, Spider
 from scrapy.utils.misc import load_object
 from scrapy.utils.request import request_from_dict
 
+from racecrawl.crawl.record import UNSTORED
+
 _MAX_LENGTH = 1_000_000
-# These belong to one try, or one run.
-_PASSING_META = ("ticket", "parent", "listed", "survey", "found", "retry_times", "download_slot", "download_latency")
 
 
 def encode(request: Request, spider: Spider) -> str | None:
     """None where JSON cannot hold it, as with a lambda for a callback or an object in `meta`."""
     try:
         record = request.to_dict(spider=spider)
-        record["meta"] = {name: value for name, value in request.meta.items() if name not in _PASSING_META}
+        record["meta"] = {name: value for name, value in request.meta.items() if name not in UNSTORED}
         record["body"] = request.body.decode("latin-1")
         record["headers"] = {
             name.decode("latin-1"): [value.decode("latin-1") for value in values]

@@ -10,7 +10,7 @@ import logging
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
-from functools import partial
+from functools import lru_cache, partial
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
@@ -18,13 +18,15 @@ from sqlalchemy import Connection
 
 from racecrawl.crawl.arguments import read_arguments
 from racecrawl.crawl.fingerprints import url_fingerprint
-from racecrawl.crawl.skips import Skipped, report_skip, scope_of
+from racecrawl.crawl.record import Record, record_of
+from racecrawl.crawl.results import Ticket
+from racecrawl.crawl.skips import Skipped, report_skip
+from racecrawl.crawl.sources import scope_of
 from racecrawl.extensions.outcome import outcome_of
 from racecrawl.extensions.storage import Storage
 from racecrawl.scheduler.admission import Admission, Offer, Verdict, row_differs
 from racecrawl.scheduler.codec import encode
-from racecrawl.scheduler.tickets import Ticket
-from racecrawl.scope.revisits import Plan, Result, Visit, after
+from racecrawl.scope.revisits import Plan, Visit, after
 from racecrawl.scope.rules import rules_for
 from racecrawl.store.sql import key_of, utc_now
 from racecrawl.store.visits import HANDED_OVER, find_visits, forget_visits, save_visits, unfinished_visits
@@ -49,17 +51,15 @@ class Frontier:
         self._shard, self._only_leftovers = arguments.shard, arguments.only_leftovers
         self._plan = Plan(arguments.revisit, arguments.since, self._run.round_id, utc_now())
         self._claimed: set[str] = set()
-        self._admission = Admission(spider.name, self._run.id, self._plan, self._claimed, arguments)
-        self._with_heirs: list[Ticket] = []
+        self._admission = Admission(spider.name, self._run.id, self._plan, bool(self._shard), self._only_leftovers)
+        self._save, self._forget = partial(_save, spider.name), partial(_forget, spider.name)
+        self._rules_key = lru_cache(1024)(lambda source: key_of(rules_for(spider, source).reading))
+        self._held_open: list[Ticket] = []
         self._swept: set[str] = set()
         self._since: dict[str | None, date] = {}  # by source
         self.undecided = 0
         if self._run.is_resumed:
             logger.info("Carrying on from the interrupted run %d", self._run.round_id)
-
-    @property
-    def uses_validators(self) -> bool:
-        return self._plan.revisit is not None
 
     def offer(self, ticket: Ticket) -> bool:
         """False if it cannot be recorded."""
@@ -74,29 +74,30 @@ class Frontier:
         is_ours = (
             not self._shard or self._shard.holds(ticket.host) or not scope_of(self._spider).names_host(ticket.host)
         )
-        request = ticket.request
+        request, is_claimed = ticket.request, ticket.host in self._claimed
         if request is None:
             assert ticket.visit
-            return Offer(ticket.visit, ticket.host, is_ours, is_recalled=True, row_date=_row_date(ticket.visit))
+            row_date = _row_date(ticket.visit)
+            return Offer(ticket.visit, ticket.host, is_ours, is_claimed, is_recalled=True, row_date=row_date)
         text = encode(request, self._spider)
         if text is None and not ticket.is_seed:
             return None
-        meta, round_id = request.meta, self._run.round_id
-        rules_key = key_of(rules_for(self._spider, ticket.source).reading)
+        record, round_id, rules_key = record_of(request), self._run.round_id, self._rules_key(ticket.source)
         # Every run yields its seeds again, so one that JSON cannot hold loses nothing.
         text = text or json.dumps({"url": request.url})
         visit = Visit(
-            ticket.key, request.url, ticket.source, meta.get("via"), text, rules_key, ticket.is_seed, round_id, round_id
+            ticket.key, request.url, ticket.source, record.via, text, rules_key, ticket.is_seed, round_id, round_id
         )
-        listed = meta.pop("listed", None)
+        listed = record.take_listed()
         return Offer(
             visit,
             ticket.host,
             is_ours,
+            is_claimed,
             is_forced=ticket.is_forced,
-            is_redirect="redirect_urls" in meta,
-            row_date=meta.get("row_date"),
-            is_next_page=meta.get("role") == "next",
+            is_redirect=bool(record.redirect_urls),
+            row_date=record.row_date,
+            is_next_page=record.role == "next",
             listed=None if listed is None else [url_fingerprint(url).hex() for url in listed],
             is_exploring=ticket.is_exploring,
             since=self._since.get(ticket.source),
@@ -114,11 +115,11 @@ class Frontier:
             self._since[ticket.source] = verdict.visit.since
         if verdict.word == "fetch":
             self._claimed.add(ticket.host)
-            if not (ticket.request and ticket.request.meta.get("role") == "next"):
+            if record_of(ticket.request).role != "next":
                 ticket.is_exploring |= verdict.visit.found is None
         elif verdict.word == "old":
             since = self._plan.since or self._since.get(ticket.source)
-            report_skip(self._crawler, verdict.visit.url, Skipped("since", f"its row is older than {since}"))
+            report_skip(self._crawler, verdict.visit.url, Skipped.because("since", day=str(since)))
         else:
             self._crawler.stats.inc_value(f"racecrawl/frontier/{verdict.word}")
             if verdict.holder and (ticket.is_seed or not self._shard):
@@ -132,7 +133,7 @@ class Frontier:
         text = encode(request, self._spider)
         if not ticket.visit or not text:
             return False
-        fresh = replace(ticket.visit, request=text, via=request.meta.get("via"), validators=None)
+        fresh = replace(ticket.visit, request=text, via=record_of(request).via, validators=None)
         if not row_differs(ticket.visit, fresh):
             return False
         ticket.visit, ticket.request = fresh, request
@@ -140,18 +141,12 @@ class Frontier:
         return True
 
     def finish(self, ticket: Ticket) -> None:
-        if ticket.has_heirs:  # only fetching it again would bring them back
-            self._with_heirs.append(ticket)
+        if ticket.has_unrecorded_links:  # only fetching it again would bring them back
+            self._held_open.append(ticket)
         elif ticket.visit and ticket.result:
             visit = after(ticket.visit, ticket.result, utc_now())
             self._writer.send(self._forget if ticket.is_once else self._save, visit)
-            ticket.result = Result()  # lets its notices go
-
-    def _save(self, connection: Connection, visits: list[Visit]) -> None:
-        save_visits(connection, self._spider.name, visits)
-
-    def _forget(self, connection: Connection, visits: list[Visit]) -> None:
-        forget_visits(connection, self._spider.name, [each.url_key for each in visits])
+            ticket.result.notices.clear()
 
     def drop(self, ticket: Ticket) -> None:
         """For a stored request that can no longer be made."""
@@ -172,10 +167,18 @@ class Frontier:
         return list((await self._writer.call(find_visits, self._spider.name, keys)).values()) if keys else []
 
     def close(self, is_complete: bool) -> None:
-        for ticket in self._with_heirs if is_complete else ():
-            ticket.has_heirs = False
+        for ticket in self._held_open if is_complete else ():
+            ticket.has_unrecorded_links = False
             self.finish(ticket)
 
 
+def _save(spider: str, connection: Connection, visits: list[Visit]) -> None:
+    save_visits(connection, spider, visits)
+
+
+def _forget(spider: str, connection: Connection, visits: list[Visit]) -> None:
+    forget_visits(connection, spider, [each.url_key for each in visits])
+
+
 def _row_date(visit: Visit) -> str | None:
-    return json.loads(visit.request).get("meta", {}).get("row_date") if visit.state == "old" else None
+    return Record(json.loads(visit.request).get("meta", {})).row_date if visit.state == "old" else None

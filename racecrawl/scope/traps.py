@@ -1,16 +1,24 @@
-"""What the URLs of an endless site look like. These run for every link, so each starts with a cheap test."""
+"""Which links lead into an endless site. docs/politeness.md lists the rules. Each begins with a cheap test."""
 
 import re
 from collections import Counter
+from dataclasses import dataclass
 from functools import lru_cache
+from typing import Protocol
 from urllib.parse import unquote
 
-from racecrawl.scope.urls import split
+from racecrawl.reasons import Reason
+from racecrawl.scope.urls import has_session_id, identity, split
 
 MAX_DEPTH = 20
 MAX_REPEATS = 2
 _YEARS_AHEAD = 5
 _YEARS_BACK = 30
+# A list's first page often has two addresses, so one page that repeats the rows before it proves nothing.
+_MAX_SAME_ROWS = 1
+_MAX_EMPTY_PAGES = 10
+_MAX_EMPTY_DATES = 36
+_MAX_QUERY_GROWTH = 4
 
 # Numbers and the short names of hashed folders repeat by chance, as in /1/1/1/5.htm.
 _BY_CHANCE = re.compile(r"\d+|[0-9a-fA-F]{1,2}")
@@ -85,3 +93,115 @@ def _plain(query: str) -> str:
 def differs_in_numbers(page: str, link: str) -> bool:
     """Whether the paths are the same but for numbers, as those of a list's pages are."""
     return _DIGITS.sub("", split(page)[3]) == _DIGITS.sub("", split(link)[3])
+
+
+class Step(Protocol):
+    """What a request carries of the way that led to it."""
+
+    source: str | None
+    role: str | None  # None in a plain Scrapy spider
+    listed: list[str] | None
+    hops: int
+    query_growth: int
+
+
+@dataclass(slots=True)
+class Trace:
+    """What is kept of a page, to compare the pages that it leads to with."""
+
+    body: int  # a hash, and 0 for none
+    asked: int  # a hash of its address and its request's body
+    is_redirect: bool
+    is_later_page: bool
+    parent: "Trace | None" = None
+    rows: int | None = None
+    same_rows: int = 0  # how many pages before it had these rows too
+    has_new_rows: bool = False
+
+
+class Traps:
+    """For one run only: yesterday's first page may well be today's second."""
+
+    def __init__(self, max_hops: int, this_year: int) -> None:
+        self._max_hops, self._this_year = max_hops, this_year
+        self._traces: dict[int, Trace] = {}
+        self._first_shown: dict[int, int] = {}  # for each set of rows, the page that showed it first
+        self._sessions: dict[int, int] = {}
+        self._empty_dates: Counter[str] = Counter()
+
+    def arrive(self, url: str, via: str | None, trace: Trace) -> Trace:
+        trace.parent = self._traces.get(hash(via))
+        self._traces[hash(url)] = trace
+        return trace
+
+    def objection(self, page: str, came: Step, trace: Trace, url: str, step: Step) -> Reason | None:
+        """To the link from `page` to `url`. It also counts the link's hops and its query's growth into `step`."""
+        if step.role == "row" and not trace.has_new_rows:  # spiders yield a page's rows before its other links
+            trace.has_new_rows = True
+            self._empty_dates.pop(calendar_of(page)[0], None)
+        if trace.parent and trace.body and trace.parent.body == trace.body:
+            return Reason("identical page", page=page)
+        return (
+            _path_objection(url, step)
+            or self._hops_objection(page, came, trace, url, step)
+            or (self._rows_objection(trace, step) if step.role == "next" else None)
+            or (self._calendar_objection(page, trace, url, step) if step.role != "row" else None)
+            or (_query_objection(page, came, url, step) if step.role not in ("row", "next") else None)
+        )
+
+    def session_objection(self, url: str) -> Reason | None:
+        is_again = has_session_id(url) and self._sessions.setdefault(hash(identity(url)), hash(url)) != hash(url)
+        return Reason("session id") if is_again else None
+
+    def _hops_objection(self, page: str, came: Step, trace: Trace, url: str, step: Step) -> Reason | None:
+        if step.role is None:  # a plain spider does not say which link is the next page
+            is_free = differs_in_numbers(page, url)
+        else:
+            is_free = step.role == "next" or trace.is_redirect or (trace.has_new_rows and step.listed is not None)
+        step.hops = came.hops + (not is_free)
+        # A list that was reached keeps its rows.
+        if self._max_hops and not is_free and step.hops > self._max_hops + (step.role == "row"):
+            return Reason("hops", hops=step.hops, limit=self._max_hops)
+        return None
+
+    def _rows_objection(self, trace: Trace, step: Step) -> Reason | None:
+        if step.listed is None:
+            return None
+        if trace.rows is None:
+            trace.rows = hash(frozenset(map(identity, step.listed)))
+            trace.same_rows = trace.parent.same_rows + 1 if trace.parent and trace.parent.rows == trace.rows else 0
+        # Past its end, a list may answer every page number with its last page, or its first.
+        first = self._first_shown.setdefault(hash((step.source, *step.listed)), trace.asked)
+        if step.listed and trace.is_later_page and first != trace.asked:
+            return Reason("same rows/earlier")
+        is_stuck = trace.same_rows > (_MAX_SAME_ROWS if step.listed else _MAX_EMPTY_PAGES)
+        return Reason("same rows", count=trace.same_rows + 1) if is_stuck else None
+
+    def _calendar_objection(self, page: str, trace: Trace, url: str, step: Step) -> Reason | None:
+        if (year := calendar_step(page, url)) is None:
+            return None
+        calendar, page_year = calendar_of(page)
+        # A list may carry a filter such as until=2099-12-31 from page to page.
+        if is_far(year, self._this_year) and not (trace.has_new_rows and year == page_year):
+            return Reason("calendar/far", year=year)
+        if page_year and step.role and not trace.has_new_rows:
+            self._empty_dates[calendar] += 1
+            if self._empty_dates[calendar] > _MAX_EMPTY_DATES:
+                return Reason("calendar/empty", count=_MAX_EMPTY_DATES)
+        return None
+
+
+def _path_objection(url: str, step: Step) -> Reason | None:
+    """What the source's own address has is never a trap."""
+    source = step.source or ""
+    if depth(url) > MAX_DEPTH and depth(url) > depth(source) + 2:
+        return Reason("deep path", depth=depth(url), limit=MAX_DEPTH)
+    count, name = repeats(url)
+    if count > MAX_REPEATS and count > max(MAX_REPEATS, repeats(source)[0]) + (step.role == "row"):
+        return Reason("repeating path", name=name)
+    return None
+
+
+def _query_objection(page: str, came: Step, url: str, step: Step) -> Reason | None:
+    step.query_growth = came.query_growth + 1 if query_grows(page, url) else 0
+    return Reason("growing query", count=step.query_growth) if step.query_growth > _MAX_QUERY_GROWTH else None

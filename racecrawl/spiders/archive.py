@@ -7,6 +7,7 @@ from typing import Any
 from scrapy import Request
 from scrapy.http import Response
 
+from racecrawl.crawl.record import record_of
 from racecrawl.crawl.rows import is_file, walled_notice
 from racecrawl.items import Notice, from_record
 from racecrawl.spiders.base import NoticeSpider
@@ -24,13 +25,13 @@ class ArchiveSpider(NoticeSpider):
             yield Request(url, errback=self.failed, meta=meta, dont_filter=True)
 
     def parse(self, response: Response, **kwargs: Any) -> Iterator[Notice]:
-        meta = response.meta
-        if "record" in meta:
+        record = record_of(response)
+        if record.record is not None:
             # Without a page, since there is none to fill its blanks from.
-            yield from_record(Notice, meta["record"])
-        elif "wall" in meta:
-            yield walled_notice(response.url, meta, meta["wall"])
+            yield from_record(Notice, record.record)
+        elif record.wall:
+            yield walled_notice(response.url, record.meta, record.wall)
         elif is_file(response) or (
-            (found := self.survey(response)) and self.is_notice(response.url, meta["role"], found, self.rules)
+            (found := self.survey(response)) and self.is_notice(response.url, str(record.role), found, self.rules)
         ):
             yield Notice()

@@ -9,6 +9,7 @@ from scrapy.robotstxt import ProtegoRobotParser, RobotParser
 from scrapy.utils.gz import gunzip, gzip_magic_number
 from tldextract import TLDExtract
 
+from racecrawl.crawl.record import record_of
 from racecrawl.discover import Survey
 from racecrawl.discover.news import is_article_url
 from racecrawl.items import Notice, Rules
@@ -51,7 +52,7 @@ class NewsSpider(NoticeSpider):
             except (OSError, ValueError, EOFError):
                 return None
         found = super().survey(response)
-        if found and response.meta.get("role", "seed") == "seed" and not is_article_url(response.url):
+        if found and record_of(response).role in (None, "seed") and not is_article_url(response.url):
             is_whole_site = split(response.url)[3] == "/"
             found.next_pages += found.feeds + (self._sitemaps.get(origin_of(response.url), []) if is_whole_site else [])
             found.is_list = True
@@ -59,8 +60,8 @@ class NewsSpider(NoticeSpider):
 
     def parse(self, response: Response, **kwargs: Any) -> Iterator[Request | Notice]:
         for output in super().parse(response, **kwargs):
-            if isinstance(output, Request) and output.meta["role"] == "next":
-                output.meta["allowed_suffixes"] = [".gz"]
+            if isinstance(output, Request) and record_of(output).role == "next":
+                record_of(output).allowed_suffixes = [".gz"]
             yield output
 
     def is_notice(self, url: str, role: str, found: Survey, rules: Rules) -> bool:

@@ -5,7 +5,8 @@ import sys
 from typing import Any
 
 from racecrawl.crawl.workers.child import answer_calls
-from racecrawl.discover import survey
+from racecrawl.discover import Survey
+from racecrawl.discover.articles import survey_and_read
 from racecrawl.extract import read_afresh
 from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.items import Notice, Page
@@ -20,11 +21,17 @@ def read_notice(given: dict[str, Any] | None, page: Page | None, words_dir: str 
     return notice
 
 
+def read_row(given: dict[str, Any], page: Page, words_dir: str | None) -> tuple[Survey, Notice | None]:
+    found, notice = survey_and_read(page, given, load_lexicon(words_dir))
+    if notice:
+        notice.page = None
+    return found, notice
+
+
 def _warm_up() -> None:
     if sys.platform == "linux":
         os.nice(5)  # the parent feeds every worker, so it must not wait for a core
-    survey(_WARM_UP, "http://example.invalid/")
-    read_notice({}, Page(None, _WARM_UP), None)
+    read_row({}, Page("http://example.invalid/", _WARM_UP), None)
 
 
 def serve(parent: int) -> None:

@@ -11,7 +11,10 @@ from twisted.internet.error import TimeoutError as LookupTimeout
 
 from racecrawl import sample
 from racecrawl.crawl.component import Component
-from racecrawl.crawl.skips import Skipped, UrlRules, report_skip, scope_of
+from racecrawl.crawl.filtering import UrlRules
+from racecrawl.crawl.record import record_of
+from racecrawl.crawl.skips import Skipped, report_skip
+from racecrawl.crawl.sources import scope_of
 from racecrawl.scope.addresses import is_private_address
 from racecrawl.scope.rules import rules_for
 from racecrawl.scope.urls import host_of
@@ -20,12 +23,12 @@ from racecrawl.scope.urls import host_of
 class GuardMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._rules = UrlRules(crawler)
+        self._rules = UrlRules.of(crawler)
         self._insecure_hosts: set[str] = set()
 
     async def process_request(self, request: Request) -> None:
         # Scrapy would keep a redirect in its first host's slot, where the new host's delay does not hold.
-        if (earlier := request.meta.get("redirect_urls")) and request.meta.get("download_slot") == host_of(earlier[-1]):
+        if (earlier := record_of(request).redirect_urls) and request.meta.get("download_slot") == host_of(earlier[-1]):
             del request.meta["download_slot"]
         if skip := self._rules.objection(request) or await self.address_objection(request.url):
             raise report_skip(self.crawler, request.url, skip, request)
@@ -33,12 +36,11 @@ class GuardMiddleware(Component):
 
     def _mark_insecure(self, request: Request) -> None:
         """By host, since pictures and robots.txt carry no source, and anew for each step of a redirect."""
-        if (source := request.meta.get("source")) and rules_for(self.crawler.spider, source).insecure:
-            self._insecure_hosts.add(host_of(source))
-        if host_of(request.url) in self._insecure_hosts:
-            request.meta["insecure"] = True
-        else:
-            request.meta.pop("insecure", None)
+        record = record_of(request)
+        if record.source and rules_for(self.crawler.spider, record.source).insecure:
+            self._insecure_hosts.add(host_of(record.source))
+        if record.insecure or self._insecure_hosts:
+            record.insecure = host_of(request.url) in self._insecure_hosts
 
     async def address_objection(self, url: str) -> Skipped | None:
         host = host_of(url)
@@ -46,7 +48,7 @@ class GuardMiddleware(Component):
             return None
         address = await _address_of(host)
         if address and is_private_address(address):
-            return Skipped("private address", f"{host} is a private address that no source names")
+            return Skipped.because("private address", host=host)
         return None
 
 

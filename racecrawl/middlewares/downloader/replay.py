@@ -1,100 +1,29 @@
-"""The two ends of an import: answers come from the archive, and only newer captures reach the pipelines."""
-
-from collections import defaultdict
-from collections.abc import AsyncIterator
-from datetime import UTC, datetime
-from typing import Any
+"""In an import, answers come from the archive."""
 
 from scrapy import Request
-from scrapy import signals as scrapy_signals
-from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadCancelledError
 from scrapy.http import HtmlResponse, Response
 
-from racecrawl import signals
 from racecrawl.archive.collection import Archive, looks_like_page
 from racecrawl.crawl.component import Component
-from racecrawl.extensions.storage import writer_of
-from racecrawl.items import Notice, Rules
-from racecrawl.scope.urls import host_of
-from racecrawl.store.imported import Standing, backdate, find_standing
-from racecrawl.store.sources import iter_sources
-from racecrawl.store.sql import utc_now
+from racecrawl.crawl.record import record_of
 
 
 class ReplayMiddleware(Component):
     """Answers every request, so that none reaches the network."""
 
     def process_request(self, request: Request) -> Response:
-        meta = request.meta
-        if "record" in meta or "wall" in meta:
+        record = record_of(request)
+        if record.record is not None or record.wall:
             return Response(request.url)
         archive: Archive = vars(self.crawler.spider)["archive"]
-        url, capture = (request.url, meta["capture"]) if "capture" in meta else archive.follow(request.url)
+        url, capture = (request.url, record.capture) if record.capture else archive.follow(request.url)
         if capture and capture.status != 200:
             return Response(url, status=capture.status)
         if not capture or capture.form == "text" or not (loaded := archive.load(capture)):
             return Response(url, status=504)  # as a cache answers offline: a failure that may pass
         body, content_type = loaded
-        if 0 < meta.get("download_maxsize", 0) < len(body):
+        if 0 < record.download_maxsize < len(body):
             raise DownloadCancelledError
         kind = HtmlResponse if looks_like_page(body) else Response
         return kind(url, body=body, headers={"Content-Type": content_type or ""})
-
-
-class NewerOnlyMiddleware(Component):
-    """It also gives a page the selectors and strip patterns that a crawl would read it with."""
-
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._writer = writer_of(crawler)
-        self._rules: defaultdict[str, dict[str, Rules]] = defaultdict(dict)  # by host and source
-        self._times: dict[int, datetime] = {}  # of the notices that are in the pipelines
-        crawler.signals.connect(self._load_rules, scrapy_signals.spider_opened)
-        crawler.signals.connect(self._stored, signals.notice_stored)
-        for signal in (scrapy_signals.item_scraped, scrapy_signals.item_dropped, scrapy_signals.item_error):
-            crawler.signals.connect(self._forget, signal)
-
-    async def _load_rules(self) -> None:
-        for row in await self._writer.call(lambda connection: list(iter_sources(connection))) if self._writer else []:
-            self._rules[host_of(row.url)][row.url] = Rules(**(row.rules or {}))
-
-    def _rules_of(self, url: str, source: str | None) -> Rules:
-        """Those of the notice's own source, or else those on which all the sources of its host agree."""
-        if own := self._rules.get(host_of(source or ""), {}).get(source or ""):
-            return own
-        choices = list(self._rules.get(host_of(url), {}).values())
-        return choices[0] if choices and all(each == choices[0] for each in choices) else Rules()
-
-    async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        meta = response.meta
-        async for notice in result:
-            time = _time_of(meta["captured_at"])
-            urls = [notice.url, *meta.get("earlier_urls", ())]
-            stored = await self._writer.call(find_standing, urls) if self._writer else None
-            if stored and ("wall" in meta or not _replaces(stored, notice, time, is_dated=meta["is_dated"])):
-                self.crawler.stats.inc_value("racecrawl/import/not_newer")
-                continue
-            if notice.page:
-                notice.page.rules = self._rules_of(notice.url, stored.source if stored else None)
-            self._times[id(notice)] = time
-            yield notice
-
-    def _stored(self, notice: Notice, outcome: str) -> None:
-        if self._writer and outcome != "unchanged":
-            self._writer.send(backdate, (str(notice.url), self._times.get(id(notice), utc_now())))
-
-    def _forget(self, item: Notice) -> None:
-        self._times.pop(id(item), None)
-
-
-def _time_of(timestamp: float) -> datetime:
-    """Within what every database holds, and never in the future."""
-    return datetime.fromtimestamp(int(min(max(timestamp, 0), datetime.now().timestamp())), UTC).replace(tzinfo=None)
-
-
-def _replaces(stored: Standing, notice: Notice, time: datetime, *, is_dated: bool) -> bool:
-    """A file's own time proves nothing against a crawl, and bare text is poorer than the page that it came from."""
-    if (stored.source and not is_dated) or (stored.has_html and notice.page is None):
-        return False
-    return time > stored.seen_at or (time == stored.seen_at and not stored.source)

@@ -17,6 +17,7 @@ from scrapy.utils.misc import build_from_crawler, load_object
 from racecrawl import signals
 from racecrawl.crawl.component import Component
 from racecrawl.crawl.failures import explain
+from racecrawl.crawl.internals import download_aside
 from racecrawl.crawl.skips import Skipped, report_skip
 from racecrawl.scope.urls import origin_of
 
@@ -49,7 +50,7 @@ class RobotsMiddleware(Component):
             return Skipped(rules.reason, rules.detail)
         if rules and not rules.allowed(request.url, self._agent):
             self.crawler.stats.inc_value("robotstxt/forbidden")
-            return Skipped("robots", "robots.txt forbids it")
+            return Skipped.because("robots")
         return None
 
     async def _read(self, origin: str, cause: Request) -> RobotParser | Skipped | None:
@@ -66,18 +67,15 @@ class RobotsMiddleware(Component):
         meta = {"dont_obey_robotstxt": True, "reads_robots": True, "allow_offsite": True, "max_retry_times": 1}
         self.crawler.stats.inc_value("robotstxt/request_count")
         try:
-            response = await self.crawler.engine.download_async(
-                Request(f"{origin}/robots.txt", callback=NO_CALLBACK, meta=meta)
-            )
+            response = await download_aside(self.crawler, Request(f"{origin}/robots.txt", NO_CALLBACK, meta=meta))
         except Exception as error:
             trouble = explain(error)
-            is_passing = isinstance(error, Skipped) and error.reason == "unreachable"
-            if isinstance(error, IgnoreRequest | DownloadCancelledError) and not is_passing:
+            is_transient = isinstance(error, Skipped) and error.reason == "unreachable"
+            if isinstance(error, IgnoreRequest | DownloadCancelledError) and not is_transient:
                 return None, None  # it redirects for ever or where we may not go, or is too large to be rules
             return None, Skipped("tls" if trouble.state == "tls" else "unreachable", trouble.reason)
         if response.status >= 500 or response.status == 429:
-            detail = f"robots.txt answered HTTP {response.status}, which closes the site for this run"
-            return response.status, Skipped("unreachable", detail)
+            return response.status, Skipped.because("unreachable/robots", status=response.status)
         if response.status >= 300:
             return response.status, None
         parser_class = load_object(self.crawler.settings["ROBOTSTXT_PARSER"])

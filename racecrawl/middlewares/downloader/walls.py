@@ -1,14 +1,15 @@
-"""Watches where a row redirects: to a wall, to the home page or a list, or to the article's new address."""
+"""Watches where a row redirects: to a login page, the home page or a list, or to the article's new address."""
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import HtmlResponse, Response
 from scrapy.utils.response import get_meta_refresh
 
 from racecrawl.crawl.component import Component
-from racecrawl.crawl.rows import earlier_urls, is_same_site, leads_home
-from racecrawl.crawl.skips import Skipped, UrlRules, report_skip
+from racecrawl.crawl.filtering import UrlRules
+from racecrawl.crawl.record import record_of
+from racecrawl.crawl.rows import is_same_site, leads_home
+from racecrawl.crawl.skips import Skipped, report_skip
 from racecrawl.discover import survey
 from racecrawl.extract.markup import parse
 from racecrawl.scope.filters import is_login, is_wechat
@@ -16,10 +17,6 @@ from racecrawl.scope.urls import identity, resolve
 
 
 class WallMiddleware(Component):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._rules = UrlRules(crawler)
-
     def process_response(self, request: Request, response: Response) -> Response:
         location = response.headers.get("Location") if 300 <= response.status < 400 and _is_row(request) else None
         if location and (target := resolve(request.url, location.decode("latin-1"))):
@@ -27,19 +24,19 @@ class WallMiddleware(Component):
         return response
 
     def _check_target(self, request: Request, target: str) -> None:
-        skip = self._rules.objection(request.replace(url=target)) if is_wechat(target) else None
+        skip = UrlRules.of(self.crawler).objection(request.replace(url=target)) if is_wechat(target) else None
         is_offsite = skip and skip.reason == "offsite"
-        if request.meta.get("row_title") and (is_offsite or (is_login(target) and not is_login(request.url))):
-            request.meta["wall"] = "wechat" if skip else "login"
+        if record_of(request).row_title and (is_offsite or (is_login(target) and not is_login(request.url))):
+            record_of(request).wall = "wechat" if skip else "login"
             raise IgnoreRequest
         if leads_home(_first_url(request), target):
-            raise self._dead_end(request, "the site's home page")
-        # The scheduler would drop a target that it has seen, with no errback. Each row must see the wall that it
+            raise self._dead_end(request, "dead end/home")
+        # The scheduler would drop a target that it has seen, with no errback. Each row must see the login page that it
         # leads to, and the store must learn that an old address and a new one are one notice.
         request.dont_filter = True
 
-    def _dead_end(self, request: Request, place: str) -> Skipped:
-        return report_skip(self.crawler, _first_url(request), Skipped("dead end", f"it redirects to {place}"), request)
+    def _dead_end(self, request: Request, code: str) -> Skipped:
+        return report_skip(self.crawler, _first_url(request), Skipped.because(code), request)
 
 
 class LandingMiddleware(WallMiddleware):
@@ -53,17 +50,17 @@ class LandingMiddleware(WallMiddleware):
         has_left = identity(first) != identity(request.url) and is_same_site(first, request.url)
         if target and (seconds or 0) < settings.getint("METAREFRESH_MAXDELAY"):
             self._check_target(request, target)
-        elif has_left and response.status == 200 and _is_other_list(response, request.meta.get("row_title")):
-            raise self._dead_end(request, "a list")
+        elif has_left and response.status == 200 and _is_other_list(response, record_of(request).row_title):
+            raise self._dead_end(request, "dead end/list")
         return response
 
 
 def _is_row(request: Request) -> bool:
-    return bool(request.meta.get("row_title")) or request.meta.get("role") == "row"
+    return bool(record_of(request).row_title) or record_of(request).role == "row"
 
 
 def _first_url(request: Request) -> str:
-    return (earlier_urls(request.meta) or [request.url])[0]
+    return (record_of(request).former_urls or [request.url])[0]
 
 
 def _is_other_list(response: HtmlResponse, row_title: str | None) -> bool:

@@ -13,6 +13,8 @@ from scrapy.http import Response
 from scrapy_deltafetch import DeltaFetch
 
 from racecrawl.crawl.arguments import read_arguments
+from racecrawl.crawl.internals import deltafetch_key
+from racecrawl.crawl.record import record_of
 from racecrawl.extensions.storage import writer_of
 from racecrawl.store.visits import notice_keys
 from racecrawl.store.writer import Writer
@@ -38,10 +40,10 @@ class StoredNoticesDeltaFetch(DeltaFetch):  # type: ignore[misc]
 
     async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for output in result:
-            if isinstance(output, Request) and self._is_enabled_for_request(output) and self._is_known(output):
+            if isinstance(output, Request) and self._is_known(output):
                 self.stats.inc_value("deltafetch/skipped")
             else:
                 yield output
 
     def _is_known(self, request: Request) -> bool:
-        return "listed" not in request.meta and self._get_key(request) in self.db
+        return record_of(request).listed is None and deltafetch_key(self, request) in self.db

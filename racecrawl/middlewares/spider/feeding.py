@@ -8,6 +8,7 @@ from scrapy import Request
 from scrapy.http import Response
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
+from racecrawl.crawl.record import record_of
 from racecrawl.scheduler import scheduler_of
 
 _WAITING_SEEDS = 10_000
@@ -22,6 +23,6 @@ class FeedingMiddleware(BaseSpiderMiddleware):
                 await asyncio.sleep(0.1)
 
     def get_processed_request(self, request: Request, response: Response | None) -> Request:
-        if response is not None and "ticket" in response.meta:
-            request.meta["parent"] = response.meta["ticket"]
+        if ticket := record_of(response).ticket:
+            record_of(request).parent = ticket
         return request

@@ -6,33 +6,35 @@ from scrapy import Request, Spider
 from scrapy.http import Response, TextResponse
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
-from racecrawl.crawl.rows import is_file, row_page
+from racecrawl.crawl.lists import read_ahead
+from racecrawl.crawl.record import record_of
+from racecrawl.crawl.rows import is_file, page_of, row_page
 from racecrawl.items import Notice
 from racecrawl.scope.rules import rules_for
 
 
 def attach_page(notice: Notice, response: Response, spider: Spider | None) -> None:
-    meta = response.request.meta if response.request else {}
-    notice.url = response.urljoin(notice.url or "")
-    notice.source = notice.source or meta.get("source")
+    record = record_of(response)
+    notice.url = response.urljoin(notice.url) if notice.url else response.url
+    notice.source = notice.source or record.source
     # A notice that a callback made from a row of a list is not to be filled from that list.
     if notice.page is not None or notice.url != response.url:
         return
     if is_file(response):
-        notice.page, notice.file = row_page(response.url, meta), response.body
+        notice.page, notice.file = row_page(response.url, record.meta), response.body
     elif isinstance(response, TextResponse):
-        page = notice.page = row_page(response.url, meta)
-        page.html, page.encoding = response.text, response.encoding
-        notice.is_one_page = "survey" in meta and not meta["survey"].next_part
-        page.rules = rules_for(spider, notice.source)
+        notice.page = page_of(response, rules_for(spider, notice.source))
+        notice.is_one_page = record.survey is not None and not record.survey.next_part
+        notice.read_ahead = read_ahead.pop(response, (None, None))[1]
 
 
 class PageMiddleware(BaseSpiderMiddleware):
     def get_processed_request(self, request: Request, response: Response | None) -> Request:
         if response is not None:
-            request.meta["via"] = response.url
-            if "source" in response.meta:
-                request.meta.setdefault("source", response.meta["source"])
+            record = record_of(request)
+            record.via = response.url
+            if not record.source and (source := record_of(response).source):
+                record.source = source
         return request
 
     def get_processed_item(self, item: Any, response: Response | None) -> Any:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
@@ -12,7 +13,8 @@ from scrapy.crawler import Crawler
 from racecrawl import sample, signals
 from racecrawl.catalog.removal import purge_source
 from racecrawl.crawl.component import Component
-from racecrawl.crawl.skips import scope_of
+from racecrawl.crawl.record import record_of
+from racecrawl.crawl.sources import scope_of, sources_of
 from racecrawl.extensions.outcome import outcome_of
 from racecrawl.extensions.storage import storage_of, writer_of
 from racecrawl.scope.prefixes import Directive
@@ -46,14 +48,14 @@ class SourcesMiddleware(Component):
         if isinstance(spider, NoticeSpider):
             self._arguments = read_rules(vars(spider))
             if given:
-                spider.entries = self._given(spider, spider.entries)
+                sources_of(spider).choose = partial(self._given, spider)
             elif spider.takes_seeds():
-                spider.entries = self._recall(spider)
+                sources_of(spider).choose = lambda _: self._recall(spider)
         sample_removed = False
         async for output in start:
             if isinstance(output, Request):
-                typed = output.meta.get("source", output.url)
-                source = output.meta["source"] = self._spellings.get(typed, typed)
+                typed = record_of(output).source or output.url
+                source = record_of(output).source = self._spellings.get(typed, typed)
                 scope_of(spider).add_seed(output.url)
                 self.crawler.signals.send_catch_log(signals.seed_added, url=source)
                 if self._writer and source != sample.SEED:
@@ -88,7 +90,7 @@ class SourcesMiddleware(Component):
             yield from batch
 
     def _set_rules(self, spider: NoticeSpider, source: str, rules: Mapping[str, Any]) -> None:
-        spider.source_rules[source] = replace(spider.rules, **{**rules, **self._arguments})
+        sources_of(spider).rules[source] = replace(spider.rules, **{**rules, **self._arguments})
 
     def _recall(self, spider: NoticeSpider) -> Iterable[Entry]:
         database, outcome = self._database, outcome_of(self.crawler)

@@ -1,0 +1,28 @@
+"""What a crawl knows of its sources. SourcesMiddleware fills it from the database, and the spider reads it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from scrapy import Spider
+
+from racecrawl.items import Rules
+from racecrawl.scope.prefixes import Scope
+from racecrawl.scope.seeds import Entry
+
+
+@dataclass
+class Sources:
+    scope: Scope = field(default_factory=Scope)
+    rules: dict[str | None, Rules] = field(default_factory=dict)  # of the saved sources that have their own
+    # From the entries that the spider was given to those that it starts from.
+    choose: Callable[[Iterable[Entry]], Iterable[Entry]] = iter
+
+
+def sources_of(spider: Spider | None) -> Sources:
+    """A plain Scrapy spider has them too, from its start requests."""
+    sources: Sources = vars(spider).get("crawl_sources") or vars(spider).setdefault("crawl_sources", Sources())
+    return sources
+
+
+def scope_of(spider: Spider | None) -> Scope:
+    return sources_of(spider).scope

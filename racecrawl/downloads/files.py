@@ -1,0 +1,70 @@
+"""Downloads an article's later pages and its files, as part of that page's own work."""
+
+import asyncio
+import logging
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response, TextResponse
+from scrapy.http.request import NO_CALLBACK
+
+from racecrawl.crawl.failures import explain, explain_status, is_transient
+from racecrawl.crawl.internals import download_aside
+from racecrawl.crawl.workers.files import read_in_child
+from racecrawl.discover.parts import next_part
+from racecrawl.extract.documents import file_type
+from racecrawl.items import Document, Page, Part
+from racecrawl.scope.filters import DOCUMENT_SUFFIXES, is_login
+
+logger = logging.getLogger(__name__)
+
+# Each thread only waits for a child process, so this bounds how many run at once.
+_READERS = ThreadPoolExecutor(2, "reader")
+
+
+async def fetch_parts(crawler: Crawler, page: Page, first: str) -> None:
+    most = crawler.settings.getint("RACECRAWL_MAX_ARTICLE_PAGES")
+    last = Part(first, page.html, page.encoding)
+    while url := next_part(last.html, last.url, last.encoding, first):
+        if len(page.parts) + 1 >= most:
+            logger.warning("Read only %d pages of %s: see RACECRAWL_MAX_ARTICLE_PAGES", most, first)
+            break
+        response = await _fetch_for(crawler, page, url, {})
+        if not isinstance(response, TextResponse) or response.status != 200:
+            break
+        last = Part(url, response.text, response.encoding)
+        page.parts.append(last)
+
+
+async def fetch_document(crawler: Crawler, page: Page, url: str) -> Document:
+    most = crawler.settings.getint("RACECRAWL_DOCUMENT_MAXSIZE")
+    meta = {"allowed_suffixes": DOCUMENT_SUFFIXES, "allow_offsite": True, "download_maxsize": most}
+    response = await _fetch_for(crawler, page, url, meta)
+    if response is None:
+        return Document(url, flag="unreadable")
+    if response.status == 200 and file_type(response.body):
+        return await read_file(crawler, response.body, url)
+    return Document(url, flag="login" if response.status in (401, 403) or is_login(response.url) else "unreadable")
+
+
+async def read_file(crawler: Crawler, data: bytes, url: str | None) -> Document:
+    seconds = crawler.settings.getfloat("RACECRAWL_DOCUMENT_TIMEOUT")
+    document = await asyncio.get_running_loop().run_in_executor(_READERS, read_in_child, data, url, seconds)
+    crawler.stats.inc_value(f"racecrawl/documents/{document.flag or 'read'}")
+    return document
+
+
+async def _fetch_for(crawler: Crawler, page: Page, url: str, meta: dict[str, Any]) -> Response | None:
+    """Marks the page as partial where a failure is transient. None if there was no answer."""
+    try:
+        response = await download_aside(crawler, Request(url, NO_CALLBACK, headers={"Referer": page.url}, meta=meta))
+    except Exception as error:
+        page.is_partial |= is_transient(error)
+        logger.info("Failed %s, which belongs to %s: %s", url, page.url, explain(error).reason)
+        return None
+    if response.status != 200:
+        page.is_partial |= is_transient(response.status)
+        logger.info("Failed %s, which belongs to %s: %s", url, page.url, explain_status(response.status).reason)
+    return response

@@ -1,0 +1,152 @@
+"""What happens to a notice, in order: join its pages, extract, read its files, fetch its pictures, store.
+
+Items of other types pass through untouched.
+"""
+
+import logging
+from dataclasses import fields
+from functools import partial
+from typing import Any
+
+from itemadapter import ItemAdapter
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem, NotConfigured
+
+from racecrawl import signals
+from racecrawl.catalog.ingest import ingest
+from racecrawl.crawl.component import Component
+from racecrawl.crawl.failures import NotStored
+from racecrawl.crawl.rows import instead_of_error_page
+from racecrawl.crawl.workers.pages import read_notice
+from racecrawl.crawl.workers.pool import WorkerError
+from racecrawl.downloads.files import fetch_document, fetch_parts, read_file
+from racecrawl.downloads.pictures import PictureFetcher
+from racecrawl.extensions.storage import writer_of
+from racecrawl.extensions.workers import Workers, workers_of
+from racecrawl.extract.files import files_to_read
+from racecrawl.extract.flags import EXPLANATIONS
+from racecrawl.extract.lexicon import load_lexicon
+from racecrawl.items import Notice, from_record, to_record
+from racecrawl.reasons import Reason
+from racecrawl.store.database import StoreError
+from racecrawl.store.writer import Writer
+
+logger = logging.getLogger(__name__)
+
+__path__: list[str] = []  # settings.py names each stage as if in a module below this one: see aliases.py
+
+
+class Stage(Component):
+    def __init__(self, crawler: Crawler, workers: Workers | None = None) -> None:
+        super().__init__(crawler)
+        self._workers = workers or workers_of(crawler)
+        self._words_dir = crawler.settings["RACECRAWL_WORDS_DIR"]
+        self._lexicon = load_lexicon(self._words_dir)  # a mistake in it is named before the crawl begins
+
+    async def process_item(self, item: Any) -> Any:
+        if isinstance(item, Notice):
+            await self.process_notice(item)
+        return item
+
+    async def process_notice(self, notice: Notice) -> None:
+        raise NotImplementedError
+
+    async def _fill(self, notice: Notice) -> None:
+        """From the fields that its spider gave, and its page as it now is."""
+        page, found = notice.page, notice.read_ahead
+        if not (found and found.given == notice.given and found.page == page):
+            size = len(notice.text or "") + (len(page.html) + sum(len(part.html) for part in page.parts) if page else 0)
+            try:
+                found = await self._workers.run(size, read_notice, notice.given, page, self._words_dir)
+            except WorkerError as error:
+                raise NotStored(Reason("worker/failed", url=notice.url, why=error.args[0])) from None
+        vars(notice).update(vars(found), page=page)
+
+    def _writer(self) -> Writer:
+        if (writer := writer_of(self.crawler)) is None:
+            raise NotConfigured
+        return writer
+
+
+class PartsPipeline(Stage):
+    """Fetches the later pages of an article."""
+
+    async def process_notice(self, notice: Notice) -> None:
+        if (page := notice.page) and page.url and not notice.text and not notice.is_one_page:
+            await fetch_parts(self.crawler, page, page.url)
+
+
+class ExtractPipeline(Stage):
+    """Fills a notice's blanks. It needs no network, so fixtures replay it."""
+
+    async def process_notice(self, notice: Notice) -> None:
+        if not notice.url:
+            raise DropItem("A notice needs a url")
+        # A spider may give dates as ISO text, and attachments as dicts.
+        given = from_record(Notice, {name: value for name, value in ItemAdapter(notice).items() if value})
+        notice.given = {name: value for name, value in to_record(given).items() if value}
+        if notice.page and notice.file is not None:
+            notice.page.documents, notice.file = [await read_file(self.crawler, notice.file, notice.url)], None
+        await self._fill(notice)
+        if notice.kind == "list":
+            raise DropItem("A list is followed, not stored", log_level="DEBUG")
+
+
+class DocumentsPipeline(Stage):
+    """Reads the files of a page that gives no deadline itself."""
+
+    async def process_notice(self, notice: Notice) -> None:
+        if not (page := notice.page) or not page.html or not notice.given:
+            return
+        for each in files_to_read(notice, self._lexicon)[: self.crawler.settings.getint("RACECRAWL_MAX_DOCUMENTS")]:
+            page.documents.append(document := await fetch_document(self.crawler, page, each.url))
+            if document.text:
+                await self._fill(notice)
+            else:
+                notice.flags = [flag for flag in EXPLANATIONS if flag in (*notice.flags, document.flag)]
+            if notice.deadline:
+                break
+
+
+class PicturesPipeline(Stage):
+    """Stores a notice's pictures, and drops its icons."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._pictures = PictureFetcher(crawler, self._writer())
+
+    async def process_notice(self, notice: Notice) -> None:
+        if notice.images:
+            await self._pictures.fetch(notice)
+
+
+class StorePipeline(Stage):
+    """Stores a notice, gives a call for entries its contest, and returns the notice as it stands once committed."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        publish = crawler.settings.getbool("RACECRAWL_AUTO_PUBLISH")
+        self._ingest = partial(self._writer().submit, partial(ingest, publish=publish, lexicon=self._lexicon))
+
+    async def process_notice(self, notice: Notice) -> None:
+        if flagged := instead_of_error_page(notice, self._lexicon):
+            _take_fields(notice, flagged)
+        try:
+            saved = await self._ingest(notice)
+        except StoreError as error:  # already logged once, and it fails the run
+            raise NotStored(str(error), log_level="DEBUG") from None
+        if saved.is_kept:
+            logger.info("Kept the stored version of %s: this visit did not bring the whole article", saved.notice.url)
+            self.crawler.stats.inc_value("racecrawl/notices/kept")
+            if notice.page:
+                notice.page.is_partial = True
+        _take_fields(notice, saved.notice)
+        send = self.crawler.signals.send_catch_log
+        send(signals.notice_stored, notice=notice, outcome=saved.outcome, is_new_contest=saved.is_new_contest)
+        if saved.previous:
+            send(signals.notice_changed, notice=notice, previous=saved.previous)
+
+
+def _take_fields(notice: Notice, other: Notice) -> None:
+    for field in fields(Notice):
+        setattr(notice, field.name, getattr(other, field.name))
