@@ -16,7 +16,7 @@ class Command(PlainCommand):
     options = (switch("--json", help="print JSON"),)
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from racecrawl.crawl.skips import dropped_suffixes
+        from racecrawl.crawl.filtering import dropped_suffixes
         from racecrawl.operations.why import explain_url
         from racecrawl.scope.seeds import seed_url
 
