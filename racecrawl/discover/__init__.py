@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from racecrawl.discover import dedecms, discuz, hanweb, trs
 from racecrawl.discover.anchors import Anchor, find_anchors
@@ -67,7 +67,8 @@ def survey(
     trs.read_pager(html, url, scripts, pager, counts_from)
     others = [each for each in anchors if each.url and each.url not in pager.links and not each.form]
     text = "".join(tree.body.text().split()) if tree.body else ""
-    is_article = not pager.links and _is_marked_as_article(tree, text, [])
+    body = tree.css_first(ARTICLE_CONTAINERS)
+    is_article = not pager.links and _is_marked_as_article(tree, body, text, [])
     is_plain = is_article and len(text) >= _STUB_LENGTH
     boards = find_boards(others, url) if sidebar_rows or not is_plain else []
     rows = {row.url: row for board in sorted(boards, key=lambda board: board.dated > 0) for row in board.rows}
@@ -78,18 +79,18 @@ def survey(
         next_form=pager.form,
         counts_from=pager.counts_from,
         feeds=list(filter(None, (resolve(base, feed.attributes["href"] or "") for feed in feeds))),
-        is_article=_is_marked_as_article(tree, text, boards) if pager.links else is_article,
+        is_article=_is_marked_as_article(tree, body, text, boards) if pager.links else is_article,
         is_later_page=pager.is_later_page,
         next_part=second_page,
     )
     found.first_part = first_part(anchors, pager, url)
     is_paged = found.first_part or (pager.next and part_number(url, pager.next))
     # The pager of a long article does not make a list of the sidebar beside it.
-    body = tree.css_first(ARTICLE_CONTAINERS) if is_paged and found.is_article else None
-    found.is_list = body is None and _is_list(tree, boards, anchors, pager, text, found.is_article)
+    is_long_article = is_paged and found.is_article and body is not None
+    found.is_list = not is_long_article and _is_list(tree, boards, anchors, pager, text, found.is_article)
     if rows_css and (chosen := _rows_within(tree, rows_css, others, url)):
         found.rows, found.is_list, found.is_declared = chosen, True, True
-    elif stored and stored.rows and not tree.css_first(ARTICLE_CONTAINERS):
+    elif stored and stored.rows and body is None:
         found = replace(stored, links=found.links, feeds=found.feeds, next_pages=stored.next_pages or found.next_pages)
     elif is_discuz and (threads := discuz.thread_rows(tree, others)):
         found.rows, found.is_list, found.is_article = threads, True, False
@@ -112,10 +113,10 @@ def _rows_within(tree: LexborHTMLParser, selector: str, anchors: list[Anchor], u
     return declared_rows([each for each in anchors if each.node.mem_id in inside], url)
 
 
-def _is_marked_as_article(tree: LexborHTMLParser, text: str, paged: list[Board]) -> bool:
-    body = tree.css_first(ARTICLE_CONTAINERS)
+def _is_marked_as_article(tree: LexborHTMLParser, body: LexborNode | None, text: str, paged: list[Board]) -> bool:
     if body is not None:  # editors also type lists of links into an article's container
-        return 2 * sum(len(link.text()) for link in body.css("a")) <= len(body.text().strip()) or len(body.css("a")) < 5
+        links = body.css("a")
+        return len(links) < 5 or 2 * sum(len(link.text()) for link in links) <= len(body.text().strip())
     if _NEIGHBOUR.search(text) or (not paged and tree.css_first(_ARTICLE_META)):
         return True
     in_rows = sum(len(_DATE_LINE.findall(board.text)) for board in paged)  # a short last page has few bylines too

@@ -9,7 +9,9 @@ from racecrawl.extract.markup import parse, weight
 
 _MOUNTS = "#app, #root, #__next, #__nuxt, #q-app, app-root, [ng-view], [ui-view], router-view"
 _LOOPS = "[v-for], [ng-repeat], [x-for]"
-_FETCHES = re.compile(r"\bfetch\(|\$\.(?:ajax|getJSON|get|post)\(|\baxios\b|XMLHttpRequest|\.innerHTML\s*\+?=")
+_FETCHES = re.compile(
+    r"fetch(?<!\wfetch)\(|\$\.(?:ajax|getJSON|get|post)\(|axios(?<!\waxios)\b|XMLHttpRequest|\.innerHTML\s*\+?="
+)
 _SCRIPT = re.compile(r"<script", re.I)
 _NOSCRIPT = re.compile(r"<noscript>(.{0,1000}?)</noscript>", re.I | re.S)
 _DAY = re.compile(r"\d月\d|20\d\d[-/.]\d\d?[-/.]\d|[A-Z][a-z]{2,8}\d\d?(?:[a-z]{2})?,?20\d\d|\d[A-Z][a-z]{2,8},?20\d\d")

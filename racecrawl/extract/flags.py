@@ -31,8 +31,9 @@ def is_thin(text: str | None) -> bool:
 def wall_of(page: Page, article: Article, lexicon: Lexicon) -> str | None:
     """The flag of a page that stands in the article's place."""
     size = weight(article.text[:_REFUSAL])
-    names_contest = not _is_borrowed(page) and looks_like_contest(article.title or "", lexicon)
-    if size >= _REFUSAL or article.attachments or names_contest:
+    if size >= _REFUSAL or article.attachments:
+        return None
+    if not _is_borrowed(page) and looks_like_contest(article.title or "", lexicon):
         return None
     refuses = lexicon.words("page", "login_wall").search(fold(f"{article.title} {article.text}"))
     if is_wechat(page.url):

@@ -8,6 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from racecrawl.extract.patterns import guarded
 from racecrawl.items import InputError
 from racecrawl.scope.text_files import decode
 
@@ -24,20 +25,8 @@ def _folding() -> list[int]:
     for code in range(0xFF01, 0xFF5F):
         table[code] = code - 0xFEE0
     pairs = (_WORDS / "traditional.txt").read_text(encoding="utf-8").partition("\n")[2].split()
-    for pair in (
-        *pairs,
-        "\u3000 ",
-        "\xa0 ",
-        "\t ",
-        "\u2002 ",
-        "\u2003 ",
-        "\u2009 ",
-        "\u202f ",
-        "∶:",
-        "︰:",
-        "’'",
-        "〜~",
-    ):
+    spaces = [f"{space} " for space in "\u3000\xa0\t\u2002\u2003\u2009\u202f"]
+    for pair in (*pairs, *spaces, "∶:", "︰:", "’'", "〜~"):
         table[ord(pair[0])] = ord(pair[1])
     return [code + 32 if 65 <= code <= 90 else code for code in table]
 
@@ -80,7 +69,8 @@ def compile_words(words: Iterable[str], template: str = "{}") -> re.Pattern[str]
     ]
     if patterns and branches:  # beside an expression it does not scan, so one test must stand for all the branches
         branches = [f"(?=[{re.escape(''.join(endings))}])(?:{'|'.join(branches)})"]
-    return re.compile(template.replace("{}", f"(?:{'|'.join(patterns + branches) or '(?!)'})"))
+    either = "|".join(patterns + branches) or "(?!)"
+    return re.compile(template.replace("{}", guarded(either) if patterns else f"(?:{either})"))
 
 
 class Lexicon:

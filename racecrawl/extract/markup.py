@@ -68,7 +68,7 @@ def _flatten(html: str) -> str:
 
 
 def base_url(tree: LexborHTMLParser, url: str) -> str:
-    base = tree.css_first("base[href]")
+    base = next((each for each in tree.tags("base") if "href" in each.attributes), None)
     return (base and resolve(url, base.attributes["href"] or "")) or url
 
 

@@ -10,6 +10,7 @@ from functools import cache, cached_property, lru_cache
 from string import ascii_lowercase
 
 from racecrawl.extract.lexicon import Lexicon, compile_words, fold
+from racecrawl.extract.patterns import CHINESE, needs
 
 _SHORT = 150
 _LETTERS = re.compile("[a-z]+")
@@ -17,9 +18,9 @@ _ONLY_LETTERS = bytes(code if chr(code) in ascii_lowercase else ord(" ") for cod
 
 
 @lru_cache(maxsize=8)  # many lists are sought in one text
-def _vocabulary(folded: str) -> frozenset[bytes]:
-    """The text's runs of Latin letters."""
-    return frozenset(folded.encode("ascii", "replace").translate(_ONLY_LETTERS).split())
+def _vocabulary(folded: str) -> tuple[frozenset[bytes], bool]:
+    """The text's runs of Latin letters, and whether it has any Chinese."""
+    return frozenset(folded.encode("ascii", "replace").translate(_ONLY_LETTERS).split()), bool(CHINESE.search(folded))
 
 
 class WordSearch:
@@ -39,10 +40,11 @@ class WordSearch:
         self._runs = frozenset(self._latin)
 
     @cached_property
-    def _scanners(self) -> list[re.Pattern[str]]:
+    def _scanners(self) -> list[tuple[re.Pattern[str], str, bool]]:
         """Alone, and with no `\\b` before it, an expression lets the engine skip to its first character."""
-        expressions = [re.compile(word[3:].removeprefix(r"\b")) for word in self._words if word.startswith("re:")]
-        return [*expressions, compile_words(self._others)] if self._others else expressions
+        expressions = [word[3:].removeprefix(r"\b") for word in self._words if word.startswith("re:")]
+        expressions += [compile_words(self._others).pattern] if self._others else []
+        return [(re.compile(each), *needs(each)) for each in expressions]
 
     def finditer(self, folded: str) -> Iterator[re.Match[str]]:
         return self._pattern.finditer(folded) if len(folded) < _SHORT else self._matches(folded)
@@ -58,12 +60,15 @@ class WordSearch:
                 yield match
 
     def _starts(self, folded: str) -> Iterator[int]:
-        for run in _vocabulary(folded) & self._runs:
+        runs, has_chinese = _vocabulary(folded)
+        for run in runs & self._runs:
             for word in self._latin[run]:
                 start = -1
                 while (start := folded.find(word, start + 1)) >= 0:
                     yield start
-        for scanner in self._scanners:
+        for scanner, needed, is_chinese in self._scanners:
+            if (is_chinese and not has_chinese) or needed not in folded:
+                continue
             start = -1
             while start < len(folded) and (match := scanner.search(folded, start + 1)):
                 yield (start := match.start())

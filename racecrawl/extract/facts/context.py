@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 
 from racecrawl.extract.facts.layout import Span, line_around, short_line
+from racecrawl.extract.patterns import CHINESE
 
 _REACH = 160
 _SENTENCE_END = re.compile(
     r"[。;!?\n]| (?=[一二三四五六七八九十]{1,2}、)|\.(?= [a-z(\"“]|$)(?<!\b[ap]\.m\.)(?<!\b[a-z]\.)"
 )
-_CHINESE = re.compile(r"[\u4e00-\u9fff]")
 _OWN_LABEL = re.compile(r"\b(?!(?:on|by|at|the|before|until|from)\b)[a-z]{2}")
 _LATIN_BREAK = re.compile(r",(?! (?:is|to) )| and | but | with | for ")
 _SECTION = re.compile(r"(?<!\S)\(?[一二三四五六七八九十]{1,2}[、.)] ?([^\s,。:]{2,14})")
@@ -36,7 +36,7 @@ def context_of(folded: str, date: Span, room: Span, label: Span | None) -> Conte
     stop = _SENTENCE_END.search(folded, end, latest)
     closing = stop.start() if stop else latest
     own_before, after = folded[max(opening, room[0]) : start], folded[end : min(closing, room[1])]
-    is_latin = not _CHINESE.search(folded, opening, closing)
+    is_latin = not CHINESE.search(folded, opening, closing)
     if is_latin and _OWN_LABEL.search(folded, opening, start):
         cut = _LATIN_BREAK.search(after)  # what follows is another clause, or the next date's label
         after = after[: cut.start()] if cut else after if room[1] >= closing else ""

@@ -15,7 +15,8 @@ _NUMBERING = r"\(?[\d一二三四五六七八九十]{1,2} ?[、.)]"
 _SECTION = re.compile(rf"(?:^|\s){_NUMBERING}|[。:]")
 _ITEM_NUMBER = re.compile(r"\(?\d{1,2}[、.)] ?")
 _HOSTS = re.compile(r"主 ?办(?![单方机者部权:]|国|城市)")
-_HOLDS_JOINTLY = re.compile(r"(?:联合|共同)(?:规划)?(?:举办|发起|举行|组织|开展|办理|推出)|(?:举办|发起)(?=[的,。])")
+_JOINTLY = "(?:规划)?(?:举办|发起|举行|组织|开展|办理|推出)"
+_HOLDS_JOINTLY = re.compile(f"联合{_JOINTLY}|共同{_JOINTLY}|举办(?=[的,。])|发起(?=[的,。])")
 # X 决定举办…赛: the clause's subject holds the contest.
 _HOLDS = re.compile(r"(?:举办|开展|办理|推出|首办|发起|启动)(?=[^。\n]{0,60}?(?:赛|征[集文件稿选]|评选|马拉松|奖))")
 _BEFORE_VERB = re.compile(

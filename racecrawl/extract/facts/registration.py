@@ -17,11 +17,10 @@ def read_registration_url(text: str, folded: str, links: list[tuple[str, str]], 
     service = lexicon.words("details", "form_services")
     best, best_score = None, 0
     for url, near, around in _candidates(text, folded, links):
-        if _is_page(url) and not _FILE.search(near) and not against.search(near):
-            score = 2 * bool(cue.search(near)) + bool(cue.search(around))
-            score += bool(service.search(url.lower()) and (score or "form" in around))
-            if score > best_score:
-                best, best_score = url, score
+        score = 2 * bool(cue.search(near)) + bool(cue.search(around))
+        score += bool((score or "form" in around) and service.search(url.lower()))
+        if score > best_score and _is_page(url) and not _FILE.search(near) and not against.search(near):
+            best, best_score = url, score
     return best
 
 

@@ -151,9 +151,10 @@ def _markup(outline: Outline, body: Body, headline: int | None, *, is_empty: boo
 
 
 def _is_furniture(outline: Outline, block: Block) -> bool:
-    return bool(_FURNITURE.search(f"{block.tag} {block.names}")) and all(
-        line.is_noise for line in outline.lines[block.first : min(block.stop, block.first + 50)]
-    )
+    for line in outline.lines[block.first : min(block.stop, block.first + 50)]:
+        if not line.is_noise:
+            return False
+    return bool(_FURNITURE.search(f"{block.tag} {block.names}"))
 
 
 def _after(outline: Outline, body: Body) -> str:

@@ -18,7 +18,6 @@ _SELDOM_CONTENT = re.compile(
     r"|toolbar|topbar|(?<![a-z])(?:ads?|vote|poll|hot|rank|tags|search|aside|links|author|tuijian|xgyd)(?![a-z])"
 )
 _BESIDE = re.compile(r"(?<!\S)(?:side-?bar|aside|related|recommend\w*|comments|disclaimer|complementary)(?!\S)")
-_HIDDEN = re.compile(r'display: ?none| hidden=""')
 _CONTENT_NAME = re.compile(r"article|content|detail|entry|post|main|text|body")
 _PUNCTUATION = re.compile(r"[，。；：、！？]|[.,:!?](?: |$)")
 _SHORT = 200
@@ -43,9 +42,11 @@ def mark_noise(outline: Outline, headline: int | None, lexicon: Lexicon) -> None
     mark = outline.html.find(MARK)
     marked_until = 0
     for block in outline.blocks:
-        if block.stop <= max(marked_until, block.first) or block.tag == "body" or block.start <= mark < block.end:
+        names, attributes = block.names, block.attributes
+        if block.stop <= marked_until or not (attributes or block.tag in ("nav", "footer", "aside")):
             continue
-        names = block.names
+        if block.stop == block.first or block.tag == "body" or block.start <= mark < block.end:
+            continue
         if headline is not None and block.first <= headline < block.stop and block.tag not in ("nav", "footer"):
             continue
         is_beside, is_never, is_seldom = _read_names(names)
@@ -55,7 +56,7 @@ def mark_noise(outline: Outline, headline: int | None, lexicon: Lexicon) -> None
         elif block.tag in ("nav", "footer") or is_never:
             limit = 0.9 if outline.html.find("<h1", block.start, block.end) < 0 else 0.5
             limit = 1 if block.tag == "footer" or names in ("footer", "foot") else limit
-        elif block.tag == "aside" or is_seldom or _HIDDEN.search(block.attributes):
+        elif block.tag == "aside" or is_seldom or _is_hidden(attributes):
             limit = 0.15 if _CONTENT_NAME.search(names) and "widget" in names else 0.45
         else:
             continue
@@ -65,10 +66,14 @@ def mark_noise(outline: Outline, headline: int | None, lexicon: Lexicon) -> None
     _mark_boilerplate(outline.lines, lexicon)
 
 
+def _is_hidden(attributes: str) -> bool:
+    return "display:none" in attributes or "display: none" in attributes or ' hidden=""' in attributes
+
+
 @lru_cache(maxsize=4096)
 def _read_names(names: str) -> tuple[bool, ...]:
     """A site uses the same few class names on every page."""
-    return tuple(bool(pattern.search(names)) for pattern in (_BESIDE, _NEVER_CONTENT, _SELDOM_CONTENT))
+    return bool(_BESIDE.search(names)), bool(_NEVER_CONTENT.search(names)), bool(_SELDOM_CONTENT.search(names))
 
 
 def drop_block(outline: Outline, block: Block) -> None:
@@ -120,7 +125,7 @@ def find_body(outline: Outline, headline: int | None) -> Body:
         return Body(block, block.first, block.stop, is_known=True)
     worths = list(map(_worth, outline.lines))
     if headline is not None:
-        worths[:headline] = [min(each, 0) for each in worths[:headline]]
+        worths[:headline] = [each if each < 0 else 0 for each in worths[:headline]]
     total = [0, *accumulate(worths)]
 
     def score(block: Block) -> float:
@@ -129,7 +134,7 @@ def find_body(outline: Outline, headline: int | None) -> Body:
         return (total[block.stop] - total[block.first]) * (0.4 if is_far else 1)
 
     # A lone paragraph is never the answer while its parent has more: short notices are made of short lines.
-    blocks = [each for each in outline.blocks if each.tag not in ("p", "li", "tr", "h1", "h2", "h3")]
+    blocks = [each for each in outline.blocks if each.tag not in {"p", "li", "tr", "h1", "h2", "h3"}]
     best = max(reversed(blocks), key=score)
     top = score(best)
     for block in blocks:
@@ -193,12 +198,12 @@ def render_text(lines: list[Line]) -> str:
     return "".join(parts)
 
 
-def _data_cell(block: Block | None) -> Block | None:
-    for _ in range(3):
-        if block is None or block.tag in ("td", "th"):
+def _data_cell(block: Block) -> Block | None:
+    for _ in range(4):
+        if (row := block.parent) is None:
             break
-        block = block.parent
-    if block is None or block.tag not in ("td", "th") or block.parent is None:
-        return None
-    row = block.parent
-    return block if block.stop - block.first < row.stop - row.first <= 30 and block.stop - block.first <= 5 else None
+        if block.tag in {"td", "th"}:
+            size = block.stop - block.first
+            return block if size < row.stop - row.first <= 30 and size <= 5 else None
+        block = row
+    return None

@@ -14,7 +14,7 @@ from racecrawl.extract.page.outline import Line, Outline
 
 _MAX_WEIGHT = 330
 _ENOUGH = 2
-_ABOVE_DATE = 2.5
+_ABOVE_DATE, _NAMED, _STATED = 2.5, 1.5, 4.5
 _HEADING = {"h1": 3.0, "h2": 2.2, "h3": 1.6, "h4": 1.0, "h5": 0.5}
 _TITLE_NAME = re.compile(r"tit|headline|subject|biaoti|(?<![a-z])bt|heading")
 _CLASSES = re.compile(r"class=.([^>]*)")
@@ -87,6 +87,7 @@ class HeadlineFinder:
         if self.sure_line is not None and self.sure_line < start and not body.is_known:
             candidates.append((self.sure_line, self.sure_line + 1))
         best: tuple[float, int] = (0, 0)
+        candidates.sort(key=lambda each: (each[0] == self.sure_line, lines[each[0]].block.tag in _HEADING))
         for index, prose in reversed(candidates):  # the likeliest first, so that most others are soon given up
             best = max(best, (self._score(index, prose, body, to_reach=max(best[0], _ENOUGH)), -index))
         score, index = best
@@ -114,7 +115,7 @@ class HeadlineFinder:
         if key in self._stated or any(
             len(each) > 8 and key.startswith(each) for each in self._stated[-1:] if self._row_title
         ):
-            return 4.5
+            return _STATED
         if key in self._parts[:1] and len(self._parts) > 1:
             return 4
         if key in self._window:
@@ -131,16 +132,19 @@ class HeadlineFinder:
         block, parent = line.block, line.block.parent or line.block
         if line.is_link and block.tag == "li" and line.weight < 24:  # a menu's item
             return 0
+        heading, size = max(_HEADING.get(block.tag, 0), _HEADING.get(parent.tag, 0)), min(line.weight, 45) / 45
+        standing, distance = 2.5 * line.is_noise + 1.0 * line.is_link, min(0.08 * max(start - index - 4, 0), 3)
+        lacking = to_reach + standing + distance - size - _ABOVE_DATE - 0.01  # the margin is for rounding
+        if heading + _NAMED + _STATED < lacking or heading + _NAMED + (agrees := self._agreement(line.text)) < lacking:
+            return 0
         markup = self._outline.html[line.start : min(line.end, line.start + 600)]
         classes = " ".join(_CLASSES.findall(markup)).lower()
         names = f"{block.names} {parent.names if parent.stop - parent.first <= 4 else ''} {classes}"
-        looks = max(_HEADING.get(block.tag, 0), _HEADING.get(parent.tag, 0)) + 1.5 * bool(_TITLE_NAME.search(names))
+        looks = heading + _NAMED * bool(_TITLE_NAME.search(names))
         looks = looks or 0.8 * bool(_BIG_TYPE.search(block.attributes + markup))
-        if line.is_link and not looks:
+        if (line.is_link and not looks) or looks + agrees < lacking:
             return 0
-        score = looks + self._agreement(line.text) + min(line.weight, 45) / 45
-        if score + _ABOVE_DATE < to_reach:
-            return 0
+        score = looks + agrees + size
         folded = fold(line.text)
         if not is_byline(line, self._lexicon):
             below = range(index + 1, min(index + 4, len(lines)))
@@ -149,12 +153,12 @@ class HeadlineFinder:
             score -= 3
         score -= 5 * bool(self._lexicon.words("page", "sections").fullmatch(folded))
         score -= 3 * bool(_SITE_NAME.search(names)) + 3 * bool(_INSTITUTION.search(folded) and line.weight < 50)
-        score -= 2.5 * line.is_noise + 1.0 * line.is_link + 3 * folded.endswith(("。", ":", ";"))
+        score -= standing + 3 * folded.endswith(("。", ":", ";"))
         score -= 3 * bool(line.is_link and _HOME_LINK.search(markup))
         score -= 3 * (line.weight > 70 and folded.endswith("."))
         score -= 3 * bool(re.match(r"\(?[一二三四五六七八九\d][、)]", folded))
         score -= 1.5 * (body.is_known and index >= start) + 0.5 * max(index - start, 0)
-        return score - min(0.08 * max(start - index - 4, 0), 3)
+        return score - distance
 
     def _dates_it(self, index: int) -> bool:
         if index not in self._is_dateline:

@@ -66,7 +66,8 @@ def sanitise(html: str) -> str:
 
 
 def _embedded_pdfs(tree: LexborHTMLParser) -> list[str]:
-    found = [source for script in tree.css("script") for source in _PLAYER_CALL.findall(script.text())]
+    scripts = tree.tags("script") if b"showVsbpdf" in tree.raw_html or b"PDFObject" in tree.raw_html else []
+    found = [source for script in scripts for source in _PLAYER_CALL.findall(script.text())]
     for player in tree.css(_PLAYERS):
         attributes = player.attributes
         source = next(filter(None, map(attributes.get, _PLAYER_SOURCES)), "")[:MAX_LENGTH]

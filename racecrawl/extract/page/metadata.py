@@ -15,6 +15,7 @@ _DATES = (
     "pubdate", "article:published_time", "datepublished", "publishdate", "publish_date", "og:published_time",
     "og:release_date", "dc.date.issued", "dcterms.issued", "firstpublishedtime", "dateupdate",
 )  # fmt: skip
+_WANTED = {*_TITLES, *_DATES, "og:site_name", "sitename"}
 # Patterns, because much of the JSON-LD on the web is not valid JSON.
 _LD_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
 _LD_ARTICLE = re.compile(r'"@type"\s*:\s*\[?\s*"\w*(?:Article|Posting)"')
@@ -32,18 +33,18 @@ class Metadata:
 
 def read_metadata(tree: LexborHTMLParser) -> Metadata:
     tags: dict[str, str] = {}
-    for node in tree.css("meta[content]"):
-        attributes = node.attributes
-        name = attributes.get("property") or attributes.get("name") or attributes.get("itemprop") or ""
-        tags.setdefault(name.lower(), " ".join(unescape(attributes["content"] or "").split())[:500])
+    for attributes in (node.attributes for node in tree.tags("meta")):
+        name = (attributes.get("property") or attributes.get("name") or attributes.get("itemprop") or "").lower()
+        if name in _WANTED and "content" in attributes:
+            tags.setdefault(name, " ".join(unescape(attributes["content"] or "").split())[:500])
     dates = [tags.get(name, "") for name in _DATES]
-    for script in tree.css('script[type="application/ld+json"]'):
+    for script in tree.css('script[type="application/ld+json"]') if b'"datePublished"' in tree.raw_html else ():
         if _LD_ARTICLE.search(data := script.text()):
             dates += _LD_DATE.findall(data)[:1]
     if marked := tree.css_first("[itemprop=datePublished], time[pubdate], time.published, abbr.published"):
         dates.append(marked.attributes.get("datetime") or marked.attributes.get("title") or text_of(marked)[:80])
     published = next(filter(None, map(find_full_date, filter(None, dates))), None)
-    if not published and tree.css_first("#js_content"):
+    if not published and b"js_content" in tree.raw_html and tree.css_first("#js_content"):
         stamps = (_WECHAT_TIME.search(script.text()) for script in tree.css("script"))
         if stamp := next(filter(None, stamps), None):
             published = (datetime.fromtimestamp(int(stamp[1]), UTC) + _CHINA).date()

@@ -17,13 +17,13 @@ _BLOCKS = (
     "div|p|li|ul|ol|td|tr|th|table|br|hr|h[1-6]|dl|dd|dt|section|article|main|aside|nav|header|footer|form"
     "|blockquote|pre|figure|figcaption|center|address|caption|details|summary|fieldset|body"
 )
-_BLOCK_TAG = re.compile(rf"<(/?)({_BLOCKS})( [^>]*)?>")
-_COMMENT = re.compile(r"<!--.*?-->", re.S)
-_TAG = re.compile(r"<[^>]*>")
+_BLOCK_TAG = re.compile(rf"<(/?+)({_BLOCKS})( [^>]*+|)>")
+_COMMENT = re.compile(r"<!--[^-]*+(?:-(?!->)[^-]*+)*+-->")
+_TAG = re.compile(r"<[^>]*+>")
 # An address to write to, or a question that unfolds in place, leads to no other page.
 _LINK_START = r'<a [^>]*?href="(?!mailto:|tel:|#[^"][^>]*>[^<]{25})'
 _LINK_OPENS = re.compile(_LINK_START)
-_LINK = re.compile(rf"{_LINK_START}[^>]*>(.*?)(?:</a>|$)", re.S)
+_LINK = re.compile(rf"{_LINK_START}[^>]*>([^<]*+(?:<(?!/a>)[^<]*+)*+)")
 _NAMES = re.compile(r' (?:class|id|role)="([^"]*)"')
 _NOT_CONTENT = "script style template svg select textarea button noembed noframes xmp title iframe"
 
@@ -49,10 +49,7 @@ class Line:
     start: int
     end: int
     is_noise: bool = False
-
-    @property
-    def is_link(self) -> bool:
-        return self.linked > 0.7 * self.weight
+    is_link: bool = False  # most of it is
 
 
 @dataclass
@@ -86,7 +83,7 @@ def outline_of(tree: LexborHTMLParser, struck: str | None = None) -> Outline:
                 closed = markup.rfind("</a>")
                 in_link = bool(_LINK_OPENS.search(markup, closed + 1)) or (in_link and closed < 0)
         position = end
-        closes, name, attributes = tag.groups("")
+        closes, name, attributes = tag.groups()
         if closes:
             block.stop, block.end = len(lines), position
             block = block.parent or root
@@ -116,4 +113,4 @@ def _add_line(lines: list[Line], markup: str, block: Block, start: int, in_link:
         if not in_link and "<a " in markup:
             inside = _TAG.sub("", "".join(_LINK.findall(markup)))
             linked = min(weight(" ".join(inside.split())), size)
-        lines.append(Line(text, size, linked, block, start, start + len(markup)))
+        lines.append(Line(text, size, linked, block, start, start + len(markup), False, linked > 0.7 * size))

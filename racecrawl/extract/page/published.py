@@ -34,14 +34,12 @@ def visible_date(outline: Outline, body: Body, headline: int | None, lexicon: Le
         if not _DIGIT.search(line.text):
             continue
         folded = fold(line.text)
-        if is_row_date(outline, index):
-            continue
         label = lexicon.words("page", "published_label", r"{}[^\d。]{0,30}(?=\d)").search(folded)
-        if label and is_byline(line, lexicon) and (day := find_full_date(folded[label.start() :])):
-            return day, line
+        day = find_full_date(folded[label.start() :]) if label and is_byline(line, lexicon) else None
         in_known_body = body.is_known and body.first <= index < body.stop
-        is_free = index in near and not in_known_body and not _is_other_date(lines, index, top, lexicon)
-        if is_free and (day := _unlabelled_date(outline, line, folded, lexicon)):
+        if not day and index in near and not in_known_body and not _is_other_date(lines, index, top, lexicon):
+            day = _unlabelled_date(outline, line, folded, lexicon)
+        if day and not is_row_date(outline, index):
             return day, line
     return None
 

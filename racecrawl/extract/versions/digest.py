@@ -2,10 +2,10 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
-from racecrawl.extract.markup import squeeze
+from racecrawl.extract.patterns import guarded
 from racecrawl.items import Notice, to_record
 from racecrawl.scope.filters import DEFAULT_DROPPED_SUFFIXES
 from racecrawl.scope.urls import identity, suffix_of
@@ -25,32 +25,26 @@ _NOW = (
 )
 _NEXT_LABEL = rf"[^\W\d]{{2,9}} ?[:：]|\d{{4}}[-/.年]|分享|打印|字[体号]|收藏|views?\b|{_READ}|{_NOW}"
 _CLOSES = rf"(?= ?(?:$|[|｜/·•(（)）\[【\]】。])|(?:[ ，,；;] ?| ?(?={_READ}))(?:{_NEXT_LABEL}))"
-_VOLATILE = re.compile(
-    "(?:{}){}".format(
-        "|".join(
-            [
-                rf"{_READ}(?:次数|次數|人次) ?[:：] ?{_COUNT}",
-                rf"{_OPENS}(?:本文|本页|总|累计)?已?被?{_READ}(?:次数|次數|人次|人数|[数數量率])? ?[:：]? ?{_COUNT}",
-                rf"{_OPENS}(?:本文|本页)?(?:已有|共有)? ?{_NUMBER} ?(?:人?次|人)?已?{_READ}过?",
-                rf"您是(?:本站|本页)?的?第 ?{_NUMBER} ?[位个](?:访问者|访客|浏览者|读者)",
-                rf"(?<![a-z])(?<![a-z] )(?:page |total )?(?:views?|hits|clicks|visits|reads|viewed) ?:? ?{_COUNT}",
-                rf"{_OPENS}(?<![a-z] ){_NUMBER} ?(?:views?|hits|reads|comments?)",
-                rf"(?:{_OPENS}|(?<=[，,；;！!]))(?:{_NOW}) ?[:：]? ?{_STAMP}",
-                rf"{_OPENS}\d{{1,3}} ?(?:(?:秒|分钟|小时|天)前|(?:second|minute|hour|day)s? ago)",
-                rf"{_OPENS}(?:距离?\w{{0,10}}(?:还有|还剩|仅剩)|倒计时) ?[:：]? ?{_SPAN}",
-                # Alone on its line and exact to the second, as no appointment is.
-                r"^(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?日? ?(?:星期. )?)?\d\d?:(?![03]0:00|59:59)\d\d:\d\d$",
-            ]
-        ),
-        _CLOSES,
-    ),
-    re.I | re.M,
-)
+_COUNTERS = [
+    rf"{_READ}(?:次数|次數|人次) ?[:：] ?{_COUNT}",
+    rf"{_OPENS}(?:本文|本页|总|累计)?已?被?{_READ}(?:次数|次數|人次|人数|[数數量率])? ?[:：]? ?{_COUNT}",
+    rf"{_OPENS}(?:本文|本页)?(?:已有|共有)? ?{_NUMBER} ?(?:人?次|人)?已?{_READ}过?",
+    rf"您是(?:本站|本页)?的?第 ?{_NUMBER} ?[位个](?:访问者|访客|浏览者|读者)",
+    rf"(?<![a-z])(?<![a-z] )(?:page |total )?(?:views?|hits|clicks|visits|reads|viewed) ?:? ?{_COUNT}",
+    rf"{_OPENS}(?<![a-z] ){_NUMBER} ?(?:views?|hits|reads|comments?)",
+    rf"(?:{_OPENS}|(?<=[，,；;！!]))(?:{_NOW}) ?[:：]? ?{_STAMP}",
+    rf"{_OPENS}\d{{1,3}} ?(?:(?:秒|分钟|小时|天)前|(?:second|minute|hour|day)s? ago)",
+    rf"{_OPENS}(?:距离?\w{{0,10}}(?:还有|还剩|仅剩)|倒计时) ?[:：]? ?{_SPAN}",
+    # Alone on its line and exact to the second, as no appointment is.
+    r"^(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?日? ?(?:星期. )?)?\d\d?:(?![03]0:00|59:59)\d\d:\d\d$",
+]
+# The first test spares the inside of Latin words, where none can begin.
+_VOLATILE = re.compile(rf"(?!(?<=[a-z])[ -~]){guarded('|'.join(_COUNTERS))}{_CLOSES}", re.I | re.M)
 # `_VOLATILE` is slow, and is tried only on a line that holds one of these words or ends as a clock does.
-_SIGNS = (
+_SIGNS = re.compile(
     f"{_READ_WORDS}|您是|今天是|今日是|现在|当前|系统|服务器|打印|生成|更新|秒前|分钟前|小时前|天前|还有|还剩|仅剩|倒计时"
-    "|view|hits|clicks|visits|reads|comment|today|current|server|local|generated|updated|ago"
-).split("|")
+)
+_LATIN_SIGNS = "view hits clicks visits reads comment today current server local generated updated ago"
 _BLANKS = re.compile(r"[^\S\n]+")
 _INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff\xad]")
 _BETWEEN_DIGITS = re.compile(r" (?<=\d )(?=\d)")  # such a space parts two numbers
@@ -69,18 +63,14 @@ def steady_text(text: str | None, strip: Iterable[str] = ()) -> str:
     text = text or ""
     for pattern in strip:
         text = re.sub(pattern, "", text, flags=re.M)
-    text = " ".join(_steady_lines(_INVISIBLE.sub("", text)))
+    text = _INVISIBLE.sub("", text)
+    lines, lowered = text.split("\n"), text.lower()
+    signs = [sign for sign in _LATIN_SIGNS.split() if sign in lowered]
+    for index, (line, small) in enumerate(zip(lines, lowered.split("\n"), strict=True)):
+        if line[-3:-2] == ":" or _SIGNS.search(line) or any(map(small.__contains__, signs)):
+            lines[index] = _VOLATILE.sub("", _BLANKS.sub(" ", line))
+    text = " ".join(" ".join(lines).split())
     return " ".join(part.replace(" ", "") for part in _BETWEEN_DIGITS.split(text))
-
-
-def _steady_lines(text: str) -> Iterator[str]:
-    lowered = text.lower()
-    signs = [sign for sign in _SIGNS if sign in lowered]
-    for line, small in zip(text.split("\n"), lowered.split("\n"), strict=True):
-        if line[-3:-2] == ":" or any(sign in small for sign in signs):
-            line = _VOLATILE.sub("", _BLANKS.sub(" ", line))
-        if line := squeeze(line):
-            yield line
 
 
 def steady_link(url: str) -> str:
