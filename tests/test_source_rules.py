@@ -4,7 +4,7 @@ from dataclasses import fields
 
 import pytest
 
-from racecrawl.crawl.diagnosis import redirect_trouble
+from racecrawl.discover.health import redirect_trouble
 from racecrawl.items import InputError, Rules
 from racecrawl.scope.rules import RULE_NAMES, rules_from
 

@@ -1,8 +1,5 @@
 """Says in plain words why a download failed."""
 
-from dataclasses import dataclass
-from http import HTTPStatus
-
 from scrapy.exceptions import (
     CannotResolveHostError,
     DownloadCancelledError,
@@ -16,43 +13,34 @@ from scrapy.exceptions import (
 from scrapy.spidermiddlewares.httperror import HttpError
 
 from racecrawl.crawl.skips import Skipped
+from racecrawl.discover.health import Trouble as Trouble
+from racecrawl.discover.health import explain_status as explain_status
+from racecrawl.discover.health import skip_trouble
+from racecrawl.reasons import Reason
 
-_PLAIN: dict[type, str] = {
-    CannotResolveHostError: "the host name does not resolve",
-    DownloadConnectionRefusedError: "the server refused the connection",
-    DownloadTimeoutError: "the server did not answer in time",
-    ResponseDataLossError: "the server's answer was cut short",
-    DownloadFailedError: "the connection failed, or was closed before an answer came",
+_PLAIN: dict[type, Reason] = {
+    CannotResolveHostError: Reason("download/dns"),
+    DownloadConnectionRefusedError: Reason("download/refused"),
+    DownloadTimeoutError: Reason("download/timeout"),
+    ResponseDataLossError: Reason("download/cut short"),
+    DownloadFailedError: Reason("download/closed"),
 }
-_MEANINGS = {each.value: f" ({each.phrase})" for each in HTTPStatus}
-# The reasons for a skip that are a source's state too.
-_STATES = ("robots", "unreachable", "tls", "browser")
 
 
 class NotStored(DropItem):
     """A notice could not be read or stored, so its page is tried again."""
 
 
-@dataclass(frozen=True)
-class Trouble:
-    state: str
-    reason: str
-
-
-def explain_status(status: int) -> Trouble:
-    return Trouble("error", f"the server answered HTTP {status}{_MEANINGS.get(status, '')}")
-
-
 def explain(error: BaseException) -> Trouble:
     if isinstance(error, Skipped):
-        return Trouble(error.reason if error.reason in _STATES else "blocked", error.detail)
+        return skip_trouble(error.reason, error.detail)
     if isinstance(error, HttpError):
         return explain_status(error.response.status)
     if isinstance(error, DownloadCancelledError):
-        return Trouble("error", "it is larger than the size limit")
+        return Trouble("error", Reason("download/too large"))
     if any(sign in str(error) for sign in ("OpenSSL", "VerificationError", "net::ERR_CERT", "net::ERR_SSL")):
-        return Trouble("tls", "the TLS certificate could not be verified, or the handshake failed")
-    return Trouble("unreachable", _PLAIN.get(type(error)) or f"the download failed ({type(error).__name__})")
+        return Trouble("tls", Reason("download/tls"))
+    return Trouble("unreachable", _PLAIN.get(type(error)) or Reason("download/failed", error=type(error).__name__))
 
 
 def is_transient(failure: Exception | int) -> bool:

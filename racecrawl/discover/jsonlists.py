@@ -12,6 +12,7 @@ from w3lib.encoding import http_content_type_encoding
 from racecrawl.discover.jsonvalues import as_moment, as_text
 from racecrawl.discover.queries import number_in, page_parameter, with_parameters
 from racecrawl.discover.survey import Row, Survey
+from racecrawl.reasons import Reason
 from racecrawl.scope.urls import is_http, resolve
 
 MAX_ITEMS = 20_000
@@ -41,19 +42,19 @@ def read_json_list(body: bytes, content_type: str | None, url: str, mapping: dic
     text = body.decode(http_content_type_encoding(content_type) or "utf-8", "replace")
     found = Survey(is_list=True, is_declared=True)
     if _is_too_deep(text):
-        found.problem = f"its JSON is nested more than {MAX_NESTING} deep"
+        found.problem = Reason("json/deep", limit=MAX_NESTING)
         return found
     try:
         data, _ = json.JSONDecoder(strict=False).raw_decode(text, next(_BRACKET.finditer(text)).start())
     except ValueError as error:
-        found.problem = f"its JSON is broken: {error}"
+        found.problem = Reason("json/broken", error=error)
         return found if mapping or b"<" not in body[:4096] else None
     items = _items(data, mapping)
     parameter = mapping.get("page") or page_parameter(url)
     page = number_in(url, parameter) if parameter else None
     found.is_later_page = (page or 0) > 1
     if len(items) > MAX_ITEMS:
-        found.problem = f"only the first {MAX_ITEMS:,} of its {len(items):,} items were read"
+        found.problem = Reason("json/long", limit=f"{MAX_ITEMS:,}", count=f"{len(items):,}")
     rows = (_row(item, url, mapping) for item in items[:MAX_ITEMS])
     found.rows = list({row.url: row for row in rows if row}.values())
     if found.rows and parameter:
@@ -66,10 +67,10 @@ def read_json_list(body: bytes, content_type: str | None, url: str, mapping: dic
 
 def _why_empty(items: list[dict[str, Any]], mapping: dict[str, str]) -> str:
     if items:
-        return f"no item gives a URL. Map `url` to one of: {', '.join(map(ascii, list(items[0])[:20]))}"
+        return Reason("json/no url", keys=", ".join(map(ascii, list(items[0])[:20])))
     if path := mapping.get("items"):
-        return f"its JSON has no items at {path!r}"
-    return "its JSON has no list of items with a URL and a title. Map `items`, `url` and `title`"
+        return Reason("json/no items", path=repr(path))
+    return Reason("json/no list")
 
 
 def _is_too_deep(text: str) -> bool:

@@ -10,9 +10,11 @@ from scrapy.settings import Settings
 
 from racecrawl.cli.terminal import print_table, printable
 from racecrawl.crawl.failures import explain
+from racecrawl.crawl.record import record_of
 from racecrawl.crawl.running import run_crawl
 from racecrawl.extensions.outcome import outcome_of
 from racecrawl.items import Notice, to_record
+from racecrawl.reasons import Reason, pack
 from racecrawl.scope.seeds import Seed, parse_line
 from racecrawl.spiders.base import NoticeSpider
 
@@ -47,7 +49,7 @@ def preview(settings: Settings, spider_class: type[NoticeSpider], seed: Seed, li
             yield from _first_outputs(response, outputs, report)
 
         def failed(self, failure: Any) -> Iterator[Notice]:
-            if failure.request.meta.get("role") == "row":
+            if record_of(failure.request).role == "row":
                 report["failures"].append({"url": failure.request.url, "reason": explain(failure.value).reason})
             yield from super().failed(failure)
 
@@ -65,7 +67,7 @@ def preview(settings: Settings, spider_class: type[NoticeSpider], seed: Seed, li
         report |= {"state": trouble.state, "reason": trouble.reason}
     elif not report["notices"]:
         report |= {"state": "empty", "reason": _why_nothing(report)}
-    return report
+    return report | {"coded": pack({name: report[name] for name in ("reason", "failures")})}
 
 
 def _quiet(settings: Settings) -> Settings:
@@ -78,11 +80,10 @@ def _quiet(settings: Settings) -> Settings:
 
 def _first_outputs(response: Response, outputs: list[Any], report: dict[str, Any]) -> list[Any]:
     """Leaves out the requests for other lists and later rows, and notes them in `report`."""
-    role = response.meta.get("role")
+    role, found = record_of(response).role, record_of(response).survey
     by_role: dict[str | None, list[Any]] = {"row": [], "next": [], "link": [], "seed": [], None: []}
     for output in outputs:
-        by_role[output.meta.get("role", "link") if isinstance(output, Request) else None].append(output)
-    found = response.meta.get("survey")
+        by_role[(record_of(output).role or "link") if isinstance(output, Request) else None].append(output)
     if role != "seed" and (role != "link" or report["rows"] or not by_role["row"]):
         is_on_its_way = found and (found.redirect or found.first_part)
         return by_role[None] + (by_role["row"][:1] if is_on_its_way else [])
@@ -90,7 +91,7 @@ def _first_outputs(response: Response, outputs: list[Any], report: dict[str, Any
     report["url"], report["links"] = response.url, len(by_role["link"])
     report["next_page"] = next((request.url for request in by_role["next"]), None)
     report["rows"] = [
-        {"url": request.url, "title": request.meta.get("row_title"), "date": request.meta.get("row_date")}
+        {"url": request.url, "title": record_of(request).row_title, "date": record_of(request).row_date}
         for request in sorted(by_role["row"], key=lambda request: order.get(request.url, 0))
     ]
     onward = by_role["row"][:NOTICES] or by_role["link"][:_LINKS]  # a home page may lead to a list
@@ -99,14 +100,14 @@ def _first_outputs(response: Response, outputs: list[Any], report: dict[str, Any
 
 def _why_nothing(report: Mapping[str, Any]) -> str:
     if report["url"] is None:
-        return "the page did not come in time"
+        return Reason("preview/late")
     if report["failures"]:
-        return f"its rows could not be fetched: {report['failures'][0]['reason']}"
+        return Reason("preview/rows failed", why=report["failures"][0]["reason"])
     if report["rows"]:
-        return "its first rows lead to no notice; they may be lists themselves"
+        return Reason("preview/no notice")
     if report["rules"].get("notices"):
-        return "no link on it matches the notices pattern, within its scope"
-    return "no rows on its own host were found. Give a list's own URL, or try --rows-css, --notices or a + line"
+        return Reason("preview/no match")
+    return Reason("preview/no rows")
 
 
 def print_preview(report: Mapping[str, Any]) -> None:

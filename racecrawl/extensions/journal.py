@@ -12,6 +12,7 @@ from scrapy.http import Response
 
 from racecrawl import signals
 from racecrawl.crawl.component import Component
+from racecrawl.crawl.record import record_of
 from racecrawl.extensions.outcome import outcome_of
 from racecrawl.extensions.storage import storage_of
 from racecrawl.items import Notice
@@ -49,18 +50,18 @@ class Journal(Component):
             self._seeds.setdefault(url, Counter())
 
     def _skipped(self, url: str, reason: str, detail: str, request: Request | None) -> None:
-        self._record_skip(Skip(url, reason, detail, request.meta.get("via") if request else None))
+        self._record_skip(Skip(url, reason, detail, record_of(request).via))
 
     def _downloaded(self, response: Response, request: Request) -> None:
         self._statuses[str(response.status)] += 1
-        host = host_of(request.url)
+        host, record = host_of(request.url), record_of(request)
         counts = self._hosts[host if host in self._hosts or len(self._hosts) < _NAMED else "others"]
         counts["requests"] += 1
         counts["bytes"] += len(response.body)
-        counts["errors"] += response.status >= 400 and not request.meta.get("reads_robots")
-        if (source := request.meta.get("source")) in self._seeds:
+        counts["errors"] += response.status >= 400 and not record.reads_robots
+        if (source := record.source) in self._seeds:
             self._seeds[source]["pages"] += 1
-            if request.meta.get("is_start_request"):
+            if record.is_start_request:
                 self._seed_statuses[source] = response.status
 
     def _stored(self, notice: Notice, outcome: str) -> None:

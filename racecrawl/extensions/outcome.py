@@ -10,12 +10,13 @@ from scrapy.crawler import Crawler
 from racecrawl import signals
 from racecrawl.crawl.arguments import check_settings
 from racecrawl.crawl.component import Component
-from racecrawl.crawl.failures import Trouble
+from racecrawl.discover.health import Trouble
 from racecrawl.items import Notice
+from racecrawl.reasons import Reason
 
 logger = logging.getLogger(__name__)
 
-INTERRUPTED = "The crawl was interrupted. Run the same command to carry on."
+INTERRUPTED = Reason("run/interrupted")
 
 _SHOWN = 50
 
@@ -88,15 +89,15 @@ class Outcome(Component):
         self._is_complete = reason in ("finished", "start_error")
         if self.broken and not self.sources_ok:
             source, trouble = next(iter(self.broken.items()))
-            self.fail(f"Every source failed. {source}: {trouble.reason}")
+            self.fail(Reason("run/all failed", source=source, why=trouble.reason))
         if reason == "start_error":
-            self.fail("The spider failed while reading its sources. The log says why.")
+            self.fail(Reason("run/start failed"))
         if reason == "shutdown":
             self.fail(INTERRUPTED)
         count = self.crawler.stats.get_value
         had_seeds = self.sources_ok or self.broken or self.left_hosts or count("racecrawl/frontier/elsewhere")
         if count("racecrawl/bad_seed_lines") and not had_seeds:
-            self.fail("None of the seeds is a URL that can be crawled.")
+            self.fail(Reason("run/bad seeds"))
 
 
 def outcome_of(crawler: Crawler) -> Outcome:

@@ -5,6 +5,7 @@ from typing import Any
 from sqlalchemy import Connection, Row
 
 from racecrawl.items import InputError, to_record
+from racecrawl.reasons import Reason
 from racecrawl.store.runs import find_run, is_alive, live_runs, recent_runs, update_run
 
 
@@ -46,7 +47,7 @@ def set_paused(connection: Connection, run_id: int | None, paused: bool) -> list
     """Every live run, unless one is named. Returns their numbers."""
     chosen = [row.id for row in live_runs(connection) if run_id in (None, row.id)]
     if not chosen:
-        raise InputError("No crawl is running." if run_id is None else f"Run {run_id} is not running.")
+        raise InputError("No crawl is running." if run_id is None else Reason("job/ended", run=run_id))
     for each in chosen:
         update_run(connection, each, {"is_paused": paused})
     return chosen

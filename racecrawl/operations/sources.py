@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import Connection, Row
 
 from racecrawl.items import InputError
+from racecrawl.reasons import Reason
 from racecrawl.scope.prefixes import Directive
 from racecrawl.scope.seeds import BadLine, Seed, parse_line, quoted
 from racecrawl.store import sources
@@ -22,15 +23,15 @@ _MAX_ID_DIGITS = 18
 def read_entry(text: str) -> Seed | Directive:
     if re.fullmatch(r"[^/:]+\.(?:txt|csv|tsv|xlsx?)", text.strip(), re.IGNORECASE):
         raise InputError(f"{quoted(text)} is a file. To read sources from it: racecrawl sources import FILE")
-    entry = parse_line(text) or BadLine(text, "not a URL")
+    entry = parse_line(text) or BadLine(text, Reason("input/not a url"))
     if isinstance(entry, BadLine):
-        raise InputError(f"Cannot use {quoted(text)}: {entry.reason}.")
+        raise InputError(Reason("input/unusable", text=quoted(text), why=entry.reason))
     return entry
 
 
 def read_url(text: str) -> str:
     if not isinstance(entry := read_entry(text), Seed):
-        raise InputError(f"{text!r} is a + or - line, not a source.")
+        raise InputError(Reason("input/directive", text=repr(text)))
     return entry.url
 
 
@@ -73,7 +74,7 @@ def edit_source(connection: Connection, text: str, changes: Seed, spider: str | 
     if url != source.url:
         other = sources.saved_sources(connection, source.spider, [url]).get(url)
         if other and other.id != source.id:
-            raise InputError(f"{url} is source {other.id} already. Remove one of the two.")
+            raise InputError(Reason("input/taken", url=url, number=other.id))
         sources.move_source(connection, source, url)
     return add_source(connection, replace(changes, url=url), source.spider)[0]
 

@@ -5,19 +5,13 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
+from racecrawl.discover.health import standing
 from racecrawl.items import to_record
 from racecrawl.operations.sources import source_record
 from racecrawl.store import sources
 from racecrawl.store.sql import key_of, utc_now
 
 WEEKS = 12
-
-_ADVICE = {
-    "tls": "If you trust the site all the same: racecrawl sources edit {id} --insecure",
-    "moved": "To follow it: racecrawl sources edit {id} --url NEW_URL",
-    "render": "racecrawl sources edit {id} --render",
-    "empty": "See what it yields, or try --rows-css: racecrawl sources edit {id} --preview",
-}
 
 
 def status_records(connection: Connection, spider: str | None = None) -> list[dict[str, Any]]:
@@ -40,16 +34,9 @@ def records_with_weeks(connection: Connection, rows: list[Row[Any]]) -> list[dic
 
 
 def _record(row: Row[Any], notices: Row[Any] | None) -> dict[str, Any]:
-    state, reason = row.state, row.reason
-    if row.is_paused:
-        state, reason = "paused", "it is paused" + (f"; at its last crawl, {reason}" if reason else "")
-    elif state is None:
-        state, reason = "new", "it has never been crawled"
-    return source_record(row) | {
-        "state": state,
-        "reason": reason,
-        "advice": _ADVICE.get(state, "").format(id=row.id) or None,
-        "broken": state not in sources.GROUPS,
+    return {
+        **source_record(row),
+        **standing(row.id, row.state, row.reason, row.is_paused),
         "last_checked": to_record(row.checked_at),
         "last_success": to_record(row.succeeded_at),
         "last_new_notice": to_record(notices.latest) if notices else None,

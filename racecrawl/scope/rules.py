@@ -8,6 +8,7 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from racecrawl.items import InputError, Rules
+from racecrawl.reasons import Reason
 
 JSON_FIELDS = ("items", "url", "title", "published", "deadline", "text", "page")
 MAX_DELAY = 3600
@@ -23,7 +24,7 @@ _NEXT_FIELD = re.compile(r"\s*(?:\n|[,，;；]\s*(?=\w+\s*=))\s*")
 def read_switch(value: Any) -> bool:
     word = _folded(value)
     if word not in _YES | _NO:
-        raise InputError(f"{value!r} is neither yes nor no.")
+        raise InputError(Reason("input/switch", text=repr(value)))
     return word in _YES
 
 
@@ -38,7 +39,7 @@ def _patterns(value: Any) -> list[str]:
         try:
             re.compile(pattern)
         except (re.error, OverflowError, RecursionError) as error:
-            raise InputError(f"{pattern!r} is not a regular expression: {error}.") from None
+            raise InputError(Reason("input/pattern", text=repr(pattern), error=error)) from None
     return patterns
 
 
@@ -46,7 +47,7 @@ def check_selector(selector: str) -> None:
     try:
         LexborHTMLParser("<p>").css(selector)
     except SelectolaxError:
-        raise InputError(f"{selector!r} is not a CSS selector.") from None
+        raise InputError(Reason("input/selector", text=repr(selector))) from None
 
 
 def _selector(value: Any) -> str | None:
@@ -60,7 +61,7 @@ def _delay(value: Any) -> float | None:
         return None
     match = _SECONDS.fullmatch(text)
     if not match or (seconds := float(match[1].replace(",", "."))) > MAX_DELAY:
-        raise InputError(f"{value!r} is not a number of seconds from 0 to {MAX_DELAY}.")
+        raise InputError(Reason("input/seconds", text=repr(value), limit=MAX_DELAY))
     return seconds
 
 
@@ -102,12 +103,12 @@ def read_rules(values: Mapping[str, Any]) -> dict[str, Any]:
             continue
         try:
             if len(str(value)) > MAX_RULE_LENGTH:
-                raise InputError(f"it is longer than {MAX_RULE_LENGTH} characters.")
+                raise InputError(Reason("input/too long", limit=MAX_RULE_LENGTH))
             found[name] = read(value)
         except InputError as error:
-            raise InputError(f"{name}: {error}") from None
+            raise InputError(Reason("input/field", name=name, why=error)) from None
         except (TypeError, ValueError, AttributeError):
-            raise InputError(f"{name}: {value!r} has the wrong type.") from None
+            raise InputError(Reason("input/field", name=name, why=f"{value!r} has the wrong type.")) from None
     return found
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from racecrawl.items import InputError
+from racecrawl.reasons import Reason, without_stop
 from racecrawl.scope.headings import SOURCE_COLUMNS
 from racecrawl.scope.prefixes import Directive, implied_prefix, surt_host
 from racecrawl.scope.rules import read_rules, read_switch
@@ -72,14 +73,14 @@ def parse_line(line: str, origin: str = "seeds", number: int = 1) -> Entry | Non
         return None
     try:
         if len(text.split()) > 1:
-            raise ValueError("a line holds one URL, with no spaces; start a comment with #")
+            raise ValueError(Reason("input/spaces"))
         if text[0] in "+-＋－":
             return Directive(text[0] in "+＋", _prefix(text[1:]), text)
         if DETAILS_MARK in line:
             return described(seed_url(text), _details(line.partition(DETAILS_MARK)[2]))
         return Seed(seed_url(text))
     except (ValueError, InputError) as error:
-        return BadLine(line.strip(), str(error).rstrip("."), origin, number)
+        return BadLine(line.strip(), without_stop(str(error)), origin, number)
 
 
 def _details(text: str) -> dict[str, Any]:
@@ -93,7 +94,7 @@ def described(url: str, values: Mapping[str, Any]) -> Seed:
     """With the `name`, `paused` and rules among `values`, as typed."""
     name, paused = values.get("name"), values.get("paused")
     if name is not None and len(name := " ".join(str(name).split())) > MAX_NAME_LENGTH:
-        raise InputError(f"name: it is longer than {MAX_NAME_LENGTH} characters.")
+        raise InputError(Reason("input/field", name="name", why=Reason("input/too long", limit=MAX_NAME_LENGTH)))
     return Seed(url, name, read_rules(values) or None, None if paused is None else read_switch(paused))
 
 
@@ -105,9 +106,9 @@ def seed_url(text: str) -> str:
     has_scheme = _SCHEME.match(text)
     url = resolve("about:blank", text if has_scheme else f"http://{text.removeprefix('//')}")
     if url and not is_http(url):
-        raise ValueError("only http and https can be crawled")
+        raise ValueError(Reason("input/scheme"))
     if url and has_scheme and "@" in url.split("/")[2]:
-        raise ValueError("a source's URL is shown and exported, so it cannot hold a user name or password")
+        raise ValueError(Reason("input/password"))
     # A bare word or number is more likely a heading than a host, unless a scheme or port says otherwise.
     is_bare = not has_scheme and not re.search(r":\d|^\d+(?:\.\d+){3}|\.[^\W\d]|^localhost", text)
     is_email = not has_scheme and re.fullmatch(r"[^/:@]+@[^/]+", text)
@@ -117,7 +118,7 @@ def seed_url(text: str) -> str:
         or is_email
         or not (_HOST.fullmatch(host_of(url)) or re.fullmatch(r"[a-z][a-z0-9-]*", host_of(url)))
     ):
-        raise ValueError("not a URL")
+        raise ValueError(Reason("input/not a url"))
     return url
 
 
@@ -164,7 +165,7 @@ def read_seed_file(path: Path, warn: Callable[[str], None] = logger.warning) -> 
         lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8")  # any line ending, a line at a time
         entries = filter(None, (parse_line(line, origin, number) for number, line in enumerate(lines, 1)))
     if (first := next(entries, None)) is None:
-        raise InputError(f"{path} holds no seeds. Give one URL a line.")
+        raise InputError(Reason("file/no seeds", file=path))
     return chain([first], entries)
 
 
@@ -177,7 +178,7 @@ def _has_header(text: str) -> bool:
 def _sheet_entries(sheets: list[Sheet], warn: Callable[[str], None]) -> Iterator[Entry]:
     for sheet in sheets:
         if sheet.unknown:
-            warn(f"{sheet.origin}: these columns are not read: {', '.join(map(quoted, sheet.unknown))}")
+            warn(Reason("file/columns", file=sheet.origin, names=", ".join(map(quoted, sheet.unknown))))
         is_in_title = not sheet.columns
         for row in sheet.rows:
             text = ", ".join(cell.text for cell in row.cells if cell)
@@ -197,14 +198,14 @@ def _row_entry(row: SheetRow, text: str, sheet: Sheet) -> Entry:
     if isinstance(entry, Directive):
         return entry
     if not isinstance(entry, Seed):
-        return BadLine(text, entry.reason if entry else "it has no URL", sheet.origin, row.number)
+        return BadLine(text, entry.reason if entry else Reason("input/no url"), sheet.origin, row.number)
     values = {name: each.text for name, each in named.items()}
     if cell.text and not isinstance(parse_line(cell.text), Seed):
         values.setdefault("name", cell.text)  # the words of a link
     try:
         return described(entry.url, values)
     except InputError as error:
-        return BadLine(text, str(error).rstrip("."), sheet.origin, row.number)
+        return BadLine(text, without_stop(str(error)), sheet.origin, row.number)
 
 
 def _cell_entry(cell: Cell) -> Entry | None:

@@ -5,6 +5,7 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from racecrawl.items import InputError
+from racecrawl.reasons import Reason
 
 # Left to choose among every encoding, the detector takes a few Chinese words for Korean or Cyrillic.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "big5", "cp1252"]
@@ -13,7 +14,7 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", 
 def decode(data: bytes, name: str) -> str:
     match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=0.6).best()
     if match is None or "\0" in (text := str(match)):
-        raise InputError(f"{name} is not a text file. Save it as plain text, in UTF-8.")
+        raise InputError(Reason("file/not text", file=name))
     return text.lstrip("\ufeff")
 
 

@@ -8,6 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from racecrawl.items import InputError
+from racecrawl.reasons import Reason
 from racecrawl.scope.text_files import decode
 from racecrawl.sheets.cells import Cell, Line
 from racecrawl.sheets.delimited import read_delimited, write_csv
@@ -78,7 +79,7 @@ def read_sheets(data: bytes, origin: str, columns: Columns) -> list[Sheet]:
     if len(data) > MAX_BYTES:
         raise InputError(f"{origin} is larger than {MAX_BYTES >> 20} MiB. Split it.")
     if data.startswith(_OLD_OFFICE):
-        raise InputError(f"{origin} is an old .xls workbook, or has a password. Save it as .xlsx or CSV, with none.")
+        raise InputError(Reason("file/xls", file=origin))
     if not data.startswith(_ZIP):
         return [read_text_sheet(decode(data, origin), origin, columns)]
     from racecrawl.sheets.workbook import read_workbook  # openpyxl is slow to import
@@ -88,7 +89,7 @@ def read_sheets(data: bytes, origin: str, columns: Columns) -> list[Sheet]:
 
 def read_text_sheet(text: str, origin: str, columns: Columns) -> Sheet:
     if re.match(r"\s*<(?:!doctype|html|table|\?xml|meta)", text, re.IGNORECASE):
-        raise InputError(f"{origin} is a web page or XML. Open it in a spreadsheet, and save it as .xlsx or CSV.")
+        raise InputError(Reason("file/markup", file=origin))
     return _sheet(origin, read_delimited(text, origin, lambda cells: len(columns.find(cells))), columns, is_text=True)
 
 

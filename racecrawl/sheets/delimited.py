@@ -8,6 +8,7 @@ from itertools import islice
 from typing import TextIO
 
 from racecrawl.items import InputError
+from racecrawl.reasons import Reason
 from racecrawl.sheets.cells import MAX_COLUMNS, Cell, Line
 
 _DELIMITERS = "\t,;，；|"
@@ -62,7 +63,7 @@ def _lines(text: str, delimiter: str, origin: str, *, is_sample: bool = False) -
             yield number, [Cell(_unescape(value)) for value in values[:MAX_COLUMNS]]
             number = reader.line_num + 1
     except csv.Error:
-        raise InputError(f"{origin}, line {number}: a cell never ends. Is a quotation mark left open?") from None
+        raise InputError(Reason("file/open quote", file=origin, line=number)) from None
 
 
 def _unescape(value: str) -> str:

@@ -15,6 +15,7 @@ from openpyxl.xml.constants import MAX_ROW, REL_NS
 from openpyxl.xml.functions import iterparse
 
 from racecrawl.items import InputError
+from racecrawl.reasons import Reason
 from racecrawl.sheets.cells import MAX_COLUMNS, Cell, Line
 
 MAX_UNPACKED_BYTES = 100 * 1024 * 1024
@@ -34,7 +35,7 @@ def read_workbook(data: bytes, origin: str) -> dict[str, list[Line]]:
     except InputError:
         raise
     except Exception:  # openpyxl lets through whatever its zip and XML readers raise
-        raise InputError(f"{origin} is damaged, or is no XLSX workbook. Save it again as .xlsx or CSV.") from None
+        raise InputError(Reason("file/damaged", file=origin)) from None
 
 
 def _lines(sheet: Any, links: dict[int, dict[int, str]]) -> Iterator[Line]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Generator
 from typing import Any
 
-from sqlalchemy import JSON, Connection, Table, TableClause, Text, column, func, select, table, text
+from sqlalchemy import JSON, Connection, Table, TableClause, Text, TypeDecorator, column, func, select, table, text
 
 from racecrawl.items import Image, InputError
 from racecrawl.store.database import Database
@@ -71,10 +71,9 @@ def _read_tables(source: Database) -> Generator[tuple[Table, list[dict[str, Any]
 
 
 def _verbatim(whole: Table) -> TableClause:
-    """JSON stays text, which keeps JSON's null apart from SQL's."""
-    return table(
-        whole.name, *(column(each.name, Text if isinstance(each.type, JSON) else each.type) for each in whole.c)
-    )
+    """JSON and reasons stay text, which keeps JSON's null apart from SQL's."""
+    types = {each.name: Text if isinstance(each.type, JSON | TypeDecorator) else each.type for each in whole.c}
+    return table(whole.name, *map(column, types, types.values()))
 
 
 def _count(connection: Connection, each: Table) -> int:

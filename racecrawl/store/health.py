@@ -1,4 +1,4 @@
-"""How each source answered last."""
+"""Keeps each source's health. discover/health.py decides it."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -6,33 +6,24 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from racecrawl.discover.health import Problem, Trouble, judge
+from racecrawl.discover.health import Reading as Reading
 from racecrawl.store.sources import saved_sources
 from racecrawl.store.sql import update_by_id, utc_now
 from racecrawl.store.tables import sources
-
-# A state and its reason.
-Problem = tuple[str, str]
-
-
-@dataclass(frozen=True)
-class Reading:
-    """What a source's page held. It stands until the page is read again."""
-
-    rows: int
-    problem: Problem | None
 
 
 @dataclass(frozen=True)
 class Check:
     spider: str
     source: str
-    failure: Problem | None = None  # no page came
+    failure: Problem | None = None
     move: Problem | None = None
-    reading: Reading | None = None  # none after a failure, or a 304
+    reading: Reading | None = None
     at: datetime = field(default_factory=utc_now)
 
 
-def record_checks(connection: Connection, checks: list[Check]) -> list[Problem | None]:
+def record_checks(connection: Connection, checks: list[Check]) -> list[Trouble | None]:
     """What is wrong with each source now."""
     rows: dict[tuple[str, str], dict[str, Any]] = {}
     for spider in sorted({check.spider for check in checks}):
@@ -44,27 +35,15 @@ def record_checks(connection: Connection, checks: list[Check]) -> list[Problem |
     return problems
 
 
-def first_problem(check: Check) -> Problem | None:
+def first_problem(check: Check) -> Trouble | None:
     """Where nothing is known of earlier crawls."""
     return _apply(check, {})
 
 
-def _apply(check: Check, row: dict[str, Any]) -> Problem | None:
-    health = row["health"] = dict(row.get("health") or {})
-    if reading := check.reading:
-        health["problem"] = reading.problem
-        if reading.rows:
-            health["rows"] = reading.rows
-        elif health.get("rows") and (not reading.problem or reading.problem[0] == "empty"):
-            health["problem"] = ("empty", f"its list has no rows any more; it last had {health['rows']}")
-    content = health.get("problem")
-    fault = check.failure or (content and (content[0], content[1]))
-    problem: Problem | None = fault or check.move
-    if fault and check.move:
-        (state, reason), is_wall = check.move, check.move[0] == "login"
-        problem = check.move if is_wall else (state, f"{reason} ({fault[1]})")
-    row["state"], row["reason"] = problem or ("ok", None)
-    row["checked_at"] = check.at
-    if not fault and row["state"] != "login":
+def _apply(check: Check, row: dict[str, Any]) -> Trouble | None:
+    health = judge(row.get("health") or {}, check.failure, check.move, check.reading)
+    row["state"], row["reason"] = health.trouble or ("ok", None)
+    row["health"], row["checked_at"] = health.memory, check.at
+    if health.is_success:
         row["succeeded_at"] = check.at
-    return problem
+    return health.trouble

@@ -29,7 +29,7 @@ def save_skips(connection: Connection, batch: list[Skip], run_id: int) -> None:
             "url_key": key_of(identity(url)),
             "url": url,
             "reason": skip.reason,
-            "detail": _fit(skip.detail),
+            "detail": skip.detail,
             "via": skip.via and _fit(skip.via),
             "run_id": run_id,
         }

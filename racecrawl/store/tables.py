@@ -1,5 +1,6 @@
 """The schema as it is now. Every change here needs a migration. Times are UTC."""
 
+import json
 from typing import Any
 
 from sqlalchemy import (
@@ -16,8 +17,11 @@ from sqlalchemy import (
     String,
     Table,
     Text,
+    TypeDecorator,
 )
 from sqlalchemy.dialects.mysql import LONGBLOB, MEDIUMTEXT
+
+from racecrawl.reasons import CODE_KEY, Reason, pack, unpack
 
 metadata = MetaData(naming_convention={"ix": "ix_%(table_name)s_%(column_0_N_name)s"})
 
@@ -27,6 +31,33 @@ Bytes = LargeBinary().with_variant(LONGBLOB, "mysql")
 # URLs are too long to index and MySQL compares them without case, so they are keyed by a hash: see `sql.key_of`.
 Key = String(32)
 Word = String(64)
+_CODED = f'{{"{CODE_KEY}"'
+
+
+class ReasonText(TypeDecorator[str]):
+    """A Reason as JSON, and any other text as it is."""
+
+    impl, cache_ok = Text, True
+
+    def process_bind_param(self, value: str | None, dialect: object) -> Any:
+        if value and not isinstance(value, Reason) and value.startswith(_CODED):
+            value = Reason("text", text=value)
+        return json.dumps(pack(value), ensure_ascii=False) if isinstance(value, Reason) else pack(value)
+
+    def process_result_value(self, value: str | None, dialect: object) -> Any:
+        return unpack(json.loads(value)) if value and value.startswith(_CODED) else value
+
+
+class ReasonJSON(TypeDecorator[Any]):
+    """JSON that holds Reasons."""
+
+    impl, cache_ok = JSON, True
+
+    def process_bind_param(self, value: Any, dialect: object) -> Any:
+        return pack(value)
+
+    def process_result_value(self, value: Any, dialect: object) -> Any:
+        return unpack(value)
 
 
 def _table(name: str, *parts: Any) -> Table:
@@ -50,8 +81,8 @@ sources = _table(
     Column("rules", JSON),
     Column("is_paused", Boolean, nullable=False, default=False),
     Column("state", Word),  # none until its first crawl
-    Column("reason", Text),
-    Column("health", JSON),  # what earlier crawls saw, to tell when that changes
+    Column("reason", ReasonText),
+    Column("health", ReasonJSON),  # what earlier crawls saw, to tell when that changes
     Column("checked_at", DateTime),
     Column("succeeded_at", DateTime),
     Column("created_at", DateTime, nullable=False),
@@ -73,7 +104,7 @@ runs = _table(
     Column("ended_at", DateTime),
     Column("outcome", Word),  # ok, failed or interrupted; none while it runs, and after a kill
     Column("progress", JSON),
-    Column("summary", JSON),
+    Column("summary", ReasonJSON),
 )
 
 # The run that last worked on each host. The claim holds only while that run lives.
@@ -99,7 +130,7 @@ requests = _table(
     Column("round_id", Id, nullable=False),
     Column("state", Word, nullable=False, index=True),
     Column("status", Integer),
-    Column("reason", Text),
+    Column("reason", ReasonText),
     Column("found", Word),
     Column("failures", Integer, nullable=False),
     Column("validators", JSON),
@@ -117,7 +148,7 @@ skips = _table(
     Column("url_key", Key, primary_key=True),
     Column("url", Text, nullable=False),
     Column("reason", Word, nullable=False),
-    Column("detail", Text, nullable=False),
+    Column("detail", ReasonText, nullable=False),
     Column("via", Text),
     Column("run_id", Id, nullable=False),
 )

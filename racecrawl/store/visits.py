@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, or_, select
 
+from racecrawl.reasons import Reason
 from racecrawl.scope.revisits import Visit
 from racecrawl.scope.urls import identity
 from racecrawl.store.sql import key_of, upsert
@@ -16,7 +17,7 @@ _NAMES = [field.name for field in fields(Visit)]
 _KEY = ["url_key", "spider"]
 _CHUNK = 500
 # The `reason` of a pending request that one shard found and another must fetch.
-HANDED_OVER = "it was left for the shard that has its host"
+HANDED_OVER = Reason("handed over")
 
 
 def _select(connection: Connection, *conditions: ColumnElement[bool]) -> list[Visit]:

@@ -1,5 +1,6 @@
-"""What templates use to put a contest's fields into words."""
+"""What templates use to put a contest's fields and a crawl's reasons into words."""
 
+import re
 from datetime import date
 from urllib.parse import urlencode
 
@@ -9,6 +10,7 @@ from flask_babel import format_date, gettext
 from racecrawl.catalog.editing.fields import LEVEL_LABELS
 from racecrawl.extract.facts.category import category_labels
 from racecrawl.items import Contest, LevelDeadline
+from racecrawl.reasons import in_words
 from racecrawl.scope.urls import host_of, is_http
 from racecrawl.store.browse import CLOSING_WITHIN
 from racecrawl.web.context import site
@@ -40,6 +42,12 @@ def weekday(value: date) -> str:
     return str(format_date(value, "EEE"))
 
 
+def reason(why: object) -> str:
+    """A Reason, an exception or plain text, to stand on its own."""
+    words = in_words(str(why or ""), language())
+    return re.sub(r"(?m)^(?:it|its|the|no|not|only)\b", lambda word: word[0].title(), words)
+
+
 def next_deadline(contest: Contest) -> LevelDeadline | None:
     """Its own, or a higher level's once that has passed."""
     if not contest.deadline:
@@ -67,5 +75,5 @@ def install(app: Flask) -> None:
         "today": date.today,
         "closing_days": CLOSING_WITHIN.days,
     }
-    app.jinja_env.filters |= {"day": day, "month": month, "weekday": weekday, "host": host_of}
+    app.jinja_env.filters |= {"day": day, "month": month, "weekday": weekday, "host": host_of, "reason": reason}
     app.jinja_env.tests["web_address"] = lambda url: bool(url) and is_http(url)

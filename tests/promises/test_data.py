@@ -119,6 +119,8 @@ def test_the_editor_logs_in_and_finds_the_work(database):
     assert try_login(client, "editor", "plum rain in june").status_code == 303
     for path in ("", "activity", "sources", "runs", "runs/1", "runs/3", f"contests/{contest['id']}"):
         assert client.get(f"/admin/{path}").status_code == 200, path
+    for path in ("sources", "runs/1"):
+        assert "服务器返回 HTTP 404" in client.get(f"/admin/{path}?lang=zh").text
 
 
 def test_the_killed_crawl_is_finished_and_later_ones_invent_nothing(database, racecrawl, site):

@@ -1,19 +1,18 @@
 import io
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
 
-import racecrawl as package
+from racecrawl.discover.health import explain_status
 from racecrawl.extract.markup import parse
 from racecrawl.operations.sources import source_records
+from racecrawl.reasons import Reason
 from racecrawl.scope.seeds import Seed
 from racecrawl.store import tables
 from racecrawl.store.actions import recent_actions
 from racecrawl.store.health import Check, Reading, record_checks
 from racecrawl.store.sources import save_sources
 from racecrawl.store.sql import key_of, utc_now
-from racecrawl.web.desk.reasons import in_chinese, sentences
 from racecrawl.web.desk.sources import PAGE_SIZE
 from tests.web.accounts import NAME, log_in
 
@@ -69,8 +68,8 @@ def test_a_source_is_added_changed_paused_and_removed(desk, database):
 def test_the_board_puts_broken_sources_first_and_counts_weeks(desk, database):
     urls = [f"{URL}?n={number}" for number in range(PAGE_SIZE + 1)]
     database.write(save_sources, "race", [Seed(url, f"学院{number}号") for number, url in enumerate(urls)])
-    moved = ("moved", "it has moved to http://127.0.0.1:9/<b>")
-    broken = Check("race", urls[-1], ("error", "the server answered HTTP 404 (Not Found)"), moved)
+    moved = ("moved", Reason("moved", url="http://127.0.0.1:9/<b>"))
+    broken = Check("race", urls[-1], explain_status(404), moved)
     database.write(record_checks, [Check("race", urls[0], reading=Reading(5, None)), broken])
     blank = {"url": URL, "kind": "other", "details": {}, "digest": "", "revision": 1, "updated_at": utc_now()}
     rows = [
@@ -108,8 +107,14 @@ def test_a_sheet_is_imported_and_its_bad_rows_are_named(desk, database):
     assert [each["name"] for each in database.read(source_records)] == ["教务处", None]
 
 
-def test_each_translated_reason_is_one_that_the_code_gives():
-    code = "".join(path.read_text("utf-8") for path in Path(package.__file__).parent.rglob("*.py"))
-    for english, chinese in sentences().items():
-        assert max(english.split("{}"), key=len).strip(" ;,") in code, english
-        assert in_chinese(english.replace("{}", "7") + ".") == chinese.replace("{}", "7")
+def test_what_was_typed_is_refused_in_chinese(desk):
+    refusal = desk.post("/admin/sources/new?lang=zh", data={"url": URL, "rows_css": "a[", "step": "save"})
+    assert texts(refusal, "[role=alert]") == ["'a[' 不是 CSS 选择器"]
+
+    def upload(data, name):
+        return desk.post("/admin/sources/import?lang=zh", data={"file": (io.BytesIO(data), name)})
+
+    assert texts(upload(b"PK\x03\x04", "a.xlsx"), ".notice.bad")[0].startswith("a.xlsx 已损坏")
+    sheet = upload(f"url,delay,colour\n{URL},soon,red\nftp://127.0.0.1/,,\n".encode(), "a.csv")
+    assert texts(sheet, ".notice.warn") == ["a.csv：未读取这些列：'colour'"]
+    assert texts(sheet, "td.danger") == ["delay：'soon' 不是 0 到 3600 之间的秒数", "只能抓取 http 和 https 网址"]

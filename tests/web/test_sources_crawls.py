@@ -86,7 +86,8 @@ def test_a_failed_crawl_says_why_even_if_it_never_began(desk, database, site):
     page = finished(desk, "/admin/runs")
     assert "There is no spider named" in page
     assert "Every source failed" in page
-    assert "服务器返回 HTTP 404" in desk.get("/admin/runs/1?lang=zh").text
+    for path in ("runs", "runs/1"):
+        assert "服务器返回 HTTP 404" in desk.get(f"/admin/{path}?lang=zh").text
 
 
 def test_jobs_are_bounded_in_number_and_time(racecrawl):

@@ -8,6 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from racecrawl.crawl.workers.child import GONE, Child
+from racecrawl.reasons import Reason
 
 T = TypeVar("T")
 
@@ -41,13 +42,13 @@ class Pool:
             except GONE:
                 self._workers.pop(thread).stop()
                 if worker.was_overdue:
-                    raise WorkerError("reading it took longer than RACECRAWL_PAGE_TIMEOUT") from None
+                    raise WorkerError(Reason("worker/timeout")) from None
                 continue
             worker.busy_since = None
             if problem:
-                raise WorkerError(f"reading it raised {problem}")
+                raise WorkerError(Reason("worker/raised", error=problem))
             return result
-        raise WorkerError("reading it killed two workers")
+        raise WorkerError(Reason("worker/killed"))
 
     def end_overdue(self, seconds: float) -> None:
         for worker in list(self._workers.values()):

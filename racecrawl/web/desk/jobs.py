@@ -12,6 +12,7 @@ from typing import Any
 from uuid import uuid4
 
 from racecrawl.items import InputError
+from racecrawl.reasons import Reason
 
 _KEPT = 50
 _LOG_BYTES = 4000
@@ -56,13 +57,13 @@ class Jobs:
             if same := next((job for job in running if job.subject == subject), None):
                 return same
             if len(running) >= self._most:
-                raise InputError(f"{self._most} are running already. Try again when one has ended.")
+                raise InputError(Reason("job/too many", count=self._most))
             job, scratch = Job(subject), TemporaryDirectory(prefix="racecrawl-")
             try:
                 self._spawn(job, arguments(job, Path(scratch.name)), Path(scratch.name))
             except (OSError, ValueError) as error:
                 scratch.cleanup()
-                raise InputError(f"It could not be started: {error}") from None
+                raise InputError(Reason("job/not started", error=error)) from None
             threading.Thread(target=self._watch, args=(job, scratch), daemon=True).start()
             self._jobs = [*[each for each in self._jobs if each not in running][-_KEPT:], *running, job]
             return job
@@ -83,12 +84,12 @@ class Jobs:
         try:
             with scratch as folder:
                 if not _ends_within(job.process, self._seconds):
-                    job.problem = f"It was stopped after {self._seconds:g} seconds."
+                    job.problem = Reason("job/overdue", seconds=f"{self._seconds:g}")
                     job.process.terminate()
                     if not _ends_within(job.process, _GRACE_SECONDS):
                         job.process.kill()
                 if (code := job.process.wait()) and not job.problem:
-                    job.problem = _last_words(Path(folder, "log")) or f"It ended with exit code {code}."
+                    job.problem = _last_words(Path(folder, "log")) or Reason("job/exit code", status=code)
                 job.output = Path(folder, "output").read_text("utf-8", "replace")
         finally:
             job.is_done = True

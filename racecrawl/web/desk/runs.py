@@ -20,7 +20,7 @@ from racecrawl.store.runs import find_run
 from racecrawl.store.sources import active_spiders, saved_directives, saved_sources
 from racecrawl.web.context import site
 from racecrawl.web.desk.jobs import Job, Jobs
-from racecrawl.web.desk.reasons import reason
+from racecrawl.web.wording import reason
 
 MAX_CRAWLS = 4
 MAX_CRAWL_SECONDS = 12 * 3600
@@ -28,7 +28,6 @@ MAX_CRAWL_SECONDS = 12 * 3600
 _LISTED = 30
 
 pages = Blueprint("runs", __name__, url_prefix="/runs")
-pages.add_app_template_filter(reason)
 pages.add_app_template_filter(local_time)
 
 
@@ -99,7 +98,8 @@ def recent() -> ResponseReturnValue:
     ending = {run["job"] for run in records if run["ended_at"]}
     latest = {job.subject.spider: job for job in now["jobs"].values()}  # a failure shows until the next try
     failed = [job for job in latest.values() if job.is_done and job.problem and not job.was_stopped]
-    return render_template("desk/runs.html", runs=ended, ending=ending, failed=failed, **now)
+    failures = {run["job"]: run.get("failures") for run in records}  # with their codes, which a job's log lacks
+    return render_template("desk/runs.html", runs=ended, ending=ending, failed=failed, failures=failures, **now)
 
 
 @pages.post("")

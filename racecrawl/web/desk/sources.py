@@ -19,6 +19,7 @@ from racecrawl.exchange.source_files import import_sources
 from racecrawl.items import InputError
 from racecrawl.operations import sources as catalog
 from racecrawl.operations.status import WEEKS, records_with_weeks
+from racecrawl.reasons import Reason, unpack
 from racecrawl.scope.rules import RULE_NAMES, merge_rules, rule_text
 from racecrawl.scope.seeds import Seed, described, quoted, read_seed_file
 from racecrawl.store import sources as store
@@ -26,6 +27,7 @@ from racecrawl.store.actions import record_action
 from racecrawl.web.context import site
 from racecrawl.web.desk.jobs import Jobs
 from racecrawl.web.desk.runs import crawling, start_crawl
+from racecrawl.web.wording import reason
 
 PAGE_SIZE = 200
 MAX_PREVIEWS = 3
@@ -164,14 +166,16 @@ def _form(source: Row[Any] | None, typed: dict[str, str] | None = None, problem:
     if not typed and (job := current_app.extensions["previews"].find(request.args.get("preview"))):
         is_done = job.is_done
         typed, shown["preview"] = job.subject, {"is_done": is_done, "problem": job.problem}
-        shown["report"] = json.loads(job.output) if is_done and job.output.rstrip().endswith("\n}") else None
+        report = json.loads(job.output) if is_done and job.output.rstrip().endswith("\n}") else None
+        shown["report"] = report and report | unpack(report["coded"])
     if source:
         saved = {"url": source.url, "name": source.name, **(source.rules or {})}
         typed = typed or {name: rule_text(value) for name, value in saved.items()}
         shown["source"] = site().database.read(records_with_weeks, [source])[0]
         shown["latest"] = site().database.read(store.latest_notices, source.url, _LATEST)
-    field, _colon, words = problem.partition(": ")
-    problems = {field: words} if field in _FIELDS else {"url": problem} if problem else {}
+    problems = {"url": problem} if problem else {}
+    if isinstance(problem, Reason) and problem.code == "input/field":
+        problems = {problem.arguments["name"]: problem.arguments["why"]}
     return render_template("desk/source.html", values=typed or {}, problems=problems, weeks=WEEKS, **shown)
 
 
@@ -184,7 +188,7 @@ def _import(upload: FileStorage) -> dict[str, Any]:
         try:
             entries = list(read_seed_file(path, warnings.append))  # first, so that a broken file changes nothing
         except InputError as error:
-            return {"problem": str(error).replace(str(path), name)}
+            return {"problem": reason(error).replace(str(path), name)}
     counts, bad = import_sources(database, entries, catalog.DEFAULT_SPIDER)
     database.write(record_action, current_user.name, "sources imported", {"subject": name})
     return {
@@ -194,5 +198,5 @@ def _import(upload: FileStorage) -> dict[str, Any]:
             replace(line, origin=line.origin.replace(str(path), name), text=quoted(line.text))
             for line in bad[:_MAX_BAD_ROWS]
         ],
-        "warnings": [each.replace(str(path), name) for each in warnings],
+        "warnings": [reason(each).replace(str(path), name) for each in warnings],
     }
