@@ -7,7 +7,7 @@ from functools import lru_cache
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from racecrawl.extract.markup import text_of
-from racecrawl.scope.urls import MAX_LENGTH, is_http, resolve
+from racecrawl.scope.urls import resolve
 
 MAX_LINKS = 20_000
 
@@ -16,10 +16,6 @@ _SCRIPT_URL = re.compile(
 )
 _NO_TARGET = ("", "#", "#!", "###")
 _ROOTED = ("/", "http://", "https://")
-# Most links need no parser: nothing in them is to be escaped, shortened or put in lower case.
-_PLAIN = re.compile(
-    r"(?:(https?://(?:(?!xn--)[a-z\d-]+\.)+[a-z]+/)|/|(?=\w))(?:[\w-][\w.-]*+/?)*(?:\?[\w=&%.-]+)?", re.A
-)
 # A site's pages share their menus. They share these entries too, as each link is given only the base that it needs.
 _resolve = lru_cache(maxsize=8192)(resolve)
 
@@ -49,7 +45,8 @@ class Openings:
 
 def find_anchors(tree: LexborHTMLParser, base: str, encoding: str) -> list[Anchor]:
     resolved: dict[str, str | None] = {"": None}
-    folder, root = resolve(base, "./"), resolve(base, "/")
+    folder = resolve(base, "./") or base
+    root = resolve(base, "/") or base
     anchors = []
     for node in tree.css("a, area, frame, iframe, [onclick]:is(li, tr, td, div)")[:MAX_LINKS]:
         attributes = node.attributes
@@ -60,10 +57,7 @@ def find_anchors(tree: LexborHTMLParser, base: str, encoding: str) -> list[Ancho
             in_script = _SCRIPT_URL.search(script)
             href, script = (in_script[1], "") if in_script else ("", script)
         if href not in resolved:
-            start = root if href.startswith(_ROOTED) else None if href[0] in "?#" else folder
-            if start and is_http(start) and len(start + href) <= MAX_LENGTH and (plain := _PLAIN.fullmatch(href)):
-                resolved[href] = href if plain[1] else start + href.removeprefix("/")
-            else:
-                resolved[href] = _resolve(start or base, href, encoding)
+            start = root if href.startswith(_ROOTED) else base if href[0] in "?#" else folder
+            resolved[href] = _resolve(start, href, encoding)
         anchors.append(Anchor(node, resolved[href], text_of(node), (attributes.get("title") or "").strip(), script))
     return anchors

@@ -30,11 +30,7 @@ def as_row_link(anchor: Anchor, openings: Openings) -> Anchor | None:
     if len(anchor.text) < 20 and _READ_ON.fullmatch(anchor.text):
         heading = _heading_of(anchor)
         return replace(anchor, text=heading, title="", is_teaser=True) if heading else None
-    if (
-        weight(anchor.text) < TITLE_WEIGHT
-        and not _has_whole_title(anchor)
-        and not _is_alone_with_date(anchor, openings)
-    ):
+    if not (weight(anchor.text) >= TITLE_WEIGHT or _has_whole_title(anchor) or _is_alone_with_date(anchor, openings)):
         return None
     is_label = _LABEL_LINK.search(anchor.node.attributes.get("rel") or "")
     return None if is_label or _BARE_ADDRESS.fullmatch(anchor.text) or _is_in_sentence(anchor.node) else anchor

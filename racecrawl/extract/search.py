@@ -29,10 +29,8 @@ class WordSearch:
         self._pattern = compile_words(self._words, "{}" + followed_by)
         self._latin: dict[bytes, list[str]] = {}  # by the run of letters that each begins with
         self._others: list[str] = []
-        for word in self._words:
-            if word.startswith("re:"):
-                continue
-            if letters := _LETTERS.match(word := fold(word)):
+        for word in (fold(word) for word in self._words if not word.startswith("re:")):
+            if letters := _LETTERS.match(word):
                 for run in (letters[0], f"{letters[0]}s"):
                     self._latin.setdefault(run.encode(), []).append(word)
             else:

@@ -149,8 +149,5 @@ def _prize(folded: str, lexicon: Lexicon) -> slice | None:
 
 def _money_after(folded: str, start: int, reach: int) -> re.Match[str] | None:
     money = _MONEY.search(folded, start, start + reach + 30)
-    return (
-        money
-        if money and money.start() <= start + reach and not re.search(r"。|\. ", folded[start : money.start()])
-        else None
-    )
+    is_near = money and money.start() <= start + reach and not re.search(r"。|\. ", folded[start : money.start()])
+    return money if is_near else None

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import date
+from operator import attrgetter
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -138,11 +139,8 @@ def _markup(outline: Outline, body: Body, headline: int | None, *, is_empty: boo
         following = (line for line in outline.lines[headline + 1 :] if line.start > picture)
         end = next((line.start for line in following if line.is_noise or line.is_link), len(outline.html))
     cuts = [(line.start, line.end) for line in outline.lines if line.is_noise and start <= line.start < end]
-    cuts += [
-        (block.start, block.end)
-        for block in outline.blocks
-        if start < block.start < end and _is_furniture(outline, block)
-    ]
+    inner = (block for block in outline.blocks if start < block.start < end)
+    cuts += [(block.start, block.end) for block in inner if _is_furniture(outline, block)]
     parts = []
     for cut, resume in sorted(cuts):
         parts.append(outline.html[start:cut] if cut > start else "")
@@ -151,10 +149,8 @@ def _markup(outline: Outline, body: Body, headline: int | None, *, is_empty: boo
 
 
 def _is_furniture(outline: Outline, block: Block) -> bool:
-    for line in outline.lines[block.first : min(block.stop, block.first + 50)]:
-        if not line.is_noise:
-            return False
-    return bool(_FURNITURE.search(f"{block.tag} {block.names}"))
+    lines = outline.lines[block.first : min(block.stop, block.first + 50)]
+    return all(map(attrgetter("is_noise"), lines)) and bool(_FURNITURE.search(f"{block.tag} {block.names}"))
 
 
 def _after(outline: Outline, body: Body) -> str:

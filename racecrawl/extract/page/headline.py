@@ -112,9 +112,8 @@ class HeadlineFinder:
         key = _key(text)
         if len(key) < 2 or key == self._site:
             return 0
-        if key in self._stated or any(
-            len(each) > 8 and key.startswith(each) for each in self._stated[-1:] if self._row_title
-        ):
+        row = self._stated[-1] if self._row_title and self._stated else ""
+        if key in self._stated or (len(row) > 8 and key.startswith(row)):
             return _STATED
         if key in self._parts[:1] and len(self._parts) > 1:
             return 4
@@ -172,9 +171,8 @@ class HeadlineFinder:
             return Headline(self._row_title, None)
         for title in (*self._metadata.titles, self._metadata.window_title):
             parts = [part.strip() for part in _SEPARATOR.split(title)]
-            parts = [
-                part for part in parts if part and part != self._metadata.site_name and not _INSTITUTION.search(part)
-            ]
+            parts = [part for part in parts if part not in ("", self._metadata.site_name)]
+            parts = [part for part in parts if not _INSTITUTION.search(part)]
             if parts := [part for part in parts if not self._lexicon.words("page", "sections").fullmatch(fold(part))]:
                 return Headline(parts[0] if parts[0].isascii() else max(parts, key=len), None)
         return Headline(self._row_title, None) if self._row_title else None

@@ -25,34 +25,24 @@ _FURNITURE = re.compile(
     r"(?<![a-z])(?:icons?|ico|spacer|blank|loading|pixel|avatar|emoji|emoticons?|smil(?:ey|ies)|btn|button|share|arrow|bullet|filetypeimages|sysimage)(?![a-z])"
 )
 _ICON_SIDE = 48
-_FILE_SUFFIXES = frozenset(
-    f".{each}"
-    for group in (
-        "pdf doc docx wps rtf odt ods ofd txt xls xlsx et csv ppt",
-        "pptx zip rar 7z gz tar mp3 mp4 psd ai dwg",
-    )
-    for each in group.split()
-)
+_FILE_TYPES = "pdf|doc|docx|wps|rtf|odt|ods|ofd|txt|xls|xlsx|et|csv|ppt|pptx|zip|rar|7z|gz|tar|mp3|mp4|psd|ai|dwg"
+_FILE_SUFFIXES = frozenset(f".{each}" for each in _FILE_TYPES.split("|"))
 _DOWNLOAD_URL = re.compile(
     r"download\.jsp|downfile|downloadattach|mod=attachment|virtual_attach_file|[/=]download(?:file)?(?:\.\w+)?\?", re.I
 )
-_FILE_NAME = re.compile(rf"\.(?:{'|'.join(suffix[1:] for suffix in _FILE_SUFFIXES)})\W*$", re.I)
+_FILE_NAME = re.compile(rf"\.(?:{_FILE_TYPES})\W*$", re.I)
 _PLAYERS = "iframe, embed, object, object > param, [pdfsrc]"
 _PLAYER_SOURCES = ("pdfsrc", "src", "data-src", "data", "value")
 _PLAYER_CALL = re.compile(r"""(?:showVsbpdfIframe|PDFObject\.embed)\(\s*["']([^"'<>]{1,2000})["']""")
 # A viewer takes the file as a parameter.
 _VIEWED = re.compile(r"[?&](?:file|url|src)=([^&#]*(?:/|%2f)[^&#]*\.pdf[^&#]*)|\.html?\?file=([^#]+)", re.I)
 _MAX_EMBEDDED = 10
-_TAGS = {
-    tag
-    for group in (
-        "p br div h1 h2 h3 h4 h5 h6 ul ol li dl dt dd table caption thead tbody tfoot tr td th blockquote pre",
-        "code b strong i em u s del sub sup a img figure figcaption hr section",
-    )
-    for tag in group.split()
-}
+_TAGS = (
+    "p br div h1 h2 h3 h4 h5 h6 ul ol li dl dt dd table caption thead tbody tfoot tr td th blockquote pre"
+    " code b strong i em u s del sub sup a img figure figcaption hr section"
+)
 _CLEANER = nh3.Cleaner(
-    tags=_TAGS,
+    tags=set(_TAGS.split()),
     attributes={"a": {"href"}, "img": {"src", "alt"}, "td": {"colspan", "rowspan"}, "th": {"colspan", "rowspan"}},
     url_schemes={"http", "https", "mailto"},
     url_relative="deny",
@@ -96,15 +86,11 @@ class Media:
         sources = [attributes.get(name, "") for name in _LAZY_SOURCES]
         sources.append((attributes.get("data-srcset") or attributes.get("srcset") or "").strip().partition(" ")[0])
         source = next((each for each in sources if each.strip() and not each.startswith("data:")), "")
-        sides = [
-            int(side)
-            for name in ("width", "height")
-            if (side := attributes.get(name, "")[:6].removesuffix("px")).isdecimal()
-        ]
+        written = (attributes.get(name, "")[:6].removesuffix("px") for name in ("width", "height"))
+        sides = [int(side) for side in written if side.isdecimal()]
         is_small = sides and max(sides) <= _ICON_SIDE and source == attributes.get("src")
-        if is_small or _FURNITURE.search(
-            f"{'/'.join(source.split('/')[-2:])} {attributes.get('class', '').replace('loading', '')}".lower()
-        ):
+        names = f"{'/'.join(source.split('/')[-2:])} {attributes.get('class', '').replace('loading', '')}"
+        if is_small or _FURNITURE.search(names.lower()):
             return None
         url = self.url_of(source)
         return url if url and (is_http(url) or ":" not in url) else None

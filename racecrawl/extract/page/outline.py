@@ -49,7 +49,10 @@ class Line:
     start: int
     end: int
     is_noise: bool = False
-    is_link: bool = False  # most of it is
+
+    @property
+    def is_link(self) -> bool:
+        return self.linked > 0.7 * self.weight
 
 
 @dataclass
@@ -113,4 +116,4 @@ def _add_line(lines: list[Line], markup: str, block: Block, start: int, in_link:
         if not in_link and "<a " in markup:
             inside = _TAG.sub("", "".join(_LINK.findall(markup)))
             linked = min(weight(" ".join(inside.split())), size)
-        lines.append(Line(text, size, linked, block, start, start + len(markup), False, linked > 0.7 * size))
+        lines.append(Line(text, size, linked, block, start, start + len(markup)))
