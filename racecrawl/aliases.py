@@ -52,7 +52,7 @@ MOVED = {
     "spiders.mapped": "crawl.rows",
     "spiders.rows": "crawl.rows",
     "store.keepsakes": "store.values",
-    "terminal": "cli.terminal",
+    "terminal": "cli.terminal operations.times",
     "typed": "scope.text_files",
     "workers": "crawl.workers",
 }

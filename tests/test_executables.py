@@ -51,3 +51,8 @@ def test_a_command_runs_the_checkout_that_is_first_on_its_path(racecrawl, tmp_pa
             "-c", "import racecrawl; print(racecrawl.__file__)", env=env, stdout=subprocess.PIPE, cwd=tmp_path
         )
         assert process.communicate()[0].decode().strip() == str(checkout / "racecrawl/__init__.py")
+
+
+def test_the_site_loads_no_scrapy(run):
+    """The import contracts do not see what a package's __init__ brings with it."""
+    run("python", "-c", "import sys, racecrawl.web.server; assert 'scrapy' not in sys.modules")

@@ -3,10 +3,10 @@
 import os
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Self
 
 from w3lib.encoding import html_body_declared_encoding, read_bom
 
@@ -31,21 +31,15 @@ def looks_like_page(body: bytes) -> bool:
     return read_bom(body)[0] is not None or (b"<" in body[:4096] and b"\0" not in body[:512] and body[:4] != b"%PDF")
 
 
-class Archive:
+class Archive(ExitStack):
     def __init__(self, report: Report) -> None:
-        self.index = Index()
+        super().__init__()
+        self._scratch = Path(self.enter_context(TemporaryDirectory(prefix="racecrawl-")))
+        self.index = self.enter_context(closing(Index()))
         self.counts: Counter[str] = Counter()
         self.has_guesses = False
         self._report = report
-        self._scratch = TemporaryDirectory(prefix="racecrawl-")
         self._secure_hosts: set[str] = set()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.index.close()
-        self._scratch.cleanup()
 
     def report(self, problem: str) -> None:
         self.counts["problems"] += 1
@@ -83,7 +77,7 @@ class Archive:
             self.counts["captures"] += 1
 
     def _add_warc(self, path: Path) -> None:
-        self._save(warc_reader.read_warc(path, Path(self._scratch.name), lambda why: self.report(f"{path}: {why}")))
+        self._save(warc_reader.read_warc(path, self._scratch, lambda why: self.report(f"{path}: {why}")))
 
     def _add_site(self, folder: Path, base: str, root: Path) -> None:
         self.has_guesses = True

@@ -4,7 +4,6 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, datetime
 
 from rich import box
 from rich.console import Console
@@ -16,11 +15,6 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 def printable(value: object) -> str:
     return "–" if value is None else _CONTROL.sub("", str(value))
-
-
-def local_time(moment: datetime | str | None) -> str | None:
-    """Of a time in UTC, as a table or a record holds it."""
-    return f"{datetime.fromisoformat(str(moment)).replace(tzinfo=UTC).astimezone():%Y-%m-%d %H:%M}" if moment else None
 
 
 def plain_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from typing import Self
+from contextlib import ExitStack
 
 from rich.console import Console
 from rich.live import Live
@@ -14,19 +14,12 @@ _COUNTS = ("fetched", "waiting", "new", "changed")
 _REPEAT_SECONDS = 30
 
 
-class Display:
+class Display(ExitStack):
     def __init__(self) -> None:
-        self._live = Live(console=Console(stderr=True), auto_refresh=False) if sys.stderr.isatty() else None
+        super().__init__()
+        live = Live(console=Console(stderr=True), auto_refresh=False)
+        self._live = self.enter_context(live) if sys.stderr.isatty() else None
         self._told: dict[str, tuple[str, float]] = {}
-
-    def __enter__(self) -> Self:
-        if self._live:
-            self._live.start()
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        if self._live:
-            self._live.stop()
 
     def show(self, jobs: list[Job]) -> None:
         if self._live:

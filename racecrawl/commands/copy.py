@@ -3,9 +3,7 @@ import sys
 
 from scrapy.exceptions import UsageError
 
-from racecrawl.cli import (
-    PlainCommand,
-)
+from racecrawl.cli import PlainCommand
 from racecrawl.items import InputError
 
 

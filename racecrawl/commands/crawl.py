@@ -2,19 +2,14 @@ import argparse
 import logging
 import sys
 
+from scrapy import signals
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
-from scrapy.extensions.feedexport import FeedExporter
 
-from racecrawl.cli import (
-    ProjectCommand,
-    switch,
-)
-from racecrawl.crawl.running import feed_problem, load_spider, run_crawl
+from racecrawl.cli import ProjectCommand, switch
+from racecrawl.crawl.running import feed_problem, load_spider, run_crawl, warn_of_unused_feeds
 
 logger = logging.getLogger(__name__)
-
-_NO_EXPORTER = "The FeedExporter extension is not enabled, so no item was exported to the feeds (FEEDS, -o, -O)."
 
 
 class Command(ProjectCommand, crawl.Command):
@@ -44,12 +39,12 @@ class Command(ProjectCommand, crawl.Command):
         self.fail(*filter(None, map(feed_problem, self.settings.getdict("FEEDS"))))
         if self.exitcode:
             return
-        run_crawl(process, crawler := process.create_crawler(spider), opts.spargs, INTERRUPTED)
+        crawler = process.create_crawler(spider)
+        crawler.signals.connect(warn_of_unused_feeds, signals.engine_started)
+        run_crawl(process, crawler, opts.spargs, INTERRUPTED)
         self.fail(*outcome_of(crawler).failures)
         if any(name.startswith("feedexport/failed_count") for name in crawler.stats.get_stats()):
             self.fail("A feed could not be written. The log says why.")
-        if crawler.settings.getdict("FEEDS") and not crawler.get_extension(FeedExporter):
-            logger.warning(_NO_EXPORTER)
 
     def fail(self, *problems: object) -> None:
         super().fail(*problems)

@@ -4,9 +4,7 @@ from datetime import date, datetime, timedelta
 
 from scrapy.exceptions import UsageError
 
-from racecrawl.cli import (
-    PlainCommand,
-)
+from racecrawl.cli import PlainCommand
 from racecrawl.cli.terminal import print_json
 from racecrawl.items import to_record
 

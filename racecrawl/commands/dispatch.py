@@ -3,11 +3,7 @@ import signal
 
 from scrapy.exceptions import UsageError
 
-from racecrawl.cli import (
-    PlainCommand,
-    complain,
-    option,
-)
+from racecrawl.cli import PlainCommand, complain, option
 from racecrawl.items import InputError
 from racecrawl.scope.shards import MAX_SHARDS
 

@@ -7,14 +7,7 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from racecrawl.cli import (
-    PlainCommand,
-    choice,
-    complain,
-    option,
-    refuse_arguments,
-    switch,
-)
+from racecrawl.cli import PlainCommand, choice, complain, option, refuse_arguments, switch
 from racecrawl.cli.terminal import print_records
 from racecrawl.items import InputError
 

@@ -4,10 +4,7 @@ from pathlib import Path
 
 from scrapy.exceptions import UsageError
 
-from racecrawl.cli import (
-    PlainCommand,
-    switch,
-)
+from racecrawl.cli import PlainCommand, switch
 from racecrawl.items import InputError, Notice, to_record
 
 

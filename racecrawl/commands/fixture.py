@@ -4,11 +4,7 @@ from pathlib import Path
 from scrapy.exceptions import UsageError
 from scrapy.utils.conf import closest_scrapy_cfg
 
-from racecrawl.cli import (
-    ProjectCommand,
-    option,
-    switch,
-)
+from racecrawl.cli import ProjectCommand, option, switch
 
 
 class Command(ProjectCommand):

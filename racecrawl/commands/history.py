@@ -2,10 +2,7 @@ import argparse
 
 from scrapy.exceptions import UsageError
 
-from racecrawl.cli import (
-    PlainCommand,
-    switch,
-)
+from racecrawl.cli import PlainCommand, switch
 from racecrawl.cli.terminal import print_json, printable
 from racecrawl.items import to_record
 

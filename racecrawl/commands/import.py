@@ -5,13 +5,7 @@ from typing import Any
 
 from scrapy.exceptions import UsageError
 
-from racecrawl.cli import (
-    ProjectCommand,
-    choice,
-    complain,
-    option,
-    switch,
-)
+from racecrawl.cli import ProjectCommand, choice, complain, option, switch
 from racecrawl.crawl.running import run_crawl
 from racecrawl.items import InputError
 
@@ -68,8 +62,7 @@ class Command(ProjectCommand):
             if archives := [path for path in paths if path not in sheets]:
                 self._import_archives(archives, opts.url)
             for path in sheets:
-                with self.reporting():
-                    self._import_sheet(path, opts)
+                self._import_sheet(path, opts)
         except KeyboardInterrupt:
             self.fail(_INTERRUPTED)
 
@@ -78,7 +71,12 @@ class Command(ProjectCommand):
         from racecrawl.exchange.contest_rows import RowReader
 
         reader = RowReader(self.lexicon, opts.date_order, complain, self.fail)
-        rows, status = reader.read(path), "published" if opts.publish else "new"
+        try:
+            rows = reader.read(path)
+        except InputError as error:
+            self.fail(error)
+            return
+        status = "published" if opts.publish else "new"
         counts = SheetImport(self.store, path.parent, self.lexicon, status, complain).run(rows)
         line = f"Contests: {counts['added']} added, {counts['known']} known already, {reader.refused} refused."
         print(line + (f" Pictures: {counts['pictures']} stored." if counts["pictures"] else ""))

@@ -1,9 +1,6 @@
 import argparse
 
-from racecrawl.cli import (
-    PlainCommand,
-    run_number,
-)
+from racecrawl.cli import PlainCommand, run_number
 
 
 class Command(PlainCommand):

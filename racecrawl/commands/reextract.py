@@ -1,9 +1,6 @@
 import argparse
 
-from racecrawl.cli import (
-    PlainCommand,
-    refuse_arguments,
-)
+from racecrawl.cli import PlainCommand, refuse_arguments
 
 
 class Command(PlainCommand):

@@ -1,12 +1,9 @@
 import argparse
 from typing import Any
 
-from racecrawl.cli import (
-    PlainCommand,
-    run_number,
-    switch,
-)
-from racecrawl.cli.terminal import local_time, print_json, print_records, print_table, printable
+from racecrawl.cli import PlainCommand, run_number, switch
+from racecrawl.cli.terminal import print_json, print_records, print_table, printable
+from racecrawl.operations.times import local_time
 
 _LISTED = 20
 

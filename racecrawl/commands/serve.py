@@ -1,11 +1,7 @@
 import argparse
 from functools import partial
 
-from racecrawl.cli import (
-    PlainCommand,
-    option,
-    refuse_arguments,
-)
+from racecrawl.cli import PlainCommand, option, refuse_arguments
 
 
 def _port(text: str) -> int:

@@ -9,14 +9,7 @@ from typing import TYPE_CHECKING, Any
 from scrapy.exceptions import UsageError
 from scrapy.spiderloader import get_spider_loader
 
-from racecrawl.cli import (
-    NO_SOURCES,
-    PlainCommand,
-    choice,
-    complain,
-    option,
-    switch,
-)
+from racecrawl.cli import NO_SOURCES, PlainCommand, choice, complain, option, switch
 from racecrawl.cli.terminal import print_json, print_table, printable
 from racecrawl.items import InputError
 from racecrawl.scope.rules import merge_rules, rule_text
@@ -128,9 +121,10 @@ class Command(PlainCommand):
         if self.opts.preview:
             self._preview(replace(details, url=read_url(texts[0])), self.spider)
             return
+        write = self.store.write  # a database that cannot be opened is reported once
         for text in texts:
             with self.reporting():
-                record, line = self.store.write(add_entry, text, details, self.spider)
+                record, line = write(add_entry, text, details, self.spider)
                 print(printable(json.dumps(record, ensure_ascii=False) if self.opts.json else line))
 
     def _edit(self, text: str) -> None:
@@ -177,12 +171,13 @@ class Command(PlainCommand):
     def _steer(self, action: str, texts: list[str]) -> None:
         from racecrawl.operations.sources import remove_source, set_paused
 
+        write = self.store.write
         for text in texts:
             with self.reporting():
                 if action == "remove":
-                    url = self.store.write(remove_source, text, self.opts.spider)
+                    url = write(remove_source, text, self.opts.spider)
                 else:
-                    url = self.store.write(set_paused, text, action == "pause", self.opts.spider).url
+                    url = write(set_paused, text, action == "pause", self.opts.spider).url
                 print(printable(f"{action.title()}d {url}"))
 
     def _import(self, *names: str) -> None:

@@ -1,15 +1,9 @@
 import argparse
 from collections import Counter
 
-from racecrawl.cli import (
-    NO_SOURCES,
-    PlainCommand,
-    complain,
-    option,
-    refuse_arguments,
-    switch,
-)
-from racecrawl.cli.terminal import local_time, print_json, print_table
+from racecrawl.cli import NO_SOURCES, PlainCommand, complain, option, refuse_arguments, switch
+from racecrawl.cli.terminal import print_json, print_table
+from racecrawl.operations.times import local_time
 
 
 class Command(PlainCommand):

@@ -4,10 +4,7 @@ import sys
 
 from scrapy.exceptions import UsageError
 
-from racecrawl.cli import (
-    PlainCommand,
-    complain,
-)
+from racecrawl.cli import PlainCommand, complain
 from racecrawl.items import InputError
 
 _HELP = """\

@@ -1,6 +1,7 @@
 """Starts a crawl for a command, and waits for its end."""
 
 import asyncio
+import logging
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,9 +9,12 @@ from typing import Any
 
 from scrapy import Spider
 from scrapy.crawler import Crawler, CrawlerProcessBase
+from scrapy.extensions.feedexport import FeedExporter
 from scrapy.spiderloader import SpiderLoaderProtocol
 
 from racecrawl.items import InputError
+
+logger = logging.getLogger(__name__)
 
 
 def load_spider(loader: SpiderLoaderProtocol, name: str) -> type[Spider]:
@@ -39,3 +43,11 @@ def feed_problem(uri: object) -> str | None:
     nearest = next(each for each in (path, *path.absolute().parents) if each.exists())
     is_writable = nearest.is_dir() != (nearest == path) and os.access(nearest, os.W_OK)
     return None if is_writable else f"Cannot write the feed {path}."
+
+
+def warn_of_unused_feeds(sender: Crawler) -> None:
+    if sender.settings.getdict("FEEDS") and not sender.get_extension(FeedExporter):
+        logger.warning(
+            "The FeedExporter extension is not enabled, so no item will be "
+            "exported to the configured feeds (FEEDS, -o, -O)."
+        )

@@ -62,3 +62,9 @@ def test_one_broken_source_does_not_fail_the_run_but_all_do(racecrawl, site):
     broken = site.url("/gone/")
     assert "HTTP 404" in racecrawl.refused("crawl", "race", "-a", f"seeds={broken}", *IMPATIENT)
     assert f"Source {broken} failed" in racecrawl.crawl(f"{broken},{add_board(site, 2)}").stderr
+
+
+def test_a_feed_that_nothing_will_write_is_warned_of(racecrawl, site):
+    off = 'EXTENSIONS_BASE={"scrapy.extensions.corestats.CoreStats": 0}'
+    result = racecrawl.ok("crawl", "race", "-a", f"seeds={add_board(site, 2)}", "-o", "a.json", "-s", off, *IMPATIENT)
+    assert "The FeedExporter extension is not enabled" in result.stderr

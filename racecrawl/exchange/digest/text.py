@@ -3,10 +3,10 @@
 import re
 from bisect import bisect_right
 from collections import Counter
-from datetime import UTC
 from urllib.parse import quote
 
 from racecrawl.exchange.digest import Digest, Entry
+from racecrawl.operations.times import local_time
 
 _WORDS = {
     "title": ("{name}：竞赛简报（{since} 以来）", "{name}: contests since {since}"),
@@ -34,8 +34,7 @@ class DigestText:
         self._words = {key: both[lang == "en"] for key, both in _WORDS.items()}
         self._closed = digest.new_but_closed
         self._sections = {key: [self._item(key, each) for each in getattr(digest, key)] for key in _SECTIONS}
-        since = f"{digest.since.replace(tzinfo=UTC).astimezone():%Y-%m-%d %H:%M}"
-        self.title = self._words["title"].format(name=_plain(name), since=since)
+        self.title = self._words["title"].format(name=_plain(name), since=local_time(digest.since))
 
     def body(self, max_bytes: int | None = None) -> str:
         """Where it must be cut, every section keeps its first items."""

@@ -8,9 +8,9 @@ from flask import Blueprint, request, url_for
 from flask_babel import lazy_gettext as _
 from markupsafe import Markup
 
-from racecrawl.cli.terminal import local_time
 from racecrawl.extract.flags import EXPLANATIONS
 from racecrawl.items import Notice
+from racecrawl.operations.times import local_time
 from racecrawl.scope.urls import is_http
 from racecrawl.web import wording
 from racecrawl.web.content import render_text

@@ -12,9 +12,9 @@ from flask_babel import gettext as _
 from flask_login import current_user
 from sqlalchemy import Row
 
-from racecrawl.cli.terminal import local_time
 from racecrawl.items import InputError
 from racecrawl.operations import runs
+from racecrawl.operations.times import local_time
 from racecrawl.store.actions import record_action
 from racecrawl.store.runs import find_run
 from racecrawl.store.sources import active_spiders, saved_directives, saved_sources
