@@ -72,7 +72,7 @@ def _place_copies(connection: Connection, due: dict[int, Saved]) -> dict[int, in
         for key, saved in due.items()
         if saved.outcome == "new" and saved.notice.kind == "contest" and len(saved.notice.text or "") > _TELLING_LENGTH
     ]
-    homes = contests_of_twins(connection, long_calls) if long_calls else {}
+    homes = contests_of_twins(connection, long_calls)
     rows = contest_rows(connection, set(homes.values()))
     crawled: dict[int, dict[str, Any]] = {}
     placed = {}

@@ -6,20 +6,21 @@ from typing import Any
 from sqlalchemy import Connection, Row, select
 
 from racecrawl.store.matches import contest_states, forget_profiles
-from racecrawl.store.sql import update_by_id, upsert
+from racecrawl.store.sql import among, select_among, update_by_id, upsert
 from racecrawl.store.tables import aliases, notices, pages, race, revisions
 
 _BRIEF = select(*(column for column in notices.c if column.name not in ("title", "text", "html")))
+_BY_KEY = _BRIEF.where(among(notices.c.url_key))
+_LOCKED_BY_KEY = _BY_KEY.with_for_update()
+_ALIASES = select(aliases).where(among(aliases.c.url_key))
 
 
 def find_notices(connection: Connection, keys: list[str], *, lock: bool = False) -> dict[str, Row[Any]]:
     """The notice at each key that has one, without its text. A notice's own key comes before another's alias."""
-    query = _BRIEF.with_for_update() if lock else _BRIEF
-    found = {row.url_key: row for row in connection.execute(query.where(notices.c.url_key.in_(keys)))}
-    others = [key for key in keys if key not in found]
-    if others and (named := connection.execute(select(aliases).where(aliases.c.url_key.in_(others))).all()):
-        rows = connection.execute(query.where(notices.c.id.in_([each.notice_id for each in named])))
-        by_id = {row.id: row for row in rows}
+    found = {row.url_key: row for row in select_among(connection, _LOCKED_BY_KEY if lock else _BY_KEY, keys)}
+    if named := select_among(connection, _ALIASES, (key for key in keys if key not in found)):
+        query = _BRIEF.where(notices.c.id.in_([each.notice_id for each in named]))
+        by_id = {row.id: row for row in connection.execute(query.with_for_update() if lock else query)}
         found |= {each.url_key: by_id[each.notice_id] for each in named if each.notice_id in by_id}
     return found
 

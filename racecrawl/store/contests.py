@@ -9,8 +9,11 @@ from sqlalchemy import Connection, Row, select
 
 from racecrawl.items import Notice
 from racecrawl.store.notices import to_notice
-from racecrawl.store.sql import Values, update_by_id, upsert, utc_now
+from racecrawl.store.sql import Values, among, select_among, update_by_id, upsert, utc_now
 from racecrawl.store.tables import mutexes, notices, race, race_words, sources
+
+_CONTESTS = select(race).where(among(race.c.id))
+_MEMBERS = select(notices).where(among(notices.c.race_id)).order_by(notices.c.id)
 
 
 def lock_catalog(connection: Connection) -> None:
@@ -39,7 +42,7 @@ def remove_contest(connection: Connection, race_id: int) -> None:
 
 
 def contest_rows(connection: Connection, ids: Collection[int]) -> dict[int, Row[Any]]:
-    return {row.id: row for row in connection.execute(select(race).where(race.c.id.in_(ids)))} if ids else {}
+    return {row.id: row for row in select_among(connection, _CONTESTS, ids)}
 
 
 def imported_contests(connection: Connection, keys: Collection[str]) -> dict[str, Row[Any]]:
@@ -52,14 +55,14 @@ def assign_notices(connection: Connection, race_ids: Mapping[int, int | None]) -
 
 def membership(connection: Connection, *, race_ids: Collection[int] = (), ids: Collection[int] = ()) -> dict[int, Any]:
     """The contest of each notice that is named, or that belongs to a named contest."""
-    among = notices.c.race_id.in_(race_ids) if race_ids else notices.c.id.in_(ids)
-    return {row.id: row.race_id for row in connection.execute(select(notices.c.id, notices.c.race_id).where(among))}
+    named = notices.c.race_id.in_(race_ids) if race_ids else notices.c.id.in_(ids)
+    return {row.id: row.race_id for row in connection.execute(select(notices.c.id, notices.c.race_id).where(named))}
 
 
 def members_of(connection: Connection, race_ids: Collection[int]) -> defaultdict[int, dict[int, Notice]]:
     """Each contest's notices by their ids, oldest first."""
     found: defaultdict[int, dict[int, Notice]] = defaultdict(dict)
-    for row in connection.execute(select(notices).where(notices.c.race_id.in_(race_ids)).order_by(notices.c.id)):
+    for row in select_among(connection, _MEMBERS, race_ids):
         found[row.race_id][row.id] = to_notice(row)
     return found
 

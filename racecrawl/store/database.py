@@ -133,6 +133,9 @@ def _sqlite_engine(url: URL) -> Engine:
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _record: object) -> None:
         connection.execute("PRAGMA synchronous=NORMAL")
+        # Keys are hashes, so every batch changes index pages all over. These are read and copied back less often.
+        connection.execute("PRAGMA cache_size=-16000")
+        connection.execute("PRAGMA wal_autocheckpoint=8000")
 
     # In WAL mode the site reads while a crawl writes. Changing the mode does not wait its turn, hence the lock.
     with engine.connect() as connection:

@@ -1,13 +1,16 @@
 """Picture bytes, stored once each, and what each picture URL gave."""
 
 from collections.abc import Collection
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from sqlalchemy import Connection, func, select
 
 from racecrawl.items import Image
-from racecrawl.store.sql import MAX_ROW_BYTES, key_of, upsert
+from racecrawl.store.sql import MAX_ROW_BYTES, among, key_of, select_among, upsert
 from racecrawl.store.tables import image_urls, images
+
+_URLS = select(image_urls).where(among(image_urls.c.url_key))
+_STORED = select(images.c.sha256).where(among(images.c.sha256))
 
 
 @dataclass
@@ -17,15 +20,14 @@ class KnownUrl:
 
 def find_urls(connection: Connection, urls: list[str]) -> list[KnownUrl | None]:
     keys = [key_of(url) for url in urls]
-    rows = connection.execute(select(image_urls).where(image_urls.c.url_key.in_(keys)))
-    known = {row.url_key: KnownUrl(row.sha256) for row in rows}
+    known = {row.url_key: KnownUrl(row.sha256) for row in select_among(connection, _URLS, keys)}
     return [known.get(key) for key in keys]
 
 
 def save_images(connection: Connection, fetched: list[tuple[str, Image | None]]) -> None:
     """Record what each URL gave: a picture, or None for an icon."""
     by_hash = {image.sha256: image for _, image in fetched if image}
-    stored = set(connection.scalars(select(images.c.sha256).where(images.c.sha256.in_(by_hash))))
+    stored = {row.sha256 for row in select_among(connection, _STORED, by_hash)}
     for sha256 in sorted(by_hash.keys() - stored):
         save_image(connection, by_hash[sha256])
     rows = [{"url_key": key_of(url), "sha256": image.sha256 if image else None} for url, image in fetched]
@@ -45,7 +47,7 @@ def kept_url(sha256: str) -> str:
 def save_image(connection: Connection, image: Image) -> None:
     """MySQL takes a large picture in pieces."""
     first = len(image.data) if connection.dialect.name == "sqlite" else MAX_ROW_BYTES
-    connection.execute(images.insert(), {**asdict(image), "data": image.data[:first]})
+    connection.execute(images.insert(), {**vars(image), "data": image.data[:first]})
     for start in range(first, len(image.data), MAX_ROW_BYTES):
         longer = func.concat(images.c.data, image.data[start : start + MAX_ROW_BYTES])
         connection.execute(images.update().where(images.c.sha256 == image.sha256).values(data=longer))

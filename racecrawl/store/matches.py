@@ -6,44 +6,47 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, func, select
 
-from racecrawl.store.sql import upsert
+from racecrawl.store.sql import among, select_among, upsert
 from racecrawl.store.tables import match_keys, match_profiles, notices, race, race_pairs
 
-_KEYS_AT_ONCE = 5000
+_OWNERS = select(match_keys).where(among(match_keys.c.match_key))
+_WITH_CONTEST, _IS_OWNER = select(match_profiles, notices.c.race_id), notices.c.id == match_profiles.c.owner
+_PROFILES = _WITH_CONTEST.outerjoin(notices, _IS_OWNER).where(among(match_profiles.c.owner))
+_MEMBERS = _WITH_CONTEST.join(notices, _IS_OWNER).where(among(notices.c.race_id))
+_STATES = select(*race.c["id", "status", "is_curated", "merged_into"]).where(among(race.c.id))
+_FORGET = [table.delete().where(among(table.c.owner)) for table in (match_keys, match_profiles)]
+_twin = notices.alias()
+_TWINS = (
+    select(notices.c.id, func.max(_twin.c.race_id))
+    .join(_twin, (_twin.c.digest == notices.c.digest) & _twin.c.published.is_not_distinct_from(notices.c.published))
+    .where(among(notices.c.id))
+    .group_by(notices.c.id)
+)
 
 
 def key_owners(connection: Connection, keys: Collection[int]) -> defaultdict[int, list[int]]:
     found: defaultdict[int, list[int]] = defaultdict(list)
-    ordered = sorted(keys)
-    for start in range(0, len(ordered), _KEYS_AT_ONCE):
-        query = select(match_keys).where(match_keys.c.match_key.in_(ordered[start : start + _KEYS_AT_ONCE]))
-        for key, owner in connection.execute(query):
-            found[key].append(owner)
+    for key, owner in select_among(connection, _OWNERS, sorted(keys)):
+        found[key].append(owner)
     return found
 
 
 def load_profiles(connection: Connection, owners: Collection[int]) -> list[Row[Any]]:
     """Each with the `race_id` of its notice."""
-    query = select(match_profiles, notices.c.race_id).outerjoin(notices, notices.c.id == match_profiles.c.owner)
-    return list(connection.execute(query.where(match_profiles.c.owner.in_(owners)))) if owners else []
+    return select_among(connection, _PROFILES, owners)
 
 
 def member_profiles(connection: Connection, race_ids: Collection[int]) -> list[Row[Any]]:
-    query = select(match_profiles, notices.c.race_id).join(notices, notices.c.id == match_profiles.c.owner)
-    return list(connection.execute(query.where(notices.c.race_id.in_(race_ids)))) if race_ids else []
+    return select_among(connection, _MEMBERS, race_ids)
 
 
 def contests_of_twins(connection: Connection, notice_ids: Collection[int]) -> dict[int, int]:
     """For each notice, the latest contest that has one with the same digest and publication date."""
-    twin = notices.alias()
-    is_twin = (twin.c.digest == notices.c.digest) & twin.c.published.is_not_distinct_from(notices.c.published)
-    query = select(notices.c.id, func.max(twin.c.race_id)).join(twin, is_twin).where(notices.c.id.in_(notice_ids))
-    return {key: race_id for key, race_id in connection.execute(query.group_by(notices.c.id)) if race_id}
+    return {key: race_id for key, race_id in select_among(connection, _TWINS, notice_ids) if race_id}
 
 
 def contest_states(connection: Connection, ids: Collection[int]) -> dict[int, Row[Any]]:
-    query = select(race.c.id, race.c.status, race.c.is_curated, race.c.merged_into).where(race.c.id.in_(ids))
-    return {row.id: row for row in connection.execute(query)} if ids else {}
+    return {row.id: row for row in select_among(connection, _STATES, ids)}
 
 
 def add_profiles(connection: Connection, profiles: Mapping[int, Any], keys: Iterable[tuple[int, int]]) -> None:
@@ -55,8 +58,8 @@ def add_profiles(connection: Connection, profiles: Mapping[int, Any], keys: Iter
 
 
 def forget_profiles(connection: Connection, owners: Collection[int]) -> None:
-    for table in (match_keys, match_profiles) if owners else ():
-        connection.execute(table.delete().where(table.c.owner.in_(owners)))
+    for statement in _FORGET if owners else ():
+        connection.execute(statement, {"keys": list(owners)})
 
 
 def save_pairs(connection: Connection, reasons: Mapping[tuple[int, int], str | None], *, replace: bool = False) -> None:

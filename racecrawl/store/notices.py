@@ -18,11 +18,12 @@ from racecrawl.store.database import StoreError
 from racecrawl.store.matches import forget_profiles
 from racecrawl.store.pages import load_origin, save_origins
 from racecrawl.store.revisions import add_revision, is_flapping, load_revisions
-from racecrawl.store.sql import MAX_ROW_BYTES, key_of, update_by_id, utc_now
+from racecrawl.store.sql import MAX_ROW_BYTES, among, key_of, select_among, update_by_id, utc_now
 from racecrawl.store.tables import aliases, image_urls, images, notices, pages, revisions
 
 _COLUMNS = ("url", "source", "kind", "title", "text", "html", "published", "deadline", "category")
 _SET_BY_STORE = ("revision", "updated_at")
+_IDS = select(notices.c.id, notices.c.url_key).where(among(notices.c.url_key))
 
 
 @dataclass
@@ -103,7 +104,7 @@ def _revisit(connection: Connection, row: Row[Any], found: Notice, lexicon: Lexi
         return saved
     old = _load_version(connection, row.id)
     notice.images = with_hashes(notice.images, old.images)
-    if _is_stored_as(row, notice):
+    if notice.images != found.images and _is_stored_as(row, notice):
         return saved
     verdict = judge(old, notice, lexicon)
     if verdict == "worse" and (extended := with_listed_deadline(old, notice, lexicon)):
@@ -145,7 +146,7 @@ def _insert(connection: Connection, fresh: dict[str, Saved]) -> None:
     ]
     connection.execute(notices.insert(), rows)
     save_origins(connection, {key: each.notice for key, each in fresh.items()})
-    for row in connection.execute(select(notices.c.id, notices.c.url_key).where(notices.c.url_key.in_(fresh))):
+    for row in select_among(connection, _IDS, fresh):
         fresh[row.url_key].id = row.id
 
 

@@ -1,18 +1,20 @@
 """Small tools for SQL that is the same on SQLite, MySQL and MariaDB."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, lru_cache
+from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import Connection, Insert, Table, bindparam
+from sqlalchemy import Column, Connection, Dialect, Executable, Insert, Table, Update, bindparam
 from sqlalchemy.dialects import mysql, sqlite
 
 Values = Mapping[str, Any]
 
 # A statement must fit MariaDB's default packet of 16 MiB, and escaping can double its size.
 MAX_ROW_BYTES = 7 * 1024 * 1024
+_KEYS_AT_ONCE = 500
 
 
 def key_of(text: str) -> str:
@@ -31,8 +33,8 @@ def upsert(
     if not rows:
         return
     # Writers that lock rows in one order cannot deadlock on them. The sort is stable, so the last twin wins.
-    rows = sorted(rows, key=lambda row: [row[name] for name in key])
-    connection.execute(_upsert_statement(connection.dialect.name, table, tuple(key), tuple(update)), rows)
+    rows = sorted(rows, key=itemgetter(*key))
+    _execute_many(connection, _upsert_statement(connection.dialect.name, table, tuple(key), tuple(update)), rows)
 
 
 @cache  # building one costs more than running it
@@ -48,5 +50,42 @@ def _upsert_statement(dialect: str, table: Table, key: tuple[str, ...], update: 
 def update_by_id(connection: Connection, table: Table, rows: Mapping[int, Values]) -> None:
     """Set the same columns in many rows, each to its own values."""
     if rows:
-        statement = table.update().where(table.c.id == bindparam("row_id"))
-        connection.execute(statement, [{"row_id": row_id, **rows[row_id]} for row_id in sorted(rows)])
+        _execute_many(connection, _update_statement(table), [{"row_id": each, **rows[each]} for each in sorted(rows)])
+
+
+@cache
+def _update_statement(table: Table) -> Update:
+    return table.update().where(table.c.id == bindparam("row_id"))
+
+
+def _execute_many(connection: Connection, statement: Insert | Update, rows: Sequence[Values]) -> None:
+    """Straight to the driver where it can: SQLAlchemy spends longer on a row than SQLite does."""
+    if not (plan := _plan(connection.dialect, statement, tuple(rows[0]))):
+        connection.execute(statement, rows)
+        return
+    sql, converters = plan
+    columns = [[convert(row[name]) if convert else row[name] for row in rows] for name, convert in converters]
+    connection.exec_driver_sql(sql, list(zip(*columns, strict=True)))
+
+
+@lru_cache(maxsize=100)
+def _plan(
+    dialect: Dialect, statement: Insert | Update, names: tuple[str, ...]
+) -> tuple[str, list[tuple[str, Callable[[Any], Any] | None]]] | None:
+    """None where the driver takes values by name, or a column needs its default."""
+    compiled = statement.compile(dialect=dialect, column_keys=list(names))
+    if set(order := compiled.positiontup or ()) != set(names):
+        return None
+    return compiled.string, [(n, compiled.binds[n].type.dialect_impl(dialect).bind_processor(dialect)) for n in order]
+
+
+def among(column: Column[Any]) -> Any:
+    """The condition of a query that is built once, and run by `select_among`."""
+    return column.in_(bindparam("keys", expanding=True))
+
+
+def select_among(connection: Connection, query: Executable, keys: Iterable[Any], **values: Any) -> list[Any]:
+    """An order holds among the rows of each key."""
+    wanted = list(dict.fromkeys(keys))
+    chunks = (wanted[start : start + _KEYS_AT_ONCE] for start in range(0, len(wanted), _KEYS_AT_ONCE))
+    return [row for chunk in chunks for row in connection.execute(query, {"keys": chunk, **values})]

@@ -5,42 +5,33 @@ from dataclasses import fields
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, or_, select
+from sqlalchemy import Connection, bindparam, or_, select
 
 from racecrawl.reasons import Reason
 from racecrawl.scope.revisits import Visit
 from racecrawl.scope.urls import identity
-from racecrawl.store.sql import key_of, upsert
+from racecrawl.store.sql import among, key_of, select_among, upsert
 from racecrawl.store.tables import notices, requests
 
 _NAMES = [field.name for field in fields(Visit)]
 _KEY = ["url_key", "spider"]
-_CHUNK = 500
+_OF_SPIDER = select(*requests.c[*_NAMES]).where(requests.c.spider == bindparam("spider"))
+_BY_KEY = _OF_SPIDER.where(among(requests.c.url_key))
+_BY_SOURCE = _OF_SPIDER.where(among(requests.c.source_key), ~requests.c.is_seed)
 # The `reason` of a pending request that one shard found and another must fetch.
 HANDED_OVER = Reason("handed over")
 
 
-def _select(connection: Connection, *conditions: ColumnElement[bool]) -> list[Visit]:
-    return [Visit(*row) for row in connection.execute(select(*requests.c[*_NAMES]).where(*conditions))]
-
-
 def find_visits(connection: Connection, spider: str, keys: Iterable[str]) -> dict[str, Visit]:
-    wanted = list(keys)
-    found: dict[str, Visit] = {}
-    for start in range(0, len(wanted), _CHUNK):
-        among = requests.c.url_key.in_(wanted[start : start + _CHUNK])
-        found |= {each.url_key: each for each in _select(connection, among, requests.c.spider == spider)}
-    return found
+    return {row.url_key: Visit(*row) for row in select_among(connection, _BY_KEY, keys, spider=spider)}
 
 
 def visits_of_sources(
     connection: Connection, spider: str, sources: Collection[str], due: datetime | None
 ) -> list[Visit]:
     """Without the seeds, which every run requests anyway."""
-    conditions = [requests.c.source_key.in_(map(key_of, sources)), requests.c.spider == spider, ~requests.c.is_seed]
-    if due:
-        conditions.append(or_(requests.c.due_at.is_(None), requests.c.due_at <= due))
-    return _select(connection, *conditions) if sources else []
+    query = _BY_SOURCE.where(or_(requests.c.due_at.is_(None), requests.c.due_at <= due)) if due else _BY_SOURCE
+    return [Visit(*row) for row in select_among(connection, query, map(key_of, sources), spider=spider)]
 
 
 def unfinished_visits(connection: Connection, spider: str) -> list[Any]:
