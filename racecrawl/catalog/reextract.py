@@ -1,9 +1,11 @@
 """Reads the stored pages again. That is no change at the source, so revisions and their times stay."""
 
+import time
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Row
 
 from racecrawl.catalog.ingest import list_contests
 from racecrawl.catalog.removal import release
@@ -15,10 +17,12 @@ from racecrawl.items import Notice, Picture
 from racecrawl.store.contests import lock_catalog, membership
 from racecrawl.store.database import Database
 from racecrawl.store.images import find_urls
-from racecrawl.store.notices import Saved, lock_rows, rewrite_notice, to_notice
+from racecrawl.store.notices import Saved, lock_rows, next_rows, rewrite_notice, to_notice
 from racecrawl.store.pages import load_origin
 
-_BATCH = 50  # a crawl's writer waits for one batch at most
+_BATCH = 50
+# SQLite keeps no queue: a writer that waits tries again every 0.1 s, and must find the database free.
+_PAUSE = 0.15
 
 
 @dataclass
@@ -28,34 +32,44 @@ class Summary:
 
 
 def reextract(database: Database, lexicon: Lexicon) -> Summary:
-    total = Summary()
-    last = 0
-    while batch := database.write(_reextract_batch, last, lexicon):
-        last, summary = batch
-        total.counts += summary.counts
-        total.problems += summary.problems
-    return total
+    """Pages are read outside any transaction, so a crawl or the desk waits for the writing of one batch at most."""
+    summary, last, free_until = Summary(), 0, 0.0
+    while rows := database.read(next_rows, last, _BATCH):
+        with database.reading() as connection:
+            fresh = {row.id: (row, new) for row in rows if (new := _reread(connection, row, lexicon, summary))}
+        if fresh:
+            time.sleep(max(0, free_until - time.monotonic()))
+            summary.counts += database.write(_rewrite, last, fresh, lexicon)
+            free_until = time.monotonic() + _PAUSE
+        last = rows[-1].id
+    return summary
 
 
-def _reextract_batch(connection: Connection, after_id: int, lexicon: Lexicon) -> tuple[int, Summary] | None:
-    summary = Summary()
-    counts = summary.counts
+def _reread(connection: Connection, row: Row[Any], lexicon: Lexicon, summary: Summary) -> Notice | None:
+    """The new reading, if it differs."""
+    if not (origin := load_origin(connection, row.url_key)):
+        summary.counts["without page"] += 1
+        return None
+    try:
+        notice = read_afresh({**(origin.given or {}), "url": row.url, "source": row.source}, origin.page, lexicon)
+    except Exception as error:  # one bad page never stops the rest
+        summary.problems.append(f"{row.url} is left as it was: {error!r}")
+        return None
+    old = to_notice(row)
+    notice.revision, notice.updated_at = old.revision, old.updated_at
+    _restore_pictures(connection, notice, old)
+    summary.counts["read"] += 1
+    return notice if notice != old else None
+
+
+def _rewrite(
+    connection: Connection, after_id: int, fresh: dict[int, tuple[Row[Any], Notice]], lexicon: Lexicon
+) -> Counter[str]:
+    counts: Counter[str] = Counter()
     lock_catalog(connection)
-    rows = lock_rows(connection, after_id, _BATCH)
-    for row in rows:
-        if not (origin := load_origin(connection, row.url_key)):
-            counts["without page"] += 1
-            continue
-        try:
-            notice = read_afresh({**(origin.given or {}), "url": row.url, "source": row.source}, origin.page, lexicon)
-        except Exception as error:  # one bad page never stops the rest
-            summary.problems.append(f"{row.url} is left as it was: {error!r}")
-            continue
-        old = to_notice(row)
-        notice.revision, notice.updated_at = old.revision, old.updated_at
-        _restore_pictures(connection, notice, old)
-        counts["read"] += 1
-        if notice == old:
+    for row in lock_rows(connection, after_id, _BATCH):
+        old, (seen, notice) = to_notice(row), fresh.get(row.id, (row, None))
+        if not notice or old != to_notice(seen):  # what a crawl has stored meanwhile is newer
             continue
         counts["differ"] += 1
         counts["deadlines"] += notice.deadline != old.deadline
@@ -67,7 +81,7 @@ def _reextract_batch(connection: Connection, after_id: int, lexicon: Lexicon) ->
             counts["removed"] += is_removed
         list_contests(connection, [saved], by_crawl=False, lexicon=lexicon)
         counts["added"] += saved.is_new_contest
-    return (rows[-1].id, summary) if rows else None
+    return counts
 
 
 def _restore_pictures(connection: Connection, notice: Notice, old: Notice) -> None:

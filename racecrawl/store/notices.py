@@ -5,7 +5,7 @@ from copy import copy
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Row, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, select
 
 from racecrawl.extract.lexicon import Lexicon, load_lexicon
 from racecrawl.extract.versions import judge, with_hashes, with_listed_deadline
@@ -166,9 +166,16 @@ def load_history(connection: Connection, url: str) -> list[Notice]:
     return [*load_revisions(connection, row.id), _load_version(connection, row.id)] if row else []
 
 
+def _rows_after(after_id: int, count: int) -> Select[Any]:
+    return select(notices).where(notices.c.id > after_id).order_by(notices.c.id).limit(count)
+
+
+def next_rows(connection: Connection, after_id: int, count: int, *conditions: ColumnElement[bool]) -> list[Row[Any]]:
+    return list(connection.execute(_rows_after(after_id, count).where(*conditions)))
+
+
 def lock_rows(connection: Connection, after_id: int, count: int) -> list[Row[Any]]:
-    query = select(notices).where(notices.c.id > after_id).order_by(notices.c.id).limit(count)
-    return list(connection.execute(query.with_for_update()))
+    return list(connection.execute(_rows_after(after_id, count).with_for_update()))
 
 
 def rewrite_notice(connection: Connection, notice_id: int, notice: Notice) -> None:
@@ -196,8 +203,7 @@ def to_notice(row: Row[Any]) -> Notice:
 def iter_rows(connection: Connection, *conditions: ColumnElement[bool]) -> Iterator[Row[Any]]:
     """Oldest first, and a few at a time, so that memory stays flat."""
     last = 0
-    query = select(notices).where(*conditions).order_by(notices.c.id).limit(200)
-    while rows := connection.execute(query.where(notices.c.id > last)).all():
+    while rows := next_rows(connection, last, 200, *conditions):
         yield from rows
         last = rows[-1].id
 

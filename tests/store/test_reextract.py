@@ -7,6 +7,7 @@ from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.items import Page
 from racecrawl.store.notices import iter_rows
 from racecrawl.store.tables import race
+from tests.store.rows import stored
 from tests.support.pages import article
 
 OUTAGE = "<h1>停水通知</h1><p>因管道检修，本周六上午东区宿舍停水，请同学们提前储水。</p>"
@@ -34,3 +35,19 @@ def test_every_batch_is_read(database):
     reextract(database, load_lexicon())
     rows = database.read(lambda connection: list(iter_rows(connection)))
     assert [(row.kind, row.revision) for row in rows] == [("contest", 1)] * 120
+
+
+def test_a_crawl_can_write_while_pages_are_read_and_its_version_stays(database, monkeypatch):
+    database.write(ingest, [misread(number, article(), "other") for number in (1, 2)])
+    crawled = [misread(1, article(deadline="2031年6月9日"), "contest")]
+
+    def read_beside_a_crawl(*arguments):
+        if crawled:
+            database.write(ingest, [crawled.pop()])
+        return read_afresh(*arguments)
+
+    monkeypatch.setattr("racecrawl.catalog.reextract.read_afresh", read_beside_a_crawl)
+    summary = reextract(database, load_lexicon())
+    assert (summary.problems, summary.counts["differ"]) == ([], 1)
+    first, second = stored(database)
+    assert (str(first.deadline), second.kind) == ("2031-06-09", "contest")
