@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from html import unescape
 from io import BytesIO
@@ -27,6 +28,8 @@ _GAPS = re.compile(r"[\s|\u200b-\u200d\ufeff]*")
 _RASTERS = frozenset(f"image/{each}" for each in ("jpeg", "png", "gif", "webp", "bmp", "avif"))
 SHA256 = re.compile(r"[0-9a-f]{64}")
 _MAX_PIXELS = 50_000_000
+# One picture at a time, and in one thread, since each thread keeps memory that it has once used.
+_DECODER = ThreadPoolExecutor(1)
 _TALLEST = 3  # times its width; a longer picture is shown by its top
 
 
@@ -98,18 +101,26 @@ def _raster(database: Database, sha256: str) -> Image:
 
 @lru_cache(maxsize=500)
 def _thumbnail(database: Database, sha256: str, width: int) -> bytes | None:
-    image = _raster(database, sha256)
+    return _DECODER.submit(_shrink, database, sha256, width).result()
+
+
+@lru_cache(maxsize=50)  # for those who asked while it was being made
+def _shrink(database: Database, sha256: str, width: int) -> bytes | None:
+    data = _raster(database, sha256).data
     try:
-        with PIL.Image.open(BytesIO(image.data)) as original:
-            original.draft("RGB", (width, width))
-            if original.width * original.height > _MAX_PIXELS:
-                return None
-            upright = PIL.ImageOps.exif_transpose(original)
-            top = upright.crop((0, 0, upright.width, min(upright.height, upright.width * _TALLEST))).convert("RGBA")
+        top: PIL.Image.Image = PIL.Image.open(BytesIO(data))
+        if not top.info.get("progressive"):  # which is held whole at any scale
+            top.draft("RGB", (width, width))
+        if top.width * top.height * (2 if top.format in ("WEBP", "AVIF") else 1) > _MAX_PIXELS:  # these need more room
+            return None
+        # Each step lets go of the copy before it.
+        top = PIL.ImageOps.exif_transpose(top)
+        top = top.crop((0, 0, top.width, min(top.height, top.width * _TALLEST)))
+        top = top.convert("RGBA")
     except (OSError, ValueError, SyntaxError, PIL.Image.DecompressionBombError):  # browsers may still show part of it
         return None
     top.thumbnail((width, width * _TALLEST))
-    flat, data = PIL.Image.new("RGB", top.size, "white"), BytesIO()
+    flat, small = PIL.Image.new("RGB", top.size, "white"), BytesIO()
     flat.paste(top, mask=top)
-    flat.save(data, "JPEG", quality=82)
-    return data.getvalue()
+    flat.save(small, "JPEG", quality=82)
+    return small.getvalue()

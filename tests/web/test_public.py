@@ -1,7 +1,9 @@
 """The public pages, feeds and API, on both databases."""
 
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
 from io import BytesIO
+from threading import get_ident
 from xml.etree import ElementTree
 
 import icalendar
@@ -237,3 +239,17 @@ def test_the_site_outlasts_its_database(own_mysql_server):
         assert str(own_mysql_server.port) not in page.text + api.json["error"]
         own_mysql_server.start()
         assert listed(client, "q=书法") == ["书法大赛"]
+
+
+def test_a_crowd_costs_one_decode_of_each_picture_and_one_at_a_time(database, client, monkeypatch):
+    pictures = [stored_picture(database, colour=colour) for colour in ("navy", "red")]
+    race_id = add(database, "海报", images=pictures)
+    decoders, open_picture = [], PIL.Image.open
+    monkeypatch.setattr(PIL.Image, "open", lambda data: decoders.append(get_ident()) or open_picture(data))
+
+    def visit(picture):
+        return client.application.test_client().get(f"/contests/{race_id}/pictures/{picture.sha256}?size=small")
+
+    with ThreadPoolExecutor(20) as visitors:
+        assert {each.mimetype for each in visitors.map(visit, pictures * 10)} == {"image/jpeg"}
+    assert (len(decoders), len(set(decoders))) == (2, 1)
