@@ -1,6 +1,6 @@
 """The data that travels through a crawl. What is unknown is None, never a guess."""
 
-from dataclasses import dataclass, field, fields, is_dataclass, replace
+from dataclasses import dataclass, field, fields, is_dataclass
 from datetime import date, datetime
 from functools import cache
 from types import GenericAlias, UnionType
@@ -66,8 +66,10 @@ class Rules:
 
     @property
     def reading(self) -> str:
-        """Those that decide what a page yields."""
-        return repr(replace(self, strip=[], delay=None, insecure=False))
+        """Those that decide what a page yields. Its hash is stored, so any other wording makes every page due."""
+        names = ("follow", "notices", "body_css", "title_css", "date_css", "rows_css", "json_fields")
+        given = ", ".join(f"{name}={getattr(self, name)!r}" for name in names)
+        return f"Rules({given}, strip=[], render={self.render!r}, delay=None, insecure=False)"
 
 
 @dataclass

@@ -1,16 +1,26 @@
 """Rules as they are typed, and which redirects count as a move."""
 
-from dataclasses import fields
+from dataclasses import fields, make_dataclass
 
 import pytest
 
 from racecrawl.discover.health import redirect_trouble
 from racecrawl.items import InputError, Rules
 from racecrawl.scope.rules import RULE_NAMES, rules_from
+from racecrawl.store.sql import key_of
 
 
 def test_every_rule_can_be_given():
     assert set(RULE_NAMES) == {field.name for field in fields(Rules)}
+
+
+def test_rules_keep_the_keys_that_the_first_release_stored_even_with_a_new_field():
+    grown = make_dataclass("Rules", [("added", int, 0)], bases=(Rules,))
+    given = {"follow": ["/列表_\\d+"], "notices": ["it's"], "json_fields": {"items": "a"}, "render": True}
+    given |= {"body_css": ".b", "title_css": "h1", "date_css": ".d", "rows_css": "ul"}
+    for kind in (Rules, grown):
+        assert key_of(kind(strip=["x"], delay=2, insecure=True).reading) == "9e684931a6aee28f0218f830b437232c"
+        assert key_of(kind(**given).reading) == "707319676d46d5043f1200e68d4fe394"
 
 
 def test_text_becomes_the_right_types():
