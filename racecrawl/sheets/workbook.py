@@ -8,8 +8,8 @@ from io import BytesIO
 from typing import Any
 from zipfile import ZipFile
 
-from openpyxl import load_workbook
 from openpyxl.packaging.relationship import get_dependents, get_rels_path
+from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.cell import coordinate_to_tuple
 from openpyxl.xml.constants import MAX_ROW, REL_NS
 from openpyxl.xml.functions import iterparse
@@ -29,9 +29,11 @@ def read_workbook(data: bytes, origin: str) -> dict[str, list[Line]]:
         with ZipFile(BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
             if sum(each.file_size for each in archive.infolist()) > MAX_UNPACKED_BYTES:
                 raise InputError(f"{origin} unpacks to more than {MAX_UNPACKED_BYTES >> 20} MiB. Save it as CSV.")
-            book = load_workbook(BytesIO(data), read_only=True, data_only=True, keep_links=False)
-            visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            return {sheet.title: list(_lines(sheet, _links(archive, sheet._worksheet_path))) for sheet in visible}
+            reader = ExcelReader(BytesIO(data), read_only=True, data_only=True, keep_links=False)
+            reader.read()
+            paths = {sheet.name: part.target for sheet, part in reader.parser.find_sheets()}
+            visible = [sheet for sheet in reader.wb.worksheets if sheet.sheet_state == "visible"]
+            return {sheet.title: list(_lines(sheet, _links(archive, paths[sheet.title]))) for sheet in visible}
     except InputError:
         raise
     except Exception:  # openpyxl lets through whatever its zip and XML readers raise
