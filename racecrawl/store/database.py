@@ -154,6 +154,12 @@ def _mysql_engine(url: URL) -> Engine:
     if url.password:
         options["password"] = url.password.encode()  # PyMySQL would encode text as Latin-1
     engine = _engine(url, connect_args=options, isolation_level="READ COMMITTED", pool_pre_ping=True)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _record: object) -> None:
+        # MySQL sorts JSON with its row, and needs room for 15 rows. It takes only what it uses. MariaDB skips this.
+        connection.query("/*!80012 SET SESSION sort_buffer_size = 268435456 */")
+
     try:
         engine.connect().close()
     except OperationalError as error:

@@ -11,12 +11,13 @@ from sqlalchemy import Connection, Engine, Row, select
 
 from racecrawl.store.locks import Lock
 from racecrawl.store.sql import update_by_id, upsert, utc_now
-from racecrawl.store.tables import hosts, mutexes, runs
+from racecrawl.store.tables import hosts, mutexes, runs, skips
 
 # Later than this, what an interrupted run had seen is stale. Its waiting requests are fetched all the same.
 _RESUMABLE_FOR = timedelta(hours=12)
 # A shard may wait for its turn on a node until another has ended.
 _JOINABLE_FOR = timedelta(minutes=10)
+_KEPT_FOR = timedelta(days=365)
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,12 @@ def claim_hosts(connection: Connection, run_id: int, names: Collection[str]) -> 
 
 
 def save_summary(connection: Connection, summaries: list[tuple[int, dict[str, Any]]]) -> None:
+    """As a run ends, old runs go, with the skips that no later run has repeated."""
     update_by_id(connection, runs, {run_id: {"summary": summary} for run_id, summary in summaries})
+    old = select(runs.c.id).where(runs.c.heartbeat_at < utc_now() - _KEPT_FOR)
+    if ids := connection.scalars(old.limit(1000)).all():
+        connection.execute(skips.delete().where(skips.c.run_id.in_(ids)))
+        connection.execute(runs.delete().where(runs.c.id.in_(ids)))
 
 
 def recent_runs(connection: Connection, count: int) -> list[Row[Any]]:
