@@ -8,7 +8,7 @@ INSTALLED_DEV := .venv/installed-dev
 override SEEDS := $(value SEEDS)
 export SEEDS
 
-.PHONY: crawl serve test test-slow check bench
+.PHONY: crawl serve test test-slow test-lowest check bench
 
 crawl: $(INSTALLED)
 	@$(BIN)/scrapy crawl race $${SEEDS:+-a "seeds=$$SEEDS"}
@@ -21,6 +21,12 @@ test: $(INSTALLED_DEV)
 
 test-slow: $(INSTALLED_DEV)
 	$(BIN)/pytest -n auto --dist worksteal -m slow
+
+test-lowest: $(INSTALLED_DEV)
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/lowest
+	$(BIN)/uv pip install --quiet --python build/lowest --resolution lowest-direct -r requirements.txt
+	$(BIN)/uv pip install --quiet --python build/lowest -e '.[dev]'
+	build/lowest/bin/pytest -n auto --dist worksteal -m "not slow"
 
 bench: $(INSTALLED_DEV)
 	$(BIN)/python -m benchmarks.crawling $${PAGES:+--pages "$$PAGES"}
