@@ -67,13 +67,8 @@ def _submit(
         inputs = [each.attributes for each in _inputs(form)]
         if not any(each.get("id") in changed or each["name"] in changed for each in inputs):
             continue
-        fields = [
-            (
-                str(each["name"]),
-                changed.get(each["name"] or "", changed.get(each.get("id") or "", each.get("value") or "")),
-            )
-            for each in inputs
-        ]
+        by_id = [(each["name"], changed.get(each.get("id") or "", each.get("value") or "")) for each in inputs]
+        fields = [(str(name), changed.get(name or "", value)) for name, value in by_id]
         query = urlencode(fields, encoding=encoding, errors="xmlcharrefreplace")
         action = resolve(base, form.attributes.get("action") or url, encoding)
         if (form.attributes.get("method") or "").lower() == "post":

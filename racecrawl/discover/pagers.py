@@ -19,6 +19,7 @@ _NUMBER = re.compile(r"[\[第.… ]*(\d{1,5})[\]页頁.… ]*")
 _ANY_LABEL = re.compile("|".join(each.pattern for each in (_NEXT, _PREVIOUS, _ENDS, _NUMBER)))
 _FIRST_OR_HOME = ("首页", "首頁")
 _NEIGHBOURS = re.compile(r"[上下]一?[页頁]")
+_CURRENT = re.compile(r"\b(?:active|current|cur|on|thisclass|selected)\b")
 _ARROWS = (">", "›", "→", "»", ">>")
 
 
@@ -84,9 +85,7 @@ def _current_number(numbered: dict[int, Anchor], url: str) -> int | None:
     """The page's own number: linked to itself, marked, or standing unlinked among the others."""
     for number, anchor in numbered.items():
         marks = [node.attributes.get("class") or "" for node in (anchor.node, anchor.node.parent) if node]
-        if (anchor.url == url and not anchor.form) or re.search(
-            r"\b(?:active|current|cur|on|thisclass|selected)\b", " ".join(marks)
-        ):
+        if (anchor.url == url and not anchor.form) or any(map(_CURRENT.search, marks)):
             return number
     node = next(iter(numbered.values())).node if numbered else None
     for _ in range(3):

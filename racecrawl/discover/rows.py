@@ -52,11 +52,8 @@ def find_boards(anchors: list[Anchor], page_url: str) -> list[Board]:
 def declared_rows(anchors: list[Anchor], page_url: str) -> list[Row]:
     """For a part of a page that is known to hold rows, however short their titles."""
     openings = Openings()
-    titled = [
-        as_row_link(each, openings) or each
-        for each in anchors
-        if each.url and each.url != page_url and is_http(each.url) and not _MORE.fullmatch(each.text)
-    ]
+    linked = (each for each in anchors if each.url and each.url != page_url and is_http(each.url))
+    titled = [as_row_link(each, openings) or each for each in linked if not _MORE.fullmatch(each.text)]
     order = {each.url: index for index, each in enumerate(titled)}
     rows = [_read_row(*member)[0] for _, members in _siblings(titled) for member in members]
     best = {row.url: row for row in sorted(rows, key=lambda row: (bool(row.title), bool(row.date)))}

@@ -33,9 +33,10 @@ def both(html, url=URL):
         page(
             ARTICLE, head='<script type="application/ld+json">{"@type":"Article","datePublished":"2025-02-27"}</script>'
         ),
+        page(f'{ARTICLE}<div id="zoom"><script>play()</script></div>'),
         "",
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_it_gives_what_the_two_readers_give_apart(html):
     found, notice = both(html)

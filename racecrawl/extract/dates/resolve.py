@@ -25,9 +25,7 @@ def resolve_dates(
 ) -> tuple[list[Dated], date | None]:
     """The dates that can be placed, and the day the notice was written, if that is known."""
     written = _day_written(mentions, folded, published if published and 1900 < published.year < 2200 else None)
-    stated = [
-        day for mention in mentions for point in (mention.first, mention.last) if point and (day := point.complete())
-    ]
+    stated = [day for each in mentions for point in (each.first, each.last) if point and (day := point.complete())]
     title_year = _year_in(title) or (None if stated else _year_in(folded[:2000]))
     nearby = next((day for day in stated if not title_year or abs(day.year - title_year) <= 1), None)
     day_first = _is_day_first(mentions, folded)

@@ -179,9 +179,5 @@ class HeadlineFinder:
 
 
 def _is_prose(line: Line) -> bool:
-    return (
-        not line.is_noise
-        and line.weight - line.linked > 110
-        and line.block.tag not in _HEADING
-        and ("，" in line.text or "。" in line.text or ". " in line.text or line.text.endswith((".", "!")))
-    )
+    is_long = line.weight - line.linked > 110 and not line.is_noise and line.block.tag not in _HEADING
+    return is_long and ("，" in line.text or "。" in line.text or ". " in line.text or line.text.endswith((".", "!")))
