@@ -13,7 +13,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem, NotConfigured
 
 from racecrawl import signals
-from racecrawl.catalog.ingest import ingest
+from racecrawl.catalog.ingest import ingest_briefly
 from racecrawl.crawl.component import Component
 from racecrawl.crawl.failures import NotStored
 from racecrawl.crawl.rows import instead_of_error_page
@@ -126,7 +126,7 @@ class StorePipeline(Stage):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         publish = crawler.settings.getbool("RACECRAWL_AUTO_PUBLISH")
-        self._ingest = partial(self._writer().submit, partial(ingest, publish=publish, lexicon=self._lexicon))
+        self._ingest = partial(self._writer().submit, partial(ingest_briefly, publish=publish, lexicon=self._lexicon))
 
     async def process_notice(self, notice: Notice) -> None:
         if flagged := instead_of_error_page(notice, self._lexicon):

@@ -1,5 +1,6 @@
 """Stores crawled notices, and gives each call for entries its contest."""
 
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import Connection
@@ -33,6 +34,11 @@ def ingest(
             saved.race_id = leave_edition(connection, saved.id, saved.race_id)
     list_contests(connection, results, publish=publish, lexicon=lexicon)
     return results
+
+
+def ingest_briefly(connection: Connection, batch: list[Notice], **options: Any) -> list[Saved]:
+    """Each result's notice has only its fields, since its page is costly to send back to another process."""
+    return [replace(saved, notice=replace(saved.notice)) for saved in ingest(connection, batch, **options)]
 
 
 def list_contests(

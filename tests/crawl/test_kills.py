@@ -83,9 +83,10 @@ def test_kills_at_random_moments_lose_and_double_nothing(racecrawl, make_site, d
     boards = Boards(make_site, 4, each)
     racecrawl.use_database(database_url)
     moments = random.Random(4)
-    for _ in range(kills):
+    for kill in range(kills):
         hits = moments.randint(1, 6 * each // kills)
-        process = boards.start(racecrawl, "race", "-a", f"seeds={boards.seeds}", after_hits=hits)
+        workers = f"RACECRAWL_WORKERS={kill % 2}"  # with any, a child writes
+        process = boards.start(racecrawl, "race", "-a", f"seeds={boards.seeds}", "-s", workers, after_hits=hits)
         process.kill()
         process.wait()
     racecrawl.crawl(boards.seeds)

@@ -17,6 +17,7 @@ from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.store import migrations
 from racecrawl.store.address import parse_url
 from racecrawl.store.database import Database
+from racecrawl.store.pages import load_origin
 from racecrawl.store.sql import utc_now
 from racecrawl.web import create_app
 from racecrawl.web.context import Site
@@ -96,6 +97,9 @@ def test_everything_opens_whole(database, racecrawl):
         for table in ("notices", "revisions", "race", "actions", "images", "pages", "requests", "skips", "runs"):
             (count,) = old.execute(f"SELECT count(*) FROM {table}").fetchone()
             assert column(database, f"SELECT count(*) FROM {table}") == [count] != [0], table
+    assert all(
+        "</" in database.read(load_origin, key).page.html for key in column(database, "SELECT url_key FROM pages")
+    )
     notices = racecrawl.notices()
     assert as_released(notices, RELEASED["notices"]) == RELEASED["notices"]
     assert as_released(racecrawl.contests(), RELEASED["contests"]) == RELEASED["contests"]
