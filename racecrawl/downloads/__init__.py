@@ -42,7 +42,6 @@ class DownloadHandler(HTTP11DownloadHandler):
         refuse_nameless_certificates()
         _allow_many_connections()
         self._unverified: HTTP11DownloadHandler | None = None
-        self._rules = UrlRules.of(crawler)
         crawler.signals.connect(self._stop_unwanted, signals.headers_received)
 
     async def download_request(self, request: Request) -> Response:
@@ -51,7 +50,7 @@ class DownloadHandler(HTTP11DownloadHandler):
             for name in ("If-None-Match", "If-Modified-Since"):
                 request.headers.pop(name, None)
         response = await self._download(request)
-        if response.status == 200 and (skip := self._rules.type_objection(request, response.headers)):
+        if response.status == 200 and (skip := UrlRules.of(self.crawler).type_objection(request, response.headers)):
             raise report_skip(self.crawler, request.url, skip, request)
         # Scrapy follows no redirect to another scheme. It hands the response on, and we count the drop.
         if 300 <= response.status < 400 and (location := response.headers.get("Location")):
@@ -61,7 +60,7 @@ class DownloadHandler(HTTP11DownloadHandler):
         return response
 
     def _stop_unwanted(self, headers: Headers, request: Request) -> None:
-        if self._rules.type_objection(request, headers):
+        if UrlRules.of(self.crawler).type_objection(request, headers):
             raise StopDownload(fail=False)
 
     async def _download(self, request: Request) -> Response:
