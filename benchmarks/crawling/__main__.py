@@ -49,12 +49,10 @@ def speed(saved: list[bytes], count: int) -> bool:
         )
         limit = ["scrapy", "runspider", str(_HERE / "download_only.py"), "-a", f"each={each}"]
         _row("download only", measure(limit, served.seeds), each * _HOSTS)
-    ratio = following.seconds / ours.seconds
-    print(
-        f"Times as fast as stock: {ratio:.1f} (target: 3), or {following.seconds / bare.seconds:.1f} without pictures"
-    )
+    ratio, bare_ratio = following.seconds / ours.seconds, following.seconds / bare.seconds
+    print(f"Times as fast as stock: {ratio:.1f} (target: 4), or {bare_ratio:.1f} without pictures (target: 5.5)")
     print(f"Against the leaner stock: {lean.seconds / ours.seconds:.1f}, or {lean.seconds / bare.seconds:.1f}")
-    return ratio >= 3
+    return ratio >= 4 and bare_ratio >= 5.5 and ours.peak_megabytes < 600
 
 
 def polite(saved: list[bytes], count: int) -> bool:

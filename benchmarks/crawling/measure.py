@@ -1,6 +1,7 @@
 """Runs a crawl in a folder of its own, and watches all its processes."""
 
 import os
+import re
 import resource
 import sqlite3
 import subprocess
@@ -16,6 +17,7 @@ import psutil
 
 IMPOLITE = ["-s", "DOWNLOAD_DELAY=0", "-s", "AUTOTHROTTLE_ENABLED=False"]
 RACECRAWL = ["racecrawl", "crawl", "race"]
+_NOT_INHERITED = re.compile(r"^RACECRAWL_|^SCRAPY|_proxy$", re.IGNORECASE)
 
 
 @dataclass
@@ -40,8 +42,8 @@ def _megabytes(process: psutil.Process) -> float:
 
 def measure(command: list[str], seeds: Iterable[str], stop: Callable[[], bool] = lambda: False) -> Measure:
     """`command` begins with the module to run. The crawl is killed once `stop` is true."""
-    environment = {name: value for name, value in os.environ.items() if not name.startswith(("RACECRAWL_", "SCRAPY"))}
-    environment |= {"RACECRAWL_OFFSITE": "0", "no_proxy": "*", "TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS": ""}
+    environment = {name: value for name, value in os.environ.items() if not _NOT_INHERITED.search(name)}
+    environment |= {"RACECRAWL_OFFSITE": "0", "TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS": ""}
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "seeds.txt").write_text("\n".join(seeds))
         command = [sys.executable, "-m", *command, "-a", "seeds=seeds.txt", "-L", "INFO", "--logfile", "log"]

@@ -1,4 +1,4 @@
-"""Which URLs are no pages, and which lead behind a wall."""
+"""Which URLs are no pages, and which lead to a login page."""
 
 import re
 
