@@ -93,9 +93,6 @@ class Record:
         return {name: self.meta[name] for name in names if name in self.meta}
 
 
-ROW = ("row_title", "row_date", "row_fields")
-
-
 def record_of(message: Request | Response | None) -> Record:
     request = message.request if isinstance(message, Response) else message
     return Record({} if request is None else request.meta)

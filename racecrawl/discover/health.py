@@ -29,7 +29,7 @@ _REFUSAL_WEIGHT = 900
 _READ_CHARACTERS = 200_000
 _PHRASES = {each.value: each.phrase for each in HTTPStatus}
 # The scheduler's other skips, such as another shard's host, say nothing against a source.
-REFUSALS = ("directive", "offsite", "scheme", "suffix", "robots.txt")
+REFUSALS = ("directive", "filter", "offsite", "scheme", "suffix", "robots.txt")
 _REMEDIES = {
     "tls": "If you trust the site all the same: racecrawl sources edit {id} --insecure",
     "moved": "To follow it: racecrawl sources edit {id} --url NEW_URL",

@@ -14,7 +14,6 @@ from functools import lru_cache, partial
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
-from sqlalchemy import Connection
 
 from racecrawl.crawl.arguments import read_arguments
 from racecrawl.crawl.fingerprints import url_fingerprint
@@ -24,12 +23,12 @@ from racecrawl.crawl.skips import Skipped, report_skip
 from racecrawl.crawl.sources import scope_of
 from racecrawl.extensions.outcome import outcome_of
 from racecrawl.extensions.storage import Storage
-from racecrawl.scheduler.admission import Admission, Offer, Verdict, row_differs
 from racecrawl.scheduler.codec import encode
 from racecrawl.scope.revisits import Plan, Visit, after
 from racecrawl.scope.rules import rules_for
+from racecrawl.store.admission import Admission, Offer, Verdict, forget_ended, row_differs, save_ended
 from racecrawl.store.sql import key_of, utc_now
-from racecrawl.store.visits import HANDED_OVER, find_visits, forget_visits, save_visits, unfinished_visits
+from racecrawl.store.visits import HANDED_OVER, find_visits, unfinished_visits
 
 logger = logging.getLogger(__name__)
 
@@ -51,8 +50,9 @@ class Frontier:
         self._shard, self._only_leftovers = arguments.shard, arguments.only_leftovers
         self._plan = Plan(arguments.revisit, arguments.since, self._run.round_id, utc_now())
         self._claimed: set[str] = set()
-        self._admission = Admission(spider.name, self._run.id, self._plan, bool(self._shard), self._only_leftovers)
-        self._save, self._forget = partial(_save, spider.name), partial(_forget, spider.name)
+        admission = Admission(spider.name, self._run.id, self._plan, bool(self._shard), self._only_leftovers)
+        self._admit = partial(Admission.decide, admission)
+        self._save, self._forget = partial(save_ended, spider.name), partial(forget_ended, spider.name)
         self._rules_key = lru_cache(1024)(lambda source: key_of(rules_for(spider, source).reading))
         self._held_open: list[Ticket] = []
         self._swept: set[str] = set()
@@ -66,7 +66,7 @@ class Frontier:
         offer = self._describe(ticket)
         if offer:
             self.undecided += 1
-            self._writer.submit(self._admission, offer).add_done_callback(partial(self._decided, ticket))
+            self._writer.submit(self._admit, offer).add_done_callback(partial(self._decided, ticket))
         return offer is not None
 
     def _describe(self, ticket: Ticket) -> Offer | None:
@@ -170,14 +170,6 @@ class Frontier:
         for ticket in self._held_open if is_complete else ():
             ticket.has_unrecorded_links = False
             self.finish(ticket)
-
-
-def _save(spider: str, connection: Connection, visits: list[Visit]) -> None:
-    save_visits(connection, spider, visits)
-
-
-def _forget(spider: str, connection: Connection, visits: list[Visit]) -> None:
-    forget_visits(connection, spider, [each.url_key for each in visits])
 
 
 def _row_date(visit: Visit) -> str | None:

@@ -6,6 +6,7 @@ from datetime import date, datetime, time, timedelta
 from racecrawl.items import Notice
 
 MODES = ("due", "all", "new")
+ROW = ("row_title", "row_date", "row_fields")  # what a request carries of its row in a list
 
 _SHORTEST_WAIT = timedelta(hours=20)  # a daily run does not start at the same minute each day
 _LONGEST_WAIT = timedelta(days=180)

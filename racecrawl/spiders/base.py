@@ -16,7 +16,7 @@ from twisted.python.failure import Failure
 from racecrawl.crawl.failures import explain
 from racecrawl.crawl.filtering import UrlRules
 from racecrawl.crawl.lists import as_next_page, read_ahead, survey_of
-from racecrawl.crawl.record import ROW, Record, record_of
+from racecrawl.crawl.record import Record, record_of
 from racecrawl.crawl.rows import (
     FILE_SUFFIXES,
     is_file,
@@ -38,6 +38,7 @@ from racecrawl.extract.lexicon import Lexicon, load_lexicon
 from racecrawl.items import InputError, Notice, Rules, to_record
 from racecrawl.scope.filters import is_login, is_wechat
 from racecrawl.scope.prefixes import Directive
+from racecrawl.scope.revisits import ROW
 from racecrawl.scope.rules import rules_from
 from racecrawl.scope.seeds import BadLine, Entry, Seed, parse_line, read_seeds
 from racecrawl.scope.urls import is_http, suffix_of

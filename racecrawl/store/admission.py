@@ -6,10 +6,16 @@ from datetime import date, datetime
 
 from sqlalchemy import Connection
 
-from racecrawl.crawl.record import ROW
-from racecrawl.scope.revisits import Plan, Visit
+from racecrawl.scope.revisits import ROW, Plan, Visit
 from racecrawl.store.runs import claim_hosts
-from racecrawl.store.visits import HANDED_OVER, find_visits, reopen_visits, save_visits, visits_of_sources
+from racecrawl.store.visits import (
+    HANDED_OVER,
+    find_visits,
+    forget_visits,
+    reopen_visits,
+    save_visits,
+    visits_of_sources,
+)
 
 _NEVER = datetime(9999, 1, 1)
 
@@ -48,7 +54,7 @@ class Admission:
     is_shard: bool
     only_leftovers: bool
 
-    def __call__(self, connection: Connection, offers: list[Offer]) -> list[Verdict]:
+    def decide(self, connection: Connection, offers: list[Offer]) -> list[Verdict]:
         # Rows first, so that the pages after them see which were new.
         verdicts: dict[int, Verdict] = {}
         for is_paging in (False, True):
@@ -144,3 +150,11 @@ def row_differs(old: Visit, fresh: Visit) -> bool:
         return False
     before, now = (json.loads(each.request).get("meta", {}) for each in (old, fresh))
     return any(before.get(name) != now.get(name) for name in ROW if name in before and name in now)
+
+
+def save_ended(spider: str, connection: Connection, visits: list[Visit]) -> None:
+    save_visits(connection, spider, visits)
+
+
+def forget_ended(spider: str, connection: Connection, visits: list[Visit]) -> None:
+    forget_visits(connection, spider, [each.url_key for each in visits])
