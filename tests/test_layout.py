@@ -61,7 +61,7 @@ def test_no_other_module_uses_a_name_that_is_private_to_a_library():
         for node in found
         if isinstance(node, ast.Attribute) and re.match("_[a-z]", node.attr) and node.attr not in defined | documented
     }
-    assert users <= {"crawl/internals.py", "archive/bodies.py", "sheets/workbook.py", "extract/patterns.py"}
+    assert users <= {"crawl/internals.py", "extract/patterns.py"}
     assert "crawl/internals.py" in users
 
 
