@@ -51,7 +51,7 @@ def test_no_other_module_uses_a_name_that_is_private_to_a_library():
         getattr(node, "name", None) or getattr(node, "attr", None) or node.id
         for found in nodes.values()
         for node in found
-        if isinstance(node, ast.FunctionDef) or isinstance(getattr(node, "ctx", None), ast.Store)
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) or isinstance(getattr(node, "ctx", None), ast.Store)
         if hasattr(node, "name") or hasattr(node, "attr") or hasattr(node, "id")
     }
     documented = {"_mapping", "_asdict", "_replace", "_fields", "_exit"}  # public in spite of the underscore
