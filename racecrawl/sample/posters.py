@@ -1,22 +1,13 @@
 """Draws the sample site's pictures, so that the package carries no image files and needs no system font."""
 
+import tomllib
+from importlib.resources import files
 from io import BytesIO
 from random import Random
 
 from PIL import Image, ImageDraw, ImageFont
 
-# The background, the ink, and three accents.
-_PALETTES = {
-    "midnight": ("#14213d", "#ffffff", "#fca311", "#3a6ee8", "#8ecae6"),
-    "lagoon": ("#05505c", "#f1faee", "#7fdcc8", "#0a9396", "#ffd166"),
-    "dusk": ("#2d1b4e", "#fff4e0", "#ffb703", "#e5547a", "#7b4fc9"),
-    "meadow": ("#eef5db", "#1b4332", "#2d8659", "#95d5b2", "#f4b942"),
-    "ember": ("#e8552d", "#fffaf0", "#ffd166", "#22304a", "#ff9466"),
-    "paper": ("#fbf1dc", "#33261d", "#c8402f", "#eaa640", "#35605a"),
-    "chalk": ("#e3edfb", "#12285a", "#2456d6", "#ff7a66", "#9dbcf2"),
-    "neon": ("#1a1025", "#ffffff", "#ff5ca8", "#3ddbd9", "#7c4dff"),
-    "vermilion": ("#a61c28", "#fff3e2", "#f6c667", "#e4473d", "#64101c"),
-}
+_PALETTES = tomllib.loads((files(__package__) / "palettes.toml").read_text("utf-8"))
 # Everything is drawn at twice its final size, because Pillow does not smooth the edges of shapes.
 _TILE = 400
 _COLUMNS, _ROWS, _TEXT_COLUMNS = 5, 3, 3

@@ -11,6 +11,7 @@ from racecrawl.extract.markup import parse
 from racecrawl.items import Image, Notice, Picture
 from racecrawl.store.images import save_images
 from racecrawl.web.content import picture_response, render_text
+from racecrawl.web.desk import labels
 
 WEB = files("racecrawl.web")
 
@@ -78,7 +79,8 @@ def test_every_message_has_a_chinese_translation():
     methods = [("**.py", "python"), ("**.html", "jinja2"), ("**.xml", "jinja2")]
     found = extract_from_dir(str(WEB), methods, {"**": {"silent": "false"}})
     used = {_singular(message) for _file, _line, message, *_rest in found}
-    assert {"Skip to the content", "Not found"} <= used
+    used |= {word for words in labels.WORDS.values() for word in words.values()}
+    assert {"Skip to the content", "Not found", "Top prize"} <= used
     assert sorted(used - translated) == []
 
 

@@ -201,5 +201,5 @@ def test_a_suggestion_is_shown_until_it_is_dismissed(database, editor):
 
 
 def test_every_flag_and_reason_has_its_words():
-    assert labels.FLAGS.keys() == EXPLANATIONS.keys()
+    assert labels.WORDS["flags"].keys() == EXPLANATIONS.keys()
     assert [each for each in (*REASONS, *EXPLANATIONS.values()) if chinese().gettext(each) == each] == []

@@ -1,27 +1,16 @@
 """A digest as plain text, for a terminal, an e-mail or a chat."""
 
 import re
+import tomllib
 from bisect import bisect_right
 from collections import Counter
+from importlib.resources import files
 from urllib.parse import quote
 
 from racecrawl.exchange.digest import Digest, Entry
 from racecrawl.operations.times import local_time
 
-_WORDS = {
-    "title": ("{name}：竞赛简报（{since} 以来）", "{name}: contests since {since}"),
-    "new": ("新增竞赛（{}）", "New ({})"),
-    "changed": ("有变更（{}）", "Changed ({})"),
-    "closing": ("七天内截止（{}）", "Closing within 7 days ({})"),
-    "broken": ("来源故障（{}）", "Broken sources ({})"),
-    "more": ("……另有 {} 条", "... and {} more"),
-    "closed": ("另有 {} 个新收录的竞赛已截止。", "New, but closed already: {}."),
-    "nothing": ("没有新情况。", "Nothing to report."),
-    "due": ("{} 截止", "due {}"),
-    "moved": ("截止 {} → {}", "deadline {} → {}"),
-    "revised": ("通知已修改", "notice revised"),
-    "unknown": ("未知", "unknown"),
-}
+_WORDS = tomllib.loads((files(__package__) / "words.toml").read_text("utf-8"))
 _SECTIONS = ("new", "changed", "closing", "broken")
 _LONGEST = 120
 # Chat services read @all and <at ...> even in plain text, and some show [words](url) as a link.

@@ -1,11 +1,13 @@
 """The words and helpers that the templates about contests use, under the name `desk`."""
 
+import tomllib
+from importlib.resources import files
 from types import SimpleNamespace
 from typing import Any
 from urllib.parse import urlsplit
 
 from flask import Blueprint, request, url_for
-from flask_babel import lazy_gettext as _
+from flask_babel import lazy_gettext
 from markupsafe import Markup
 
 from racecrawl.extract.flags import EXPLANATIONS
@@ -16,62 +18,8 @@ from racecrawl.web import wording
 from racecrawl.web.content import render_text
 from racecrawl.web.desk.steps import contest_url
 
-FIELDS = {
-    "title": _("Title"),
-    "deadline": _("Deadline"),
-    "deadline_time": _("Time of day"),
-    "category": _("Category"),
-    "level": _("Level"),
-    "organizers": _("Organisers"),
-    "eligibility": _("Who may enter"),
-    "fee": _("Fee"),
-    "prize": _("Top prize"),
-    "place": _("Place"),
-    "published": _("Date of the notice"),
-    "registration_url": _("Registration link"),
-    "url": _("Link to the notice"),
-    "text": _("Text"),
-    "images": _("Pictures"),
-    "attachments": _("Attachments"),
-    "flags": _("Flags"),
-    "kind": _("Kind"),
-}
-STATUSES = {
-    "new": _("Awaiting review"),
-    "published": _("On the site"),
-    "rejected": _("Rejected"),
-    "deleted": _("Deleted"),
-    "merged": _("Merged"),
-}
-KINDS = {"contest": _("Call for entries"), "result": _("Results notice"), "other": _("Other notice")}
-FLAGS = {
-    "poster": _("Picture only"),
-    "scan": _("Scanned file"),
-    "old_doc": _("Old Word file"),
-    "login": _("Needs a login"),
-    "wechat": _("On WeChat"),
-    "unreadable": _("Unreadable"),
-}
-ROLES = {
-    "registration": _("Registration"),
-    "submission": _("Submission"),
-    "event": _("Event"),
-    "other": _("Other date"),
-}
-VERBS = {
-    "publish": _("published"),
-    "reject": _("rejected"),
-    "delete": _("deleted"),
-    "requeue": _("put back in the queue"),
-    "edit": _("edited"),
-    "add": _("added by hand"),
-    "import": _("imported"),
-    "merge": _("merged"),
-    "split": _("split"),
-    "rescue": _("rescued"),
-    "dismiss": _("kept apart"),
-    "undo": _("undid"),
-}
+WORDS = tomllib.loads((files(__package__) / "labels.toml").read_text("utf-8"))
+_LABELS = {table: {key: lazy_gettext(word) for key, word in words.items()} for table, words in WORDS.items()}
 
 
 def _picture_url(sha256: str, small: int | None = None) -> str:
@@ -84,8 +32,8 @@ def _text(notice: Notice, highlight: str | None = None) -> Markup:
 
 def _value(name: str, value: Any) -> str:
     """A field's value, as a record holds it, in words."""
-    names = {"category": wording.categories, "level": wording.levels, "flags": FLAGS.copy, "kind": KINDS.copy}
-    labels = names.get(name, dict)()
+    named = {"flags": _LABELS["flags"].copy, "kind": _LABELS["kinds"].copy}
+    labels = {"category": wording.categories, "level": wording.levels, **named}.get(name, dict)()
     if name == "images":
         return str(len(value)) if isinstance(value, list) else ""
     parts = value if isinstance(value, list) else [value or ""]
@@ -97,13 +45,8 @@ def _source(url: str | None, names: dict[str, str]) -> str:
 
 
 _HELPERS = SimpleNamespace(
-    fields=FIELDS,
-    statuses=STATUSES,
-    kinds=KINDS,
-    flags=FLAGS,
+    **_LABELS,
     explanations=EXPLANATIONS,
-    roles=ROLES,
-    verbs=VERBS,
     contest_url=contest_url,
     picture_url=_picture_url,
     text=_text,
