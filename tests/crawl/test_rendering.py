@@ -110,6 +110,7 @@ def test_all_that_a_page_asks_for_obeys_the_rules(racecrawl, make_site, chromium
     assert not [path for path in site.log if path.startswith(("/private/", "/media/"))]
 
 
+@pytest.mark.slow
 def test_a_page_that_never_rests_costs_bounded_time(racecrawl, site, chromium):
     site.add("/stuck.js", delay=30)
     restless = built(article()) + "setInterval(() => document.body.append(document.createElement('i')), 20)"

@@ -64,6 +64,7 @@ def child_of(crawl, module):
     return child
 
 
+@pytest.mark.slow
 def test_a_page_that_hangs_its_worker_is_named_and_fetched_by_the_next_run(racecrawl, site):
     crawl = start_with_workers(racecrawl, site, "-s", "RACECRAWL_PAGE_TIMEOUT=8")
     child_of(crawl, "pages").suspend()  # as a page that hangs would
