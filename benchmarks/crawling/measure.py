@@ -17,7 +17,7 @@ import psutil
 
 IMPOLITE = ["-s", "DOWNLOAD_DELAY=0", "-s", "AUTOTHROTTLE_ENABLED=False"]
 RACECRAWL = ["racecrawl", "crawl", "race"]
-_NOT_INHERITED = re.compile(r"^RACECRAWL_|^SCRAPY|_proxy$", re.IGNORECASE)
+_NOT_INHERITED = re.compile(r"^RACECRAWL_|^SCRAPY|_proxy$|DONTWRITEBYTECODE", re.IGNORECASE)
 
 
 @dataclass
