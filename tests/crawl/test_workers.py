@@ -44,7 +44,7 @@ def test_workers_read_the_same_notices_and_a_small_crawl_starts_none(racecrawl, 
     assert "racecrawl/workers/calls" not in racecrawl.crawl(seed).stderr
     alone = notices()
     racecrawl.use_database(f"sqlite:///{tmp_path}/other.db")
-    assert "'racecrawl/workers/calls': 26" in racecrawl.crawl(seed, *WITH_WORKERS).stderr
+    assert "'racecrawl/workers/calls': 14" in racecrawl.crawl(seed, *WITH_WORKERS).stderr  # one for each page
     assert notices() == alone
 
 
