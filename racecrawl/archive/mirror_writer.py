@@ -21,6 +21,7 @@ class MirrorWriter:
         return (self.folder / mirror_name(url)).is_file()
 
     def write(self, exchange: Exchange) -> str | None:
+        """Returns a word to count it under."""
         url, status = exchange.url, exchange.status
         if exchange.method != "GET":
             return None

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
 from typing import Any
@@ -28,12 +27,6 @@ _PAGE_TYPES = ("html", "xml", "json", "text/plain")
 Job = tuple[str, dict[str, Any]]
 
 
-@dataclass
-class _Read:
-    page: Page
-    found: Survey
-
-
 def plan(archive: Archive, leads_home: Callable[[str, str], bool]) -> Iterator[Job]:
     """Each URL that may be a notice, with the `meta` of its request. The lists are read at once, not on demand."""
     archive.resolve_revisits()
@@ -57,9 +50,10 @@ def _survey_all(archive: Archive) -> None:
     learn_url = lru_cache(maxsize=4096)(archive.find)
     for capture in archive.index.best_captures():
         if read := _read(archive, capture):
+            _, found = read
             archive.counts["pages"] += 1
-            _note_page(archive, capture, read.found)
-            for link in filter(is_http, read.found.links if archive.has_guesses else []):
+            _note_page(archive, capture, found)
+            for link in filter(is_http, found.links if archive.has_guesses else []):
                 learn_url(link)
 
 
@@ -79,7 +73,7 @@ def _timing(capture: Capture) -> dict[str, Any]:
     return {"captured_at": capture.time, "is_dated": bool(capture.is_dated)}
 
 
-def _read(archive: Archive, capture: Capture) -> _Read | None:
+def _read(archive: Archive, capture: Capture) -> tuple[Page, Survey] | None:
     is_page_type = not capture.content_type or any(each in capture.content_type.lower() for each in _PAGE_TYPES)
     if capture.form == "text" or not is_page_type or drop_reason(capture.url, DEFAULT_DROPPED_SUFFIXES):
         return None
@@ -94,7 +88,7 @@ def _read(archive: Archive, capture: Capture) -> _Read | None:
     except Exception as error:  # one bad page never stops the rest
         archive.report(f"{capture.url} is skipped: {error!r}")
         return None
-    return _Read(Page(capture.url, response.text, response.encoding), found)
+    return Page(capture.url, response.text, response.encoding), found
 
 
 def _note_page(archive: Archive, capture: Capture, found: Survey) -> None:
@@ -137,7 +131,7 @@ def _latest_good(archive: Archive, latest: Capture) -> Capture:
         for capture in sorted(distinct, key=good.index)[:_VERSIONS_TRIED]:
             if read := _read(archive, capture):
                 notice = Notice()
-                notice.page = read.page
+                notice.page, _ = read
                 complete(notice)
                 if notice.kind != "list" and not is_stand_in(notice, load_lexicon()):
                     return capture

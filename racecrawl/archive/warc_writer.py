@@ -47,13 +47,14 @@ class WarcWriter:
         return entry if entry and (self.folder / entry["file"]).is_file() else {}
 
     def write(self, exchange: Exchange) -> str | None:
+        """Returns a word to count it under."""
         file = self._file or self._begin(exchange.time)
         url, digest = exchange.url, sha1_digest(exchange.body)
         is_get = exchange.method == "GET"
         original = self._original(url) if is_get else {}
         is_identical = exchange.status == 200 and original.get("digest") == digest
         kind = "revisit" if is_identical or exchange.status == 304 else "response"
-        date, record_id = _stamp(exchange.time), f"<urn:uuid:{uuid.uuid4()}>"
+        date, record_id = f"{exchange.time:%Y-%m-%dT%H:%M:%SZ}", f"<urn:uuid:{uuid.uuid4()}>"
         fields = {"WARC-Date": date, "WARC-Record-ID": record_id}
         if kind == "revisit":
             fields |= _revisit_fields("identical-payload-digest" if is_identical else "server-not-modified", original)
@@ -89,10 +90,6 @@ class WarcWriter:
         file, self._file = self._file, None
         if file:
             file.close()
-
-
-def _stamp(time: datetime) -> str:
-    return f"{time:%Y-%m-%dT%H:%M:%SZ}"
 
 
 def _revisit_fields(profile: str, original: dict[str, Any]) -> dict[str, str]:

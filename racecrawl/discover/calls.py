@@ -3,7 +3,7 @@
 import re
 from urllib.parse import urlencode
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser
 
 from racecrawl.discover.anchors import Anchor
 from racecrawl.discover.pagers import LAST, is_pager_label
@@ -16,6 +16,7 @@ _GOES_TO = re.compile(
     rf"(?:location(?:\.href)?\s*+=|(?:location\.(?:replace|assign)|open)\s*+\()\s*+({SUM})\s*+(?![.(\[+*-])"
 )
 _SETS_FIELD = re.compile(r"""(?<![\w$])([\w$]++)['"\])]*+\.(?:value\s*+=|val\()\s*+([\w$]++)""")
+_INPUTS = "input[name]:is(:not([type]), [type=hidden i], [type=text i], [checked])"
 _MAX_CALLS = 1000
 _MAX_TARGETS = 8
 _MAX_FORMS = 40
@@ -64,7 +65,7 @@ def _submit(
 ) -> None:
     changed = {field: given[name] for field, name in _SETS_FIELD.findall(body) if name in given}
     for form in tree.css("form")[:_MAX_FORMS]:
-        inputs = [each.attributes for each in _inputs(form)]
+        inputs = [each.attributes for each in form.css(_INPUTS)]
         if not any(each.get("id") in changed or each["name"] in changed for each in inputs):
             continue
         by_id = [(each["name"], changed.get(each.get("id") or "", each.get("value") or "")) for each in inputs]
@@ -76,7 +77,3 @@ def _submit(
         else:
             anchor.url = action and resolve(action, f"?{query}")
         return
-
-
-def _inputs(form: LexborNode) -> list[LexborNode]:
-    return form.css("input[name]:is(:not([type]), [type=hidden i], [type=text i], [checked])")

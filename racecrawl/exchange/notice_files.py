@@ -1,6 +1,7 @@
 """The files that `extract` takes, as notices with their blanks still open."""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,19 +12,10 @@ from racecrawl.extract.dates import find_full_date
 from racecrawl.extract.documents import file_type
 from racecrawl.extract.files import notice_from_text
 from racecrawl.items import InputError, Notice, Page
-from racecrawl.scope.text_files import decode
+from racecrawl.scope import text_files
 
 MAX_BYTES = 64 * 1024 * 1024
 _TEXT_SUFFIXES = (".txt", ".text", ".md")
-
-
-def _read_bytes(path: Path) -> bytes:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path} is larger than {MAX_BYTES >> 20} MiB.")
-        return path.read_bytes()
-    except (OSError, ValueError) as error:
-        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from None
 
 
 def page_from_bytes(data: bytes, url: str | None) -> Page:
@@ -32,16 +24,14 @@ def page_from_bytes(data: bytes, url: str | None) -> Page:
 
 
 def read_file(path: Path, url: str | None = None) -> Notice:
-    data = _read_bytes(path)
-    suffix = path.suffix.lower()
+    data = text_files.read_file(path, MAX_BYTES)
+    notice, suffix = Notice(url), path.suffix.lower()
     if file_type(data) or (suffix in (".pdf", ".docx") and b"<" not in data[:2048]):
-        notice = Notice(url)
         notice.page = Page(url, "", documents=[read_in_child(data, url)])
-        return notice
-    if suffix in _TEXT_SUFFIXES or ("htm" not in suffix and b"<" not in data[:2048]):
-        return notice_from_text(decode(data, str(path)), url)
-    notice = Notice(url)
-    notice.page = page_from_bytes(data, url)
+    elif suffix in _TEXT_SUFFIXES or ("htm" not in suffix and b"<" not in data[:2048]):
+        return notice_from_text(text_files.decode(data, str(path)), url)
+    else:
+        notice.page = page_from_bytes(data, url)
     return notice
 
 
@@ -51,11 +41,11 @@ def read_input(path: Path) -> Iterator[Notice | InputError]:
         if path.suffix.lower() not in (".jsonl", ".ndjson"):
             yield read_file(path)
             return
-        lines = decode(_read_bytes(path), str(path)).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        text = text_files.decode(text_files.read_file(path, MAX_BYTES), str(path))
     except InputError as error:
         yield error
         return
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         try:
             if line.strip():
                 yield _read_job(json.loads(line), path.parent)

@@ -6,7 +6,6 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Protocol
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -23,17 +22,6 @@ logger = logging.getLogger(__name__)
 _MAX_WAITING = 64  # responses; a disk that falls further behind holds the crawl back
 
 
-class ArchiveWriter(Protocol):
-    folder: Path
-
-    def holds(self, url: str) -> bool: ...
-
-    def write(self, exchange: Exchange) -> str | None:
-        """Returns a word to count it under."""
-
-    def close(self) -> None: ...
-
-
 class Archives(Component):
     def __init__(self, crawler: Crawler) -> None:
         mirror, warc = (crawler.settings[f"RACECRAWL_{name}_DIR"] for name in ("MIRROR", "WARC"))
@@ -43,7 +31,7 @@ class Archives(Component):
         from racecrawl.archive.warc_writer import WarcWriter
 
         super().__init__(crawler)
-        self._writers: dict[str, ArchiveWriter] = {}
+        self._writers: dict[str, MirrorWriter | WarcWriter] = {}
         if mirror:
             self._writers["mirror"] = MirrorWriter(Path(mirror).expanduser())
         if warc:

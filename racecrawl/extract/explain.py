@@ -4,7 +4,7 @@ import unicodedata
 
 from racecrawl.extract.facts import Facts
 from racecrawl.extract.facts.deadline import Candidate, DeadlineReading
-from racecrawl.items import Milestone, Notice
+from racecrawl.items import Notice
 
 _LABEL_WIDTH = 12
 _CATEGORIES_SHOWN = 3
@@ -42,15 +42,12 @@ def _outcome(notice: Notice, reading: DeadlineReading) -> str:
 def _describe(candidate: Candidate, is_winner: bool) -> list[str]:
     milestone = candidate.milestone
     verdict = "chosen" if is_winner else candidate.verdict
-    lines = [f"{'>' if is_winner else ' '} {_when(milestone)}  {milestone.role}  {candidate.score:g} points: {verdict}"]
+    start = f"{milestone.start} to " if milestone.start else ""
+    when = f"{start}{milestone.date} {milestone.time or ''}".rstrip()
+    lines = [f"{'>' if is_winner else ' '} {when}  {milestone.role}  {candidate.score:g} points: {verdict}"]
     if candidate.cues:
         lines.append(f"    cues  {', '.join(candidate.cues)}")
     return [*lines, f"    text  {' / '.join(milestone.evidence.splitlines())}"]
-
-
-def _when(milestone: Milestone) -> str:
-    start = f"{milestone.start} to " if milestone.start else ""
-    return f"{start}{milestone.date} {milestone.time or ''}".rstrip()
 
 
 def _printable(line: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Generator
+from contextlib import closing
 from typing import Any
 
 from sqlalchemy import JSON, Connection, Table, TableClause, Text, TypeDecorator, column, func, select, table, text
@@ -33,8 +34,7 @@ def copy_database(source: Database, target: Database, on_table: Callable[[str, i
 
 def _copy_tables(writing: Connection, source: Database, name: str, on_table: Callable[[str, int], None]) -> None:
     _check_empty(writing, name)
-    batches = _read_tables(source)
-    try:
+    with closing(_read_tables(source)) as batches:
         for each, rows, total in batches:
             if each is images:
                 for row in rows:
@@ -45,8 +45,6 @@ def _copy_tables(writing: Connection, source: Database, name: str, on_table: Cal
                 if (copied := _count(writing, each)) != total:
                     raise InputError(f"The table {each.name} has {total} rows, but {copied} arrived. Nothing is kept.")
                 on_table(each.name, total)
-    finally:
-        batches.close()
 
 
 def _read_tables(source: Database) -> Generator[tuple[Table, list[dict[str, Any]], int | None], None, None]:

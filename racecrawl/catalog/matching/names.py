@@ -53,7 +53,8 @@ def read_name(headline: str, lexicon: Lexicon) -> Name:
     title = re.sub(r" ?\0[ \0]*", "\0", _YEAR.sub("\0", _EDITION.sub("\0", title)))
     for kind in lexicon.section("matching")["parts"]:
         if found := _pattern(lexicon, "parts", kind).findall(title.replace("\0", "")):
-            name.parts[kind] = " ".join(sorted({re.sub(_NUMBER, _in_digits, each) for each in found}))
+            in_digits = {re.sub(_NUMBER, lambda number: str(read_number(number[0])), each) for each in found}
+            name.parts[kind] = " ".join(sorted(in_digits))
     title = _LABEL.sub("", title)
     if re.search("[一-鿿]", title):
         words, tail = _chinese_name(title, lexicon)
@@ -106,10 +107,6 @@ def _chinese_name(title: str, lexicon: Lexicon) -> tuple[str, str]:
 
 def _bare(words: str) -> str:
     return _NOT_WORD.sub("", words)
-
-
-def _in_digits(number: re.Match[str]) -> str:
-    return str(read_number(number[0]))
 
 
 def _edition(found: re.Match[str]) -> int:

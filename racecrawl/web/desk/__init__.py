@@ -18,6 +18,8 @@ from flask_wtf.csrf import CSRFError, CSRFProtect
 from racecrawl.operations.users import new_setup_token
 from racecrawl.store.values import first_value
 from racecrawl.web.context import Site
+from racecrawl.web.desk import runs, sources
+from racecrawl.web.desk.jobs import Jobs
 from racecrawl.web.desk.login import HOME, load_user
 
 MAX_REQUEST_BYTES = 32 * 1024 * 1024
@@ -42,6 +44,8 @@ def install(app: Flask) -> None:
         WTF_CSRF_TIME_LIMIT=None,  # a form left open over lunch still saves
         WTF_CSRF_SSL_STRICT=False,  # a proxy may pass on another Host than the browser's
     )
+    app.extensions["crawls"] = Jobs(site.environment, runs.MAX_CRAWLS, runs.MAX_CRAWL_SECONDS)
+    app.extensions["previews"] = Jobs(site.environment, sources.MAX_PREVIEWS, sources.MAX_PREVIEW_SECONDS)
     logins = LoginManager(app, add_context_processor=False)
     logins.session_protection = None
     logins.user_loader(load_user)

@@ -38,24 +38,19 @@ def picture(sha256: str) -> Response:
     return picture_response(sha256, public=False, width=_THUMBNAIL if "small" in request.args else None)
 
 
-@pages.get("/contests/<int:race_id>")
-def show(race_id: int) -> ResponseReturnValue:
-    return _page(race_id)
-
-
 @pages.post("/contests/<int:race_id>")
 def save(race_id: int) -> ResponseReturnValue:
     form, problems = _read_form()
     if problems:
-        return _page(race_id, form, problems)
+        return show(race_id, form, problems)
     verb = request.form.get("do") if request.form.get("do") in review.STATUS_AFTER else None
     following = _place_in_queue(race_id).get("next")
     try:
         outcome = site().database.write(save_form, current_user.name, race_id, form, site().lexicon, verb)
     except FormError as error:
-        return _page(race_id, form, error.problems)
+        return show(race_id, form, error.problems)
     except review.ReviewError as error:
-        return _page(race_id, form, {"": str(error)})
+        return show(race_id, form, {"": str(error)})
     if outcome.saved and not outcome.saved.rows[race_id].crawled.get("lead_id"):
         site().database.write(suggestions.suggest_for_typed, race_id)
     if verb and outcome.decided:
@@ -158,7 +153,8 @@ def _place_in_queue(race_id: int) -> dict[str, Any]:
     return {"url": steps.queue_url(), "number": place + 1, "total": len(ids), "previous": previous, "next": following}
 
 
-def _page(race_id: int, form: Form | None = None, problems: dict[str, str] | None = None) -> ResponseReturnValue:
+@pages.get("/contests/<int:race_id>")
+def show(race_id: int, form: Form | None = None, problems: dict[str, str] | None = None) -> ResponseReturnValue:
     with site().database.reading() as connection:
         shown = load_shown(connection, race_id) or abort(404)
         members = members_of(connection, [race_id])[race_id]

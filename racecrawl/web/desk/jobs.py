@@ -8,8 +8,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, cast
 from uuid import uuid4
+
+from flask import current_app
 
 from racecrawl.items import InputError
 from racecrawl.reasons import Reason
@@ -93,6 +95,10 @@ class Jobs:
                 job.output = Path(folder, "output").read_text("utf-8", "replace")
         finally:
             job.is_done = True
+
+
+def jobs_of(kind: str) -> Jobs:
+    return cast(Jobs, current_app.extensions[kind])
 
 
 def _ends_within(process: subprocess.Popen[bytes], seconds: float) -> bool:

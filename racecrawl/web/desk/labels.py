@@ -1,6 +1,7 @@
 """The words and helpers that the templates about contests use, under the name `desk`."""
 
 import tomllib
+from functools import partial
 from importlib.resources import files
 from types import SimpleNamespace
 from typing import Any
@@ -8,12 +9,8 @@ from urllib.parse import urlsplit
 
 from flask import Blueprint, request, url_for
 from flask_babel import lazy_gettext
-from markupsafe import Markup
 
 from racecrawl.extract.flags import EXPLANATIONS
-from racecrawl.items import Notice
-from racecrawl.operations.times import local_time
-from racecrawl.scope.urls import is_http
 from racecrawl.web import wording
 from racecrawl.web.content import render_text
 from racecrawl.web.desk.steps import contest_url
@@ -24,10 +21,6 @@ _LABELS = {table: {key: lazy_gettext(word) for key, word in words.items()} for t
 
 def _picture_url(sha256: str, small: int | None = None) -> str:
     return url_for("desk.contests.picture", sha256=sha256, small=small)
-
-
-def _text(notice: Notice, highlight: str | None = None) -> Markup:
-    return render_text(notice, _picture_url, highlight=highlight)
 
 
 def _value(name: str, value: Any) -> str:
@@ -49,11 +42,9 @@ _HELPERS = SimpleNamespace(
     explanations=EXPLANATIONS,
     contest_url=contest_url,
     picture_url=_picture_url,
-    text=_text,
+    text=partial(render_text, picture_url=_picture_url),
     value=_value,
     source=_source,
-    local_time=local_time,
-    is_link=is_http,
     this_page=lambda: request.full_path.rstrip("?"),
 )
 

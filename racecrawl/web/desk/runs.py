@@ -5,8 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from flask import Blueprint, abort, current_app, flash, redirect, render_template, url_for
-from flask.blueprints import BlueprintSetupState
+from flask import Blueprint, abort, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 from flask_login import current_user
@@ -19,7 +18,7 @@ from racecrawl.store.actions import record_action
 from racecrawl.store.runs import find_run
 from racecrawl.store.sources import active_spiders, saved_directives, saved_sources
 from racecrawl.web.context import site
-from racecrawl.web.desk.jobs import Job, Jobs
+from racecrawl.web.desk.jobs import Job, jobs_of
 from racecrawl.web.wording import reason
 
 MAX_CRAWLS = 4
@@ -38,29 +37,19 @@ class Crawl:
     name: str | None = None
 
 
-@pages.record_once
-def _prepare(state: BlueprintSetupState) -> None:
-    environment = state.app.extensions["racecrawl"].environment
-    state.app.extensions["crawls"] = Jobs(environment, MAX_CRAWLS, MAX_CRAWL_SECONDS)
-
-
-def _crawls() -> Jobs:
-    found: Jobs = current_app.extensions["crawls"]
-    return found
-
-
-def start_crawl(source: Row[Any] | None) -> ResponseReturnValue:
+@pages.post("", endpoint="crawl_all")
+def start_crawl(source: Row[Any] | None = None) -> ResponseReturnValue:
     """Of one source, or of all that are not paused."""
-    database = site().database
+    database, jobs = site().database, jobs_of("crawls")
     if source:
         wanted = [Crawl(source.spider, source.url, source.name)]
     elif not (wanted := [Crawl(spider) for spider in database.read(active_spiders)]):
         flash(_("There is no source to crawl. Add one, or resume one."), "warn")
         return redirect(url_for("desk.sources.board"), 303)
     for crawl in wanted:
-        known = _crawls().all()
+        known = jobs.all()
         try:
-            if _crawls().start(crawl, partial(_arguments, database.read(saved_directives, crawl.spider))) not in known:
+            if jobs.start(crawl, partial(_arguments, database.read(saved_directives, crawl.spider))) not in known:
                 _record("crawl started", crawl.name or crawl.url or crawl.spider)
         except InputError as error:
             flash(reason(error), "bad")
@@ -83,7 +72,7 @@ def _record(verb: str, subject: str) -> None:
 
 def crawling() -> dict[str, Any]:
     """For the template: `live` runs, and the desk's `jobs`, of which some are `starting` and have no run yet."""
-    jobs = {job.id: job for job in _crawls().all()}
+    jobs = {job.id: job for job in jobs_of("crawls").all()}
     unended = [job for job in jobs.values() if not job.is_done]
     live = site().database.read(runs.live_records)
     starting = [job for job in unended if job.id not in {run["job"] for run in live}]
@@ -102,17 +91,12 @@ def recent() -> ResponseReturnValue:
     return render_template("desk/runs.html", runs=ended, ending=ending, failed=failed, failures=failures, **now)
 
 
-@pages.post("")
-def crawl_all() -> ResponseReturnValue:
-    return start_crawl(None)
-
-
 @pages.get("/<int:number>")
 def report(number: int) -> ResponseReturnValue:
     with site().database.reading() as connection:
         run = runs.run_record(connection, find_run(connection, number) or abort(404))
         saved = saved_sources(connection, run["spider"], [seed["source"] for seed in run.get("seeds", [])])
-    return render_template("desk/run.html", run=run, saved=saved, job=_crawls().find(run["job"]))
+    return render_template("desk/run.html", run=run, saved=saved, job=jobs_of("crawls").find(run["job"]))
 
 
 @pages.post("/<int:number>/<any(pause, resume):step>")
@@ -129,7 +113,7 @@ def steer(number: int, step: str) -> ResponseReturnValue:
 def stop(number: int) -> ResponseReturnValue:
     """Only a crawl that this desk started."""
     row = site().database.read(find_run, number) or abort(404)
-    if (job := _crawls().find(row.job)) and not job.is_done and not job.was_stopped:
+    if (job := jobs_of("crawls").find(row.job)) and not job.is_done and not job.was_stopped:
         job.stop()
         _record("crawl stopped", f"#{number}")
     return redirect(url_for(".recent"), 303)

@@ -7,8 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from flask import Blueprint, abort, current_app, flash, redirect, render_template, request, url_for
-from flask.blueprints import BlueprintSetupState
+from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 from flask_login import current_user
@@ -25,7 +24,7 @@ from racecrawl.scope.seeds import Seed, described, quoted, read_seed_file
 from racecrawl.store import sources as store
 from racecrawl.store.actions import record_action
 from racecrawl.web.context import site
-from racecrawl.web.desk.jobs import Jobs
+from racecrawl.web.desk.jobs import jobs_of
 from racecrawl.web.desk.runs import crawling, start_crawl
 from racecrawl.web.wording import reason
 
@@ -41,12 +40,6 @@ _MAX_BAD_ROWS = 200
 pages = Blueprint("sources", __name__, url_prefix="/sources")
 
 
-@pages.record_once
-def _prepare(state: BlueprintSetupState) -> None:
-    environment = state.app.extensions["racecrawl"].environment
-    state.app.extensions["previews"] = Jobs(environment, MAX_PREVIEWS, MAX_PREVIEW_SECONDS)
-
-
 @pages.get("")
 def board() -> ResponseReturnValue:
     words = request.args.get("q", "")[:_MAX_QUERY]
@@ -60,16 +53,6 @@ def board() -> ResponseReturnValue:
     paging = {"page": page, "total": total, "size": PAGE_SIZE}
     shown = {"sources": records, "sizes": sizes, "group": group, "words": words, "weeks": WEEKS}
     return render_template("desk/sources.html", paging=paging, **shown, **crawling())
-
-
-@pages.route("/new", methods=["GET", "POST"])
-def add() -> ResponseReturnValue:
-    return _edit(None)
-
-
-@pages.route("/<int:number>", methods=["GET", "POST"])
-def edit(number: int) -> ResponseReturnValue:
-    return _edit(_source(number))
 
 
 @pages.post("/<int:number>/crawl")
@@ -124,7 +107,10 @@ def _record(connection: Connection, verb: str, source: Row[Any]) -> None:
     record_action(connection, current_user.name, verb, {"subject": source.name or source.url})
 
 
-def _edit(source: Row[Any] | None) -> ResponseReturnValue:
+@pages.route("/new", endpoint="add", methods=["GET", "POST"])
+@pages.route("/<int:number>", methods=["GET", "POST"])
+def edit(number: int | None = None) -> ResponseReturnValue:
+    source = None if number is None else _source(number)
     if request.method != "POST":
         return _form(source)
     typed = {name: request.form.get(name, "").strip() for name in _FIELDS}
@@ -157,13 +143,13 @@ def _preview(source: Row[Any] | None, seed: Seed, typed: dict[str, str]) -> Resp
         for name, value in merge_rules(seed.rules).items()
     ]
     arguments = ["sources", "add", seed.url, "--preview", "--json", f"--spider={spider}", *options]
-    job = current_app.extensions["previews"].start(typed | {"url": seed.url}, lambda *_: arguments)
+    job = jobs_of("previews").start(typed | {"url": seed.url}, lambda *_: arguments)
     return redirect(f"{request.script_root}{request.path}?preview={job.id}", 303)
 
 
 def _form(source: Row[Any] | None, typed: dict[str, str] | None = None, problem: str = "") -> str:
     shown: dict[str, Any] = {}
-    if not typed and (job := current_app.extensions["previews"].find(request.args.get("preview"))):
+    if not typed and (job := jobs_of("previews").find(request.args.get("preview"))):
         is_done = job.is_done
         typed, shown["preview"] = job.subject, {"is_done": is_done, "problem": job.problem}
         report = json.loads(job.output) if is_done and job.output.rstrip().endswith("\n}") else None
