@@ -20,7 +20,7 @@ _UNSEEN = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\ud
 
 class DigestText:
     def __init__(self, digest: Digest, name: str, lang: str) -> None:
-        self._words = {key: both[lang == "en"] for key, both in _WORDS.items()}
+        self._words: dict[str, str] = {key: both[lang == "en"] for key, both in _WORDS.items()}
         self._closed = digest.new_but_closed
         self._sections = {key: [self._item(key, each) for each in getattr(digest, key)] for key in _SECTIONS}
         self.title = self._words["title"].format(name=_plain(name), since=local_time(digest.since))
