@@ -60,7 +60,7 @@ def test_it_is_served_from_a_zipped_egg(tmp_path):
     package = Path(sample.__file__).parent
     egg = tmp_path / "racecrawl.egg"
     with zipfile.ZipFile(egg, "w") as archive:
-        for path in [*package.parent.glob("*.py"), *package.glob("*.*")]:
+        for path in [*package.parent.glob("*.py"), *package.glob("*.*"), *package.glob("templates/*")]:
             archive.write(path, path.relative_to(package.parent.parent))
     script = (
         "import datetime; from racecrawl import sample; "
