@@ -70,7 +70,8 @@ class WarcWriter:
         return kind
 
     def _begin(self, time: datetime) -> BinaryIO:
-        name = f"racecrawl-{time:%Y%m%d%H%M%S}-{self._token}-{self._serial:05}.warc.gz"
+        # A record's date has whole seconds, so the order of the names tells apart two runs within one.
+        name = f"racecrawl-{time:%Y%m%d%H%M%S}{time.microsecond // 1000:03}-{self._token}-{self._serial:05}.warc.gz"
         self._serial += 1
         self.folder.mkdir(parents=True, exist_ok=True)
         self._file = (self.folder / name).open("xb")
