@@ -32,4 +32,10 @@ class Survey:
     first_part: str | None = None  # where the article begins, if this is a later page of it
     next_part: str | None = None  # its second page, if this is the first page of an article
     redirect: str | None = None
+    # What a list promises, to compare with what is read.
+    page_number: int | None = None  # from 1
+    page_count: int | None = None  # as in 共16页
+    row_count: int | None = None  # of all its pages together
+    has_more: bool = False  # it shows a live control for a further page, whether or not `next_pages` has the address
+    is_next_guessed: bool = False  # nothing on it says that `next_pages` exists
     problem: str | None = None  # why a list could not be read, or not whole
