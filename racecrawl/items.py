@@ -63,12 +63,14 @@ class Rules:
     render: bool = False
     delay: float | None = None
     insecure: bool = False  # its TLS certificate is not verified
+    post: str | None = None  # the body, a form or JSON, of a list that is asked for by POST
 
     @property
     def reading(self) -> str:
         """Those that decide what a page yields. Its hash is stored, so any other wording makes every page due."""
         names = ("follow", "notices", "body_css", "title_css", "date_css", "rows_css", "json_fields")
         given = ", ".join(f"{name}={getattr(self, name)!r}" for name in names)
+        given += f", post={self.post!r}" if self.post else ""
         return f"Rules({given}, strip=[], render={self.render!r}, delay=None, insecure=False)"
 
 

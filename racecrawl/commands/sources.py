@@ -42,6 +42,7 @@ _VALUES = {
     "date_css": ("CSS", "a notice's date"),
     "delay": ("SECONDS", "between two requests"),
     "json_fields": ("FIELDS", "for a JSON list, such as items=data.list,url=/contest/{id},title=name"),
+    "post": ("BODY", "ask for the list by POST, with this form or JSON"),
 }
 _SWITCHES = {"render": "load its pages in a browser", "insecure": "do not verify its TLS certificate"}
 _DETAILS = (*_PATTERNS, *_VALUES, *_SWITCHES)

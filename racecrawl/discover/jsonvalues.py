@@ -12,7 +12,7 @@ from racecrawl.extract.lexicon import fold
 from racecrawl.extract.markup import parse
 
 # A service that stores instants shows them to its visitors in their own time.
-_CHINA = timezone(timedelta(hours=8))
+CHINA = timezone(timedelta(hours=8))
 _EPOCH = re.compile(r"(?:/Date\()?(\d{9,10})(?:\d{3})?(?:\.\d+)?(?:[+-]\d{4})?(?:\)/)?")
 _CLOCK = re.compile(r"(?<!\d)([01]?\d|2[0-4]):([0-5]\d)")
 _TAG = re.compile(r"</[a-zA-Z]\w*>|<(?:br|p|img)\b", re.I)
@@ -37,11 +37,11 @@ def as_moment(value: object, *, is_end: bool = False) -> tuple[str, str]:
     text = as_text(value)[:200]
     moment = None
     if epoch := _EPOCH.fullmatch(text):
-        moment = datetime.fromtimestamp(int(epoch[1]), _CHINA)
+        moment = datetime.fromtimestamp(int(epoch[1]), CHINA)
     else:
         with suppress(ValueError, OverflowError):
             moment = datetime.fromisoformat(text)
-            moment = moment.astimezone(_CHINA) if moment.utcoffset() == timedelta(0) else moment
+            moment = moment.astimezone(CHINA) if moment.utcoffset() == timedelta(0) else moment
     if moment:
         day, time = moment.date(), f"{moment:%H:%M}"
     else:

@@ -19,6 +19,7 @@ _HEADINGS = {
     "render": "渲染 需要渲染 是否渲染",
     "insecure": "忽略证书 不验证证书",
     "json_fields": "json字段 字段映射",
+    "post": "post_body post内容 请求体 请求内容",
 }
 SOURCE_COLUMNS = Columns(
     {name: others.split() for name, others in _HEADINGS.items()},

@@ -1,5 +1,6 @@
 """Checks a site's rules where they are given, so that a typing mistake does not surface mid-crawl."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
@@ -79,6 +80,19 @@ def _json_fields(value: Any) -> dict[str, str]:
     return found
 
 
+def _post(value: Any) -> str | None:
+    """A form or JSON. Numbers such as a month's may be placeholders."""
+    body = json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else value.strip()
+    if body.startswith(("{", "[")):
+        try:
+            json.loads(re.sub(r"\{(?:yyyy|m)\}", "1", body))
+        except (ValueError, RecursionError) as error:
+            raise InputError(Reason("json/broken", error=error)) from None
+    elif body not in ("", "empty") and ("=" not in body or "\n" in body):
+        raise InputError(Reason("input/body", text=repr(body)))
+    return body or None
+
+
 _READERS: dict[str, Callable[[Any], Any]] = {
     "follow": _patterns,
     "notices": _patterns,
@@ -91,6 +105,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "render": read_switch,
     "insecure": read_switch,
     "json_fields": _json_fields,
+    "post": _post,
 }
 RULE_NAMES = tuple(_READERS)
 

@@ -15,7 +15,7 @@ from twisted.python.failure import Failure
 
 from racecrawl.crawl.failures import explain
 from racecrawl.crawl.filtering import UrlRules
-from racecrawl.crawl.lists import as_next_page, read_ahead, survey_of
+from racecrawl.crawl.lists import as_first_page, as_next_page, read_ahead, survey_of
 from racecrawl.crawl.record import Record, record_of
 from racecrawl.crawl.rows import (
     FILE_SUFFIXES,
@@ -104,7 +104,9 @@ class NoticeSpider(Spider):
                     self.crawler.stats.inc_value("racecrawl/bad_seed_lines")
             for entry in batch:
                 if isinstance(entry, Seed):
-                    yield self._request(entry.url, "seed", {"source": entry.url})
+                    yield as_first_page(
+                        self._request(entry.url, "seed", {"source": entry.url}), self.rules_of(entry.url)
+                    )
 
     def parse(self, response: Response, **kwargs: Any) -> Iterator[Request | Notice]:
         record = record_of(response)
