@@ -144,6 +144,7 @@ class Notice:
         self.page: Page | None = None
         self.file: bytes | None = None  # the response, where it is no page, until it has been read
         self.is_one_page = False  # known to have no later pages, which saves looking for them
+        self.lacks_pictures = False  # through a transient failure
         self.given: dict[str, Any] | None = None  # the fields that the spider set, as a record
         self.read_ahead: Notice | None = None  # from its page's survey; it serves if `given` and `page` are the same
 

@@ -31,8 +31,10 @@ class Command(PlainCommand):
             rows = (
                 [
                     each["id"],
-                    each["state"],
-                    "\n".join(filter(None, [each["name"], each["source"], each["reason"], each["advice"]])),
+                    each["state"] + (", quiet" if each["quiet"] else ""),
+                    "\n".join(
+                        filter(None, [each["name"], each["source"], each["reason"] or each["quiet"], each["advice"]])
+                    ),
                     local_time(each["last_success"]),
                     local_time(each["last_new_notice"]),
                 ]

@@ -31,12 +31,17 @@ class NotStored(DropItem):
     """A notice could not be read or stored, so its page is tried again."""
 
 
+def is_too_large(error: BaseException) -> bool:
+    """Of a body that passes the limit only when it is unpacked, Scrapy tells by its message alone."""
+    return isinstance(error, DownloadCancelledError) or (type(error) is IgnoreRequest and "MAXSIZE" in str(error))
+
+
 def explain(error: BaseException) -> Trouble:
     if isinstance(error, Skipped):
         return skip_trouble(error.reason, error.detail)
     if isinstance(error, HttpError):
         return explain_status(error.response.status)
-    if isinstance(error, DownloadCancelledError):
+    if is_too_large(error):
         return Trouble("error", Reason("download/too large"))
     if any(sign in str(error) for sign in ("OpenSSL", "VerificationError", "net::ERR_CERT", "net::ERR_SSL")):
         return Trouble("tls", Reason("download/tls"))

@@ -7,6 +7,7 @@ from scrapy import Request
 from scrapy.http import Response
 
 from racecrawl.discover import Survey
+from racecrawl.discover.shortfalls import Paging
 
 T = TypeVar("T")
 
@@ -47,6 +48,7 @@ class Record:
     row_date = _Field[str | None](None)
     row_fields = _Field[dict[str, Any] | None](None)  # of a JSON list
     counts_from = _Field[int | None](None)  # see discover.Survey
+    paging = _Field[Paging | None](None)  # of the pages before it
     listed = _Field[list[str] | None](None, is_stored=False)  # the rows beside a link to another list page
 
     # For the filter and the traps.

@@ -10,7 +10,7 @@ from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from racecrawl.crawl.component import Component
-from racecrawl.crawl.failures import NotStored, explain, explain_status
+from racecrawl.crawl.failures import NotStored, explain, explain_status, is_too_large
 from racecrawl.crawl.record import record_of
 from racecrawl.crawl.skips import Skipped
 from racecrawl.items import Notice
@@ -33,6 +33,7 @@ class Ticket:
     visit: Visit | None = None  # None if it is not recorded
     is_once: bool = False  # exempt from the duplicates filter, so its row goes when it is done
     is_exploring: bool = False  # a page of a list that is read for the first time
+    is_recalled: bool = False  # from the frontier, and not from a link of this run
     is_forced: bool = False  # fetched whether it is due or not
     has_unrecorded_links: bool = False
     is_answered: bool = False
@@ -43,6 +44,7 @@ class Ticket:
 class Results(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
+        self.sources: set[str] = set()  # of which this run has sent a request
         self._open: dict[str, Ticket] = {}
         crawler.signals.connect(self._downloaded, signals.response_downloaded)
         crawler.signals.connect(self._scraped, signals.item_scraped)
@@ -55,6 +57,8 @@ class Results(Component):
         ticket.result = Result()
         record_of(request).ticket = ticket.key
         self._open[ticket.key] = ticket
+        if ticket.source:
+            self.sources.add(ticket.source)
 
     def close(self, ticket: Ticket) -> None:
         self._open.pop(ticket.key, None)
@@ -112,6 +116,10 @@ class Results(Component):
             result.notices.append(item)
             if item.page and (item.page.is_partial or item.page.obstacle) and not result.is_skipped:
                 result.problem = result.problem or Reason("result/partial")
+            if item.lacks_pictures:
+                result.problem = result.problem or Reason("result/pictures")
+            if isinstance(response, Failure) and response.value and is_too_large(response.value):
+                result.problem, result.is_skipped = explain(response.value).reason, True
 
     def _dropped(self, exception: BaseException, response: Response | Failure | None) -> None:
         if isinstance(exception, NotStored):

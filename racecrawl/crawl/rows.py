@@ -6,10 +6,11 @@ from datetime import date
 from typing import Any
 
 from scrapy import Request
-from scrapy.exceptions import DownloadCancelledError
+from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response, TextResponse
 from scrapy.spidermiddlewares.httperror import HttpError
 
+from racecrawl.crawl.failures import is_too_large
 from racecrawl.crawl.record import Record, record_of
 from racecrawl.crawl.skips import UNWANTED, Skipped
 from racecrawl.extract import pictures, read_afresh
@@ -21,6 +22,8 @@ from racecrawl.scope.filters import DOCUMENT_SUFFIXES, is_wechat
 from racecrawl.scope.urls import host_of, identity, split, suffix_of
 
 FILE_SUFFIXES = DOCUMENT_SUFFIXES + pictures.SUFFIXES
+_FLAGS_OF_SKIPS = {"robots": "forbidden", "private address": "forbidden"}
+_FLAGS_OF_SKIPS |= dict.fromkeys(("unreachable", "tls", "browser"), "failed")
 _HOME_PATH = re.compile(r"/(?:(?:index|default|main|home|portal)(?:\.[a-z]{2,5})?)?", re.I)
 _NAMES_A_PAGE = re.compile(r"[?&](?:\w*id|p)=", re.I)
 
@@ -83,11 +86,17 @@ def notice_of_failed_row(request: Request, error: BaseException) -> Notice | Non
         flag = "wechat"
     elif isinstance(error, HttpError) and error.response.status in (401, 403):
         flag = "login"
-    elif isinstance(error, DownloadCancelledError) and suffix_of(request.url) in FILE_SUFFIXES:
+    elif is_too_large(error) and (not record.row_fields or suffix_of(request.url) in FILE_SUFFIXES):
         flag = "unreadable"
-    else:
+    elif record.row_fields:
         return None
-    return walled_notice(request.url, record.meta, flag)
+    elif isinstance(error, Skipped):
+        flag = _FLAGS_OF_SKIPS.get(error.reason, "")
+    elif isinstance(error, HttpError):
+        flag = "" if error.response.status in (404, 410) else "failed"  # a dead link has no notice
+    else:
+        flag = "" if isinstance(error, IgnoreRequest) else "failed"
+    return walled_notice(request.url, record.meta, flag) if flag else None
 
 
 def instead_of_error_page(notice: Notice, lexicon: Lexicon) -> Notice | None:

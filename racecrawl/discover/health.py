@@ -6,6 +6,7 @@ docs/status.md lists the states.
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date
 from http import HTTPStatus
 from typing import Any, NamedTuple
 
@@ -88,7 +89,32 @@ def standing(number: int, state: str | None, reason: str | None, is_paused: bool
     elif state is None:
         state, reason = "new", Reason("source/new")
     advice = _REMEDIES.get(state, "").format(id=number) or None
+    if state == "partial":
+        advice = _advice_on_shortfall(reason)
     return {"state": state, "reason": reason, "advice": advice, "broken": state not in ("ok", "new", "paused")}
+
+
+def _advice_on_shortfall(reason: Any) -> Reason:
+    """By its first cause."""
+    reason = getattr(reason, "arguments", {}).get("first", reason)
+    code, why = getattr(reason, "code", ""), getattr(getattr(reason, "arguments", {}).get("why"), "code", "")
+    if code in ("partial/elsewhere", "partial/cap"):
+        return Reason(code.replace("partial/", "advice/"))
+    if code == "partial/notices" or why == "partial/page failed":
+        return Reason("advice/notices" if code == "partial/notices" else "advice/page")
+    return Reason("advice/pager")
+
+
+def with_shortfall(trouble: Trouble | None, shortfall: str | None) -> Trouble | None:
+    """A source is partial only where nothing worse is wrong with it."""
+    if trouble and trouble.state != "partial":
+        return trouble
+    return Trouble("partial", shortfall) if shortfall else None
+
+
+def silence(memory: Mapping[str, Any] | None, today: date) -> Reason | None:
+    last, since = (memory or {}).get("quiet") or (None, None)
+    return Reason("source/quiet", day=last) if since and since <= today.isoformat() else None
 
 
 def skip_trouble(rule: str, detail: str) -> Trouble:

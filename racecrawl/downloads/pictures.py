@@ -38,8 +38,7 @@ class PictureFetcher:
         set_pictures(
             notice, [*(Picture(each.url, each.sha256) for each in found if each), *notice.images[self._most :]]
         )
-        if notice.page and any(self._failed.get(each.url) for each in notice.images):
-            notice.page.is_partial = True
+        notice.lacks_pictures = any(self._failed.get(each.url) for each in notice.images)
 
     def _ask(self, url: str, referrer: str) -> asyncio.Task[Picture | None]:
         if url not in self._asked:

@@ -71,7 +71,8 @@ class Outcome(Component):
             self.sources_ok += 1
         elif source not in self.broken:
             self.broken[source] = trouble
-            logger.warning("Source %s failed: %s", source, trouble.reason)
+            what = "was read in part" if trouble.state == "partial" else "failed"
+            logger.warning("Source %s %s: %s", source, what, trouble.reason)
 
     def _stored(self, notice: Notice, outcome: str, is_new_contest: bool) -> None:
         self.crawler.stats.inc_value(f"racecrawl/notices/{outcome}")
@@ -87,8 +88,9 @@ class Outcome(Component):
 
     def _closed(self, reason: str) -> None:
         self._is_complete = reason in ("finished", "start_error")
-        if self.broken and not self.sources_ok:
-            source, trouble = next(iter(self.broken.items()))
+        failed = [each for each in self.broken.items() if each[1].state != "partial"]
+        if failed and not self.sources_ok:
+            source, trouble = failed[0]
             self.fail(Reason("run/all failed", source=source, why=trouble.reason))
         if reason == "start_error":
             self.fail(Reason("run/start failed"))

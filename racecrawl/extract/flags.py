@@ -16,6 +16,8 @@ EXPLANATIONS = {
     "login": "The page asks for a login, or opens only on campus.",
     "wechat": "The notice is on WeChat, and could not be fetched.",
     "unreadable": "The file is too large, broken, encrypted or missing, or the page is an error message.",
+    "failed": "The page could not be fetched. The next run tries again.",
+    "forbidden": "The site's robots.txt, or a private address, keeps the crawler from the page.",
 }
 WALLS = ("login", "wechat")
 

@@ -1,11 +1,11 @@
 """Each source's health, for the command line and the web desk alike."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Any
 
 from sqlalchemy import Connection, Row
 
-from racecrawl.discover.health import standing
+from racecrawl.discover.health import silence, standing
 from racecrawl.items import to_record
 from racecrawl.operations.sources import source_record
 from racecrawl.store import sources
@@ -37,6 +37,7 @@ def _record(row: Row[Any], notices: Row[Any] | None) -> dict[str, Any]:
     return {
         **source_record(row),
         **standing(row.id, row.state, row.reason, row.is_paused),
+        "quiet": silence(row.health, date.today()) if row.state == "ok" and not row.is_paused else None,
         "last_checked": to_record(row.checked_at),
         "last_success": to_record(row.succeeded_at),
         "last_new_notice": to_record(notices.latest) if notices else None,

@@ -12,6 +12,8 @@ from scrapy import signals as scrapy_signals
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider
+from scrapy.utils.defer import deferred_from_coro
+from twisted.internet.defer import Deferred
 
 from racecrawl import signals
 from racecrawl.crawl.arguments import read_arguments
@@ -130,7 +132,7 @@ class Scheduler(BaseScheduler):
             stored = json.loads(visit.request)
             priority = stored.get("priority", 0) - 1
             ticket = Ticket(visit.url_key, host_of(visit.url), priority, visit.source, False, None, visit)
-            ticket.is_once = visit.url_key.startswith(_ONCE)
+            ticket.is_once, ticket.is_recalled = visit.url_key.startswith(_ONCE), True
             if Record(stored.get("meta", {})).row_fields:
                 self._with_row_fields[visit.url_key] = ticket
             self.frontier.offer(ticket)
@@ -230,10 +232,9 @@ class Scheduler(BaseScheduler):
         if self._crawler.settings["JOBDIR"]:
             logger.warning("JOBDIR is not needed: waiting requests are kept in the database")
 
-    def close(self, reason: str) -> None:
+    def close(self, reason: str) -> Deferred[None] | None:
         self._collect_finished()
-        if self.frontier:
-            self.frontier.close(is_complete=reason == "finished")
+        return deferred_from_coro(self.frontier.close(is_complete=reason == "finished")) if self.frontier else None
 
 
 def _returns(request: Request) -> bool:

@@ -8,6 +8,7 @@ import asyncio
 import json
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from functools import lru_cache, partial
@@ -18,7 +19,7 @@ from scrapy.crawler import Crawler
 from racecrawl.crawl.arguments import read_arguments
 from racecrawl.crawl.fingerprints import url_fingerprint
 from racecrawl.crawl.record import Record, record_of
-from racecrawl.crawl.results import Ticket
+from racecrawl.crawl.results import Results, Ticket
 from racecrawl.crawl.skips import Skipped, report_skip
 from racecrawl.crawl.sources import scope_of
 from racecrawl.extensions.outcome import outcome_of
@@ -27,6 +28,8 @@ from racecrawl.scheduler.codec import encode
 from racecrawl.scope.revisits import Plan, Visit, after
 from racecrawl.scope.rules import rules_for
 from racecrawl.store.admission import Admission, Offer, Verdict, forget_ended, row_differs, save_ended
+from racecrawl.store.database import StoreError
+from racecrawl.store.health import record_shortfalls
 from racecrawl.store.sql import key_of, utc_now
 from racecrawl.store.visits import HANDED_OVER, find_visits, unfinished_visits
 
@@ -144,6 +147,8 @@ class Frontier:
         if ticket.has_unrecorded_links:  # only fetching it again would bring them back
             self._held_open.append(ticket)
         elif ticket.visit and ticket.result:
+            if not ticket.is_recalled and ticket.result.status in (404, 410) and ticket.visit.found == "later list":
+                ticket.visit.found = None  # the list has not shrunk, since it links there today
             visit = after(ticket.visit, ticket.result, utc_now())
             self._writer.send(self._forget if ticket.is_once else self._save, visit)
             ticket.result.notices.clear()
@@ -166,10 +171,16 @@ class Frontier:
         self._swept.update(keys)
         return list((await self._writer.call(find_visits, self._spider.name, keys)).values()) if keys else []
 
-    def close(self, is_complete: bool) -> None:
+    async def close(self, is_complete: bool) -> None:
         for ticket in self._held_open if is_complete else ():
             ticket.has_unrecorded_links = False
             self.finish(ticket)
+        outcome, cap = outcome_of(self._crawler), self._crawler.settings.getint("RACECRAWL_MAX_PAGES")
+        caps = {each: cap if each in outcome.capped_sources else None for each in Results.of(self._crawler).sources}
+        with suppress(StoreError):  # reported already
+            found = await self._writer.call(record_shortfalls, self._spider.name, self._run.round_id, caps, is_complete)
+            for source, trouble in found.items():
+                outcome.source_answered(source, trouble)
 
 
 def _row_date(visit: Visit) -> str | None:

@@ -96,7 +96,7 @@ def after(visit: Visit, result: Result, now: datetime) -> Visit:
     """The visit with its result, and the time of its next."""
     visit = replace(visit, status=result.status, reason=result.problem, visited_at=now, due_at=None)
     if result.is_skipped:
-        visit.state = "skipped"
+        visit.state, visit.failures = "skipped", visit.failures + 1
     elif result.status in (404, 410):
         visit.state, visit.failures, visit.validators = "gone", visit.failures + 1, None
         visit.due_at = now + _doubled(visit.failures - 1)

@@ -223,11 +223,12 @@ class NoticeSpider(Spider):
         return Request(url, errback=self.failed, priority=PRIORITIES["contest row" if is_contest else role], meta=meta)
 
     def failed(self, failure: Failure) -> Iterator[Notice]:
-        """A flagged notice for a row behind a login. Otherwise one line, where Scrapy would log a traceback."""
+        """A flagged notice for a row that could not be had, and one line where Scrapy would log a traceback."""
         error, request = failure.value or Exception(), failure.request  # type: ignore[attr-defined]
         if notice := notice_of_failed_row(request, error):
             yield with_fields(notice, request.meta)
-            return
+            if notice.page and notice.page.obstacle != "failed":
+                return
         # Another kind of IgnoreRequest says that the page has not changed.
         is_failure = isinstance(error, HttpError) or not isinstance(error, IgnoreRequest)
         is_wanted = isinstance(error, Skipped) and error.reason not in UNWANTED

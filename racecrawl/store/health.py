@@ -1,16 +1,24 @@
 """Keeps each source's health. discover/health.py decides it."""
 
+import json
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
-from racecrawl.discover.health import Problem, Trouble, judge
+from racecrawl.discover.health import Problem, Trouble, judge, with_shortfall
 from racecrawl.discover.health import Reading as Reading
-from racecrawl.store.sources import saved_sources
-from racecrawl.store.sql import update_by_id, utc_now
-from racecrawl.store.tables import sources
+from racecrawl.discover.shortfalls import Miss, quiet_from, source_shortfall
+from racecrawl.items import to_record
+from racecrawl.store.sources import PAGE, saved_sources
+from racecrawl.store.sql import among, key_of, select_among, update_by_id, utc_now
+from racecrawl.store.tables import notices, sources
+from racecrawl.store.visits import missed_visits
+
+_DAYS = select(*notices.c["source_key", "published", "created_at"]).where(among(notices.c.source_key))
 
 
 @dataclass(frozen=True)
@@ -42,8 +50,39 @@ def first_problem(check: Check) -> Trouble | None:
 
 def _apply(check: Check, row: dict[str, Any]) -> Trouble | None:
     health = judge(row.get("health") or {}, check.failure, check.move, check.reading)
-    row["state"], row["reason"] = health.trouble or ("ok", None)
+    shortfall = row["reason"] if row.get("state") == "partial" else None  # until the run's end tells
+    row["state"], row["reason"] = with_shortfall(health.trouble, shortfall) or ("ok", None)
     row["health"], row["checked_at"] = health.memory, check.at
     if health.is_success:
         row["succeeded_at"] = check.at
     return health.trouble
+
+
+def record_shortfalls(
+    connection: Connection, spider: str, round_id: int, caps: Mapping[str, int | None], is_complete: bool
+) -> dict[str, Trouble]:
+    """At a run's end, for the sources in `caps`. Returns those that are partial. An unfinished run clears none."""
+    misses = defaultdict(list)
+    for visit in missed_visits(connection, spider, round_id, utc_now()):
+        misses[visit.source].append(Miss(visit, json.loads(visit.request).get("meta", {})))
+    shortfalls = {url: source_shortfall(misses.get(url, ()), cap) for url, cap in caps.items()}
+    urls = list(caps)
+    for start in range(0, len(urls), PAGE):
+        saved = saved_sources(connection, spider, urls[start : start + PAGE], lock=True)
+        days, changes = _days_with_notices(connection, [row.url for row in saved.values()]), {}
+        for url, row in saved.items():
+            trouble = None if row.state in ("ok", None) else Trouble(row.state, row.reason)
+            if shortfalls[url] or is_complete:
+                trouble = with_shortfall(trouble, shortfalls[url])
+            state, reason = trouble or (row.state and "ok", None)
+            health = {**(row.health or {}), "quiet": to_record(quiet_from(days[key_of(row.url)]))}
+            changes[row.id] = {"state": state, "reason": reason, "health": health}
+        update_by_id(connection, sources, changes)
+    return {url: Trouble("partial", shortfall) for url, shortfall in shortfalls.items() if shortfall}
+
+
+def _days_with_notices(connection: Connection, urls: list[str]) -> defaultdict[str, list[date]]:
+    days = defaultdict(list)
+    for key, published, stored in select_among(connection, _DAYS, map(key_of, urls)):
+        days[key].append(min(published or date.max, stored.date()))
+    return days

@@ -34,6 +34,13 @@ def visits_of_sources(
     return [Visit(*row) for row in select_among(connection, query, map(key_of, sources), spider=spider)]
 
 
+def missed_visits(connection: Connection, spider: str, round_id: int, now: datetime) -> list[Visit]:
+    """Those that ended badly. One that is due and was not tried in this round belongs to rules that are gone."""
+    is_current = or_(requests.c.round_id >= round_id, requests.c.due_at > now)
+    query = _OF_SPIDER.where(requests.c.state.in_(["failed", "gone", "skipped"]), is_current)
+    return [Visit(*row) for row in connection.execute(query, {"spider": spider})]
+
+
 def unfinished_visits(connection: Connection, spider: str) -> list[Any]:
     """Only enough of each to choose by."""
     query = select(*requests.c["url_key", "url", "source", "round_id", "reason"])

@@ -1,7 +1,7 @@
 """What is new, changed, closing soon and broken."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
 from itertools import islice
 from typing import Any
@@ -33,6 +33,7 @@ class Digest:
     changed: list[Entry]  # the moved deadlines first
     closing: list[Entry]
     broken: list[Entry]
+    quiet: list[Entry] = field(default_factory=list)
 
 
 def read_since(days: int | None, typed: str | None) -> datetime | None:
@@ -55,7 +56,8 @@ def make_digest(connection: Connection, since: datetime, until: datetime, today:
     new = [_entry(each, site_url) for each in iter_contests(connection, added) if (each.closes_on or today) >= today]
     changed = [_entry(each, site_url) | change for each, change in _changes(connection, since, until)]
     closing = find_contests(connection, Filters(today, state="closing", statuses=("new", "published")))
-    names = ("id", "name", "source", "state", "reason")
+    names = ("id", "name", "source", "state", "reason", "advice", "quiet")
+    health = status_records(connection)
     return Digest(
         since,
         until,
@@ -63,7 +65,8 @@ def make_digest(connection: Connection, since: datetime, until: datetime, today:
         len(added) - len(new),
         sorted(changed, key=lambda each: not each["is_moved"]),
         [_entry(each, site_url) for each in iter_contests(connection, closing)],
-        [{name: each[name] for name in names} for each in status_records(connection) if each["broken"]],
+        [{name: each[name] for name in names} for each in health if each["broken"]],
+        [{name: each[name] for name in names} for each in health if each["quiet"]],
     )
 
 

@@ -9,10 +9,11 @@ from urllib.parse import quote
 
 from racecrawl.exchange.digest import Digest, Entry
 from racecrawl.operations.times import local_time
+from racecrawl.reasons import in_words
 
 _WORDS = tomllib.loads((files(__package__) / "words.toml").read_text("utf-8"))
-_SECTIONS = ("new", "changed", "closing", "broken")
-_LONGEST = 120
+_SECTIONS = ("new", "changed", "closing", "broken", "quiet")
+_LONGEST, _LONGEST_NOTE = 120, 500
 # Chat services read @all and <at ...> even in plain text, and some show [words](url) as a link.
 _INERT = str.maketrans("@<>[]", "＠＜＞［］")
 _UNSEEN = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
@@ -21,6 +22,7 @@ _UNSEEN = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\ud
 class DigestText:
     def __init__(self, digest: Digest, name: str, lang: str) -> None:
         self._words: dict[str, str] = {key: both[lang == "en"] for key, both in _WORDS.items()}
+        self._language = "en" if lang == "en" else "zh"
         self._closed = digest.new_but_closed
         self._sections = {key: [self._item(key, each) for each in getattr(digest, key)] for key in _SECTIONS}
         self.title = self._words["title"].format(name=_plain(name), since=local_time(digest.since))
@@ -49,12 +51,15 @@ class DigestText:
 
     def _item(self, section: str, entry: Entry) -> str:
         name, link = entry.get("title") or entry.get("name"), entry.get("link") or entry.get("source")
-        line = " | ".join(_plain(each) for each in (name, self._note(section, entry)) if each)
+        parts = [_plain(name or ""), _plain(self._note(section, entry) or "", _LONGEST_NOTE)]
+        line = " | ".join(filter(None, parts))
         return f"- {line}" + (f"\n  {quote(link, safe='%/:?=&#+,;~!$')}" if link else "")
 
     def _note(self, section: str, entry: Entry) -> str | None:
-        if section == "broken":
-            return str(entry["reason"] or entry["state"])
+        if section in ("broken", "quiet"):
+            said = [entry["reason"] or entry.get("quiet") or entry["state"]]
+            said += [entry["advice"]] if entry["state"] == "partial" else []
+            return " | ".join(in_words(each, self._language) for each in said)
         if section == "changed":
             days = (entry[name] or self._words["unknown"] for name in ("old_deadline", "new_deadline"))
             return self._words["moved"].format(*days) if entry["is_moved"] else self._words["revised"]
@@ -62,6 +67,6 @@ class DigestText:
         return self._words["due"].format(due) if entry["deadline"] else None
 
 
-def _plain(text: str) -> str:
+def _plain(text: str, longest: int = _LONGEST) -> str:
     text = _UNSEEN.sub(" ", text).strip().translate(_INERT)
-    return text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…"
+    return text if len(text) <= longest else text[: longest - 1] + "…"

@@ -1,25 +1,68 @@
-"""Notes what the spider made of each source's own page."""
+"""Notes what the spider made of each source's own page, and where a list promised more than was read."""
 
 from collections.abc import AsyncIterator
 from typing import Any
 
+from scrapy import Request
 from scrapy.http import Response
 
 from racecrawl.crawl.record import record_of
-from racecrawl.discover import health
+from racecrawl.crawl.results import Results
+from racecrawl.discover import Survey, health
+from racecrawl.discover.shortfalls import paging_shortfall, reach_shortfall, turn_page
+from racecrawl.extensions.outcome import outcome_of
+from racecrawl.extensions.storage import writer_of
 from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.middlewares.downloader.health import HealthRecorder, html_of, is_seed
-from racecrawl.scope.rules import rules_for
+from racecrawl.reasons import Reason
+from racecrawl.scope.rules import matches, rules_for
+from racecrawl.scope.urls import identity
+from racecrawl.spiders.base import NoticeSpider
 
 
 class SourceRowsMiddleware(HealthRecorder):
     async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        request, count = response.request, 0
+        count, onward = 0, []
         async for output in result:
             count += 1
+            if isinstance(output, Request) and record_of(output).listed is not None:
+                onward.append(output)  # these come last, and must carry this page's paging
+            else:
+                yield output
+        shortfall = self._shortfall(response, onward)
+        for output in onward:
             yield output
-        if not request or not is_seed(request) or response.status >= 300:
-            return
+        if response.request and is_seed(response.request) and response.status < 300:
+            await self._check_seed(response.request, response, count)
+        if shortfall:
+            Results.of(self.crawler).unread(response, shortfall)
+            if not writer_of(self.crawler) and (source := record_of(response).source):
+                outcome_of(self.crawler).source_answered(source, health.Trouble("partial", shortfall))
+
+    def _shortfall(self, response: Response, onward: list[Request]) -> Reason | None:
+        record, spider = record_of(response), self.crawler.spider
+        is_list = record.found in ("list", "later list")
+        if not isinstance(spider, NoticeSpider) or not (is_list or record.paging):
+            return None
+        found, rules = record.survey or Survey(), rules_for(spider, record.source)
+        if found.redirect:
+            return None
+        rows = [row.url for row in found.rows] if is_list else []
+        rows += [url for url in found.links if rules.notices and matches(rules.notices, url)]
+        paging, has_brought = turn_page(record.paging, found, rows)
+        for request in onward:
+            if record_of(request).role == "next" and rows:
+                record_of(request).paging = paging
+        goes_on = any(each.body or identity(each.url) != identity(response.url) for each in onward)
+        # A pattern that passes over the next page is meant to.
+        if shortfall := paging_shortfall(paging, has_brought, goes_on or bool(rules.follow and found.next_pages)):
+            return shortfall
+        if record.role != "seed" or not found.is_list or found.is_declared or rules.notices:
+            return None
+        left = [url for url in rows if not spider.link_role(url, response.url, rules, is_row=True, is_next=False)]
+        return reach_shortfall(len(rows), left)
+
+    async def _check_seed(self, request: Request, response: Response, count: int) -> None:
         record = record_of(request)
         found, is_list = record.survey, record.found not in (None, "page")
         if found and found.redirect:
