@@ -107,6 +107,7 @@ DOWNLOADER_MIDDLEWARES = {
     "racecrawl.middlewares.walls.LandingMiddleware": 583,
     "racecrawl.middlewares.render.RenderMiddleware": 585,
     "racecrawl.middlewares.walls.WallMiddleware": 610,
+    "racecrawl.middlewares.downloader.handshakes.HandshakeMiddleware": 930,
     "racecrawl.middlewares.manners.MannersMiddleware": 940,
     "racecrawl.middlewares.sample.SampleSiteMiddleware": 950,
 }

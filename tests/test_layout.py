@@ -13,7 +13,9 @@ from scrapy.core.engine import ExecutionEngine, _Slot
 from scrapy.core.scraper import Slot as ScraperSlot
 from scrapy_deltafetch import DeltaFetch
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
-from twisted.internet import _sslverify
+from twisted.web._newclient import HTTPClientParser
+from twisted.web.http import _ChunkedTransferDecoder
+from scrapy.core.downloader.handlers import http11
 
 import racecrawl
 
@@ -29,9 +31,11 @@ MODULES = [path for path in sorted(ROOT.rglob("*.py")) if "migrations" not in pa
         (ScraperSlot, ["self.active_size > self.max_active_size"]),
         (Downloader, ["self.middleware.download_async(self._enqueue_request, request)", "self.per_slot_settings.get("]),
         (Slot, ["lastseen: float", "jitter: float", "self.latercall.cancel()"]),
-        (HTTP11DownloadHandler, ["self._contextFactory"]),
-        (_ScrapyClientContextFactory, ["self._verify_certificates"]),
-        (_sslverify, ["verify_service_identity("]),
+        (HTTP11DownloadHandler, ["self._contextFactory", "self._pool._factory = _LenientHTTP11ClientFactory"]),
+        (_ScrapyClientContextFactory, ["self._verify_certificates", "def _get_context(self)"]),
+        (http11, ["self._parser.__class__ = _LenientHTTPClientParser", "Protocol(self._quiescentCallback)"]),
+        (HTTPClientParser, ["self._transferDecoders["]),
+        (_ChunkedTransferDecoder, ["def _dataReceived_CHUNK_LENGTH(self)", 'self._buffer.find(b"\\r\\n", self._start)']),
         (
             ScrapyPlaywrightDownloadHandler,
             ["def _launch(self)", "def _maybe_launch_browser(self)", "browser_provider ="],

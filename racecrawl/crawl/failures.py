@@ -1,5 +1,8 @@
 """Says in plain words why a download failed."""
 
+import re
+
+from OpenSSL import SSL, crypto
 from scrapy.exceptions import (
     CannotResolveHostError,
     DownloadCancelledError,
@@ -25,6 +28,24 @@ _PLAIN: dict[type, Reason] = {
     ResponseDataLossError: Reason("download/cut short"),
     DownloadFailedError: Reason("download/closed"),
 }
+SMALL_DH_KEY = Reason("handshake/small key")
+# By OpenSSL's words.
+_HANDSHAKES = {
+    "dh key too small|modulus too small": SMALL_DH_KEY,
+    "unsupported protocol|protocol version|wrong ssl version": Reason("handshake/version"),
+    "handshake failure|cipher|insufficient security": Reason("handshake/ciphers"),
+    "wrong version number|packet length too long|record layer failure": Reason("handshake/no tls"),
+}
+
+
+class CertificateRefused(Exception):
+    """Its argument is the Reason."""
+
+    orphan: crypto.X509 | None = None  # the certificate whose issuer is missing
+
+
+class HandshakeFailed(Exception):
+    """Its argument is the Reason. Not to verify would not help."""
 
 
 class NotStored(DropItem):
@@ -43,9 +64,22 @@ def explain(error: BaseException) -> Trouble:
         return explain_status(error.response.status)
     if is_too_large(error):
         return Trouble("error", Reason("download/too large"))
+    if fault := tls_fault(error):
+        return Trouble("tls", fault.args[0])
     if any(sign in str(error) for sign in ("OpenSSL", "VerificationError", "net::ERR_CERT", "net::ERR_SSL")):
         return Trouble("tls", Reason("download/tls"))
     return Trouble("unreachable", _PLAIN.get(type(error)) or Reason("download/failed", error=type(error).__name__))
+
+
+def tls_fault(error: BaseException | None) -> CertificateRefused | HandshakeFailed | None:
+    """Scrapy wraps Twisted's error, which holds a list of failures."""
+    if error is None or isinstance(error, CertificateRefused | HandshakeFailed):
+        return error
+    if isinstance(error, SSL.Error):
+        named = (reason for words, reason in _HANDSHAKES.items() if re.search(words, str(error)))
+        return HandshakeFailed(next(named, Reason("handshake/failed")))
+    causes = [error.__cause__, *(failure.value for failure in getattr(error, "reasons", ()))]
+    return next(filter(None, map(tls_fault, causes)), None)
 
 
 def is_transient(failure: Exception | int) -> bool:

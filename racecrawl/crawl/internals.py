@@ -1,6 +1,8 @@
 """The one place that touches the private parts of Scrapy, Twisted and their plugins. requirements.txt caps each."""
 
 import math
+import re
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from scrapy import Request, signals
@@ -8,8 +10,11 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 if TYPE_CHECKING:
+    from OpenSSL import SSL
     from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
     from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
+
+_PADDED_SIZE = re.compile(rb"[0-9a-fA-F]+([ \t]+)[;\r]")
 
 
 def unfinished_requests(crawler: Crawler) -> set[Request]:
@@ -73,19 +78,62 @@ def stop_verifying(handler: "HTTP11DownloadHandler") -> None:
     handler._contextFactory._verify_certificates = False
 
 
-def refuse_nameless_certificates() -> None:
-    """Many self-signed certificates name no host. Twisted then prints a traceback and skips the check of the name."""
-    from service_identity import CertificateError, VerificationError
-    from service_identity.hazmat import verify_service_identity
-    from twisted.internet import _sslverify
+def tls_context(crawler: Crawler) -> "SSL.Context":
+    """By Scrapy's TLS settings. It admits servers without secure renegotiation, as Scrapy's verifying one does not."""
+    from scrapy.core.downloader.contextfactory import _ScrapyClientContextFactory
 
-    def verify(*args: Any, **kwargs: Any) -> Any:
-        try:
-            return verify_service_identity(*args, **kwargs)
-        except CertificateError:
-            raise VerificationError(errors=[]) from None
+    return _ScrapyClientContextFactory.from_crawler(crawler)._get_context()
 
-    _sslverify.verify_service_identity = verify  # type: ignore[attr-defined]
+
+def verify_with(handler: "HTTP11DownloadHandler", policy: Any) -> None:
+    """Unless verification is off, or the settings name a context factory of the user's own."""
+    from scrapy.core.downloader.contextfactory import _ScrapyClientContextFactory
+
+    if type(factory := handler._contextFactory) is _ScrapyClientContextFactory and factory._verify_certificates:
+        handler._contextFactory = policy
+
+
+def parse_leniently(
+    handler: "HTTP11DownloadHandler",
+    tidy_status: Callable[[bytes], bytes],
+    tidy_header: Callable[[bytes, bytes], tuple[bytes, bytes] | None],
+) -> None:
+    """Twisted gives up a whole answer for one line that breaks the rules."""
+    from scrapy.core.downloader.handlers import http11
+    from twisted.web import _newclient, http
+
+    class Chunks(http._ChunkedTransferDecoder):
+        def _dataReceived_CHUNK_LENGTH(self) -> bool:
+            if padded := _PADDED_SIZE.match(self._buffer):
+                del self._buffer[padded.start(1) : padded.end(1)]
+                self._start = 0
+            return super()._dataReceived_CHUNK_LENGTH()
+
+    class Parser(http11._LenientHTTPClientParser):
+        MAX_LENGTH = 256 * 1024
+        _transferDecoders = {b"chunked": Chunks}
+
+        def lineReceived(self, line: bytes) -> None:
+            if self.state != _newclient.STATUS:
+                super().lineReceived(line if self._partialHeader else line.lstrip(b" \t"))
+            elif line.strip():
+                super().lineReceived(tidy_status(line))
+
+        def headerReceived(self, name: bytes, value: bytes) -> None:
+            if header := tidy_header(name, value):
+                super().headerReceived(*header)  # type: ignore[no-untyped-call]
+
+    class Protocol(http11._LenientHTTP11ClientProtocol):
+        def request(self, request: Any) -> Any:
+            answer = super().request(request)
+            self._parser.__class__ = Parser  # type: ignore[assignment]
+            return answer
+
+    class Factory(http11._LenientHTTP11ClientFactory):
+        def buildProtocol(self, addr: Any) -> Protocol:
+            return Protocol(self._quiescentCallback)  # type: ignore[no-untyped-call]
+
+    handler._pool._factory = Factory
 
 
 async def launch_browser(handler: "ScrapyPlaywrightDownloadHandler") -> None:

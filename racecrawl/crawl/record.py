@@ -62,6 +62,8 @@ class Record:
     insecure = _Field(False)
     is_conditional = _Field(False)
     reads_robots = _Field(False)
+    is_certificate = _Field(False)  # one that a server left out of its chain
+    tls_repairs = _Field[Sequence[str]]((), is_stored=False)  # after which it was sent again
     for_browser = _Field(False)  # a script or a call of a page that is being rendered
 
     # What became of it: see results.py.

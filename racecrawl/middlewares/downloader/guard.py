@@ -15,7 +15,7 @@ from racecrawl.crawl.filtering import UrlRules
 from racecrawl.crawl.record import record_of
 from racecrawl.crawl.skips import Skipped, report_skip
 from racecrawl.crawl.sources import scope_of
-from racecrawl.scope.addresses import is_private_address
+from racecrawl.scope.addresses import is_fake_ip, is_private_address, is_public_name
 from racecrawl.scope.rules import rules_for
 from racecrawl.scope.urls import host_of
 
@@ -47,9 +47,19 @@ class GuardMiddleware(Component):
         if host == sample.HOST or scope_of(self.crawler.spider).names_host(host):
             return None
         address = await _address_of(host)
-        if address and is_private_address(address):
-            return Skipped.because("private address", host=host)
-        return None
+        if not address or not is_private_address(address):
+            return None
+        if is_fake_ip(address) and is_public_name(host) and await _fakes_every_name():
+            return None
+        return Skipped.because("private address", host=host)
+
+
+async def _fakes_every_name() -> bool:
+    """Whether a proxy answers for the DNS. A link's own name server cannot bring that about."""
+    try:
+        return is_fake_ip(await _address_of("example.com"))
+    except CannotResolveHostError:
+        return False
 
 
 async def _address_of(host: str) -> str | None:
