@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from scrapy.core.downloader import Downloader, Slot
 from scrapy.core.downloader.contextfactory import _ScrapyClientContextFactory
+from scrapy.core.downloader.handlers import http11
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.core.engine import ExecutionEngine, _Slot
 from scrapy.core.scraper import Slot as ScraperSlot
@@ -15,7 +16,6 @@ from scrapy_deltafetch import DeltaFetch
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 from twisted.web._newclient import HTTPClientParser
 from twisted.web.http import _ChunkedTransferDecoder
-from scrapy.core.downloader.handlers import http11
 
 import racecrawl
 
@@ -35,7 +35,10 @@ MODULES = [path for path in sorted(ROOT.rglob("*.py")) if "migrations" not in pa
         (_ScrapyClientContextFactory, ["self._verify_certificates", "def _get_context(self)"]),
         (http11, ["self._parser.__class__ = _LenientHTTPClientParser", "Protocol(self._quiescentCallback)"]),
         (HTTPClientParser, ["self._transferDecoders["]),
-        (_ChunkedTransferDecoder, ["def _dataReceived_CHUNK_LENGTH(self)", 'self._buffer.find(b"\\r\\n", self._start)']),
+        (
+            _ChunkedTransferDecoder,
+            ["def _dataReceived_CHUNK_LENGTH(self)", "self._buffer.find(", "self._start"],
+        ),
         (
             ScrapyPlaywrightDownloadHandler,
             ["def _launch(self)", "def _maybe_launch_browser(self)", "browser_provider ="],

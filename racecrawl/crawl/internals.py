@@ -126,7 +126,7 @@ def parse_leniently(
     class Protocol(http11._LenientHTTP11ClientProtocol):
         def request(self, request: Any) -> Any:
             answer = super().request(request)
-            self._parser.__class__ = Parser  # type: ignore[assignment]
+            self._parser.__class__ = Parser
             return answer
 
     class Factory(http11._LenientHTTP11ClientFactory):

@@ -33,6 +33,7 @@ _PHRASES = {each.value: each.phrase for each in HTTPStatus}
 REFUSALS = ("directive", "filter", "offsite", "scheme", "suffix", "robots.txt")
 _REMEDIES = {
     "tls": "If you trust the site all the same: racecrawl sources edit {id} --insecure",
+    "handshake": "Tell the site's keeper, or try its http:// address: racecrawl sources edit {id} --url NEW_URL",
     "moved": "To follow it: racecrawl sources edit {id} --url NEW_URL",
     "render": "racecrawl sources edit {id} --render",
     "empty": "See what it yields, or try --rows-css: racecrawl sources edit {id} --preview",
@@ -88,7 +89,8 @@ def standing(number: int, state: str | None, reason: str | None, is_paused: bool
         state, reason = "paused", Reason("source/paused broken", why=reason) if reason else Reason("source/paused")
     elif state is None:
         state, reason = "new", Reason("source/new")
-    advice = _REMEDIES.get(state, "").format(id=number) or None
+    is_handshake = getattr(reason, "code", "").startswith("handshake/")  # which `insecure` does not mend
+    advice = _REMEDIES.get("handshake" if is_handshake else state, "").format(id=number) or None
     if state == "partial":
         advice = _advice_on_shortfall(reason)
     return {"state": state, "reason": reason, "advice": advice, "broken": state not in ("ok", "new", "paused")}

@@ -74,7 +74,7 @@ class DownloadHandler(HTTP11DownloadHandler):
             raise StopDownload(fail=False)
 
     def _note_gzip_end(self, headers: Headers, body_length: int | str, request: Request) -> None:
-        """A gzip stream ends with its unpacked size. A server that announced that size may never send more, nor close."""
+        """A gzip stream ends with its unpacked size. A server that announced that size may never close."""
         if request in self._gzip_ends and isinstance(body_length, int) and headers.get("Content-Encoding") == b"gzip":
             self._gzip_ends[request] = (body_length % 2**32).to_bytes(4, "little")
 

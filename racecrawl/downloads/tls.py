@@ -96,6 +96,7 @@ class _Connector:
 
     def clientConnectionForTLS(self, protocol: TLSMemoryBIOProtocol) -> SSL.Connection:
         connection = SSL.Connection(self._context)
+        connection.set_app_data(protocol)
         if not self._is_address:
             connection.set_tlsext_host_name(self._host.encode())
         connection.set_verify(SSL.VERIFY_PEER, self._verify)
@@ -104,8 +105,8 @@ class _Connector:
     def _verify(self, connection: SSL.Connection, certificate: crypto.X509, code: int, depth: int, ok: int) -> bool:
         if ok and (depth or self._is_named_in(certificate)):
             return True
-        wrong_host = CertificateRefused(Reason("certificate/host", host=self._host))
-        connection.get_app_data().failVerification(Failure(wrong_host if ok else _refusal(code, certificate)))
+        refusal = CertificateRefused(Reason("certificate/host", host=self._host)) if ok else _refusal(code, certificate)
+        connection.get_app_data().failVerification(Failure(refusal))  # type: ignore[no-untyped-call]
         return False
 
     def _is_named_in(self, certificate: crypto.X509) -> bool:

@@ -19,9 +19,9 @@ from OpenSSL import SSL, crypto
 from racecrawl.downloads.tls import load_roots
 from tests.support.certificates import Certificate
 from tests.support.pages import article, board, contest_title, picture
-from tests.support.wire import answer_without_secure_renegotiation, serving
+from tests.support.wire import answer_with_pyopenssl, answer_without_secure_renegotiation, serving
 
-PAGE = article().encode()
+PAGE = article().replace("href", "id").encode()
 OK = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nConnection: close\r\n"
 SIZED = b"Content-Length: %d\r\n\r\n" % len(PAGE)
 ONCE = ("-s", "RETRY_ENABLED=False")
@@ -39,8 +39,9 @@ def sources(racecrawl):
 def assert_verdicts(racecrawl, expected):
     """By source: None for one that was read, or words of its reason."""
     found = sources(racecrawl)
-    seen = {url: words if words and words in (found[url]["reason"] or "") else found[url]["reason"] for url, words in expected.items()}
-    assert seen == expected
+    reasons = {url: found[url]["reason"] or "" for url in expected}
+    assert {url: why for url, why in reasons.items() if why and not expected[url]} == {}
+    assert {url: reasons[url] for url, words in expected.items() if words and words not in reasons[url]} == {}
     assert racecrawl.notices().keys() == {url for url, words in expected.items() if not words}
     return found
 
@@ -59,21 +60,24 @@ def test_a_missing_intermediate_is_fetched_and_is_never_a_root(racecrawl, site, 
     def serve(issuer, issuer_url=None, name=None, **options):
         host = next(hosts)
         context = Certificate(issuer, name or host, issuer_url, **options).context(tmp_path)
-        return make_site(host, tls=context).add("/a.htm", article())
+        return make_site(host, tls=context).add("/a.htm", PAGE)
 
     def publish(issuer, body=None, at=site):
         return issuer, at.add(f"/{issuer.signed.serial_number}.cer", body or issuer.der)
 
     def chain(length):
-        return publish(Certificate(root) if length == 1 else Certificate((above := chain(length - 1))[0], None, above[1]))
+        issuer, url = chain(length - 1) if length > 1 else (root, None)
+        return publish(Certificate(issuer, None, url))
 
     pem, bundled, large = (Certificate(root) for _ in range(3))
     own_host = make_site("127.0.0.1", tls=Certificate((own := chain(1))[0], "127.0.0.1", own[1]).context(tmp_path))
+    named = make_site(tls=Certificate(root, "localhost").context(tmp_path))
     untrusted = "could not be traced"
     expected = {
-        own_host.add("/a.htm", article()): None,
+        own_host.add("/a.htm", PAGE): None,
         own_host.add("/b.htm", article(contest_title(2))): None,
         serve(root): None,
+        named.add("/a.htm", PAGE).replace("127.0.0.1", "localhost"): None,
         serve(*chain(3)): None,
         serve(*publish(pem, pem.pem)): None,
         serve(*publish(bundled, pkcs7.serialize_certificates([root.signed, bundled.signed], Encoding.DER))): None,
@@ -107,15 +111,25 @@ def test_old_tls_is_read_where_browsers_read_it_and_is_else_named(racecrawl, mak
         context = Certificate(root, host := next(hosts), key=key).context(tmp_path)
         context.set_ciphers(f"{ciphers}:@SECLEVEL=0")
         context.minimum_version = context.maximum_version = version
-        context.load_dh_params(tmp_path / "dh.pem")
-        return make_site(host, tls=context).add("/a.htm", article())
+        return make_site(host, tls=context).add("/a.htm", PAGE)
 
-    talk = partial(answer_without_secure_renegotiation, Certificate(root, "127.0.0.1"), OK + SIZED + PAGE)
-    with serving(talk) as legacy:
+    def serve_small_key(ciphers):
+        certificate, context = Certificate(root, host := next(hosts), key=key), SSL.Context(SSL.TLS_METHOD)
+        context.set_cipher_list(f"{ciphers}:@SECLEVEL=0".encode())
+        context.set_options(SSL.OP_CIPHER_SERVER_PREFERENCE | SSL.OP_NO_TLSv1_3)
+        context.use_certificate(certificate.signed)
+        context.use_privatekey(key)
+        context.load_tmp_dh(tmp_path / "dh.pem")
+        return serve_by(partial(answer_with_pyopenssl, context), host)
+
+    def serve_by(talk, host):
+        return f"https://{servers.enter_context(serving(partial(talk, OK + SIZED + PAGE), host))}/a.htm"
+
+    with ExitStack() as servers:
         expected = {
-            f"https://{legacy}/a.htm": None,
-            serve("DHE-RSA-AES128-GCM-SHA256:ECDHE-RSA-AES128-GCM-SHA256"): None,
-            serve("DHE-RSA-AES128-GCM-SHA256"): "Diffie-Hellman",
+            serve_by(partial(answer_without_secure_renegotiation, Certificate(root, "127.0.0.1")), "127.0.0.1"): None,
+            serve_small_key("DHE-RSA-AES128-GCM-SHA256:ECDHE-RSA-AES128-GCM-SHA256"): None,
+            serve_small_key("DHE-RSA-AES128-GCM-SHA256"): "Diffie-Hellman",
             serve("ALL", ssl.TLSVersion.TLSv1): "old version of TLS",
             serve("DES-CBC3-SHA:NULL-SHA"): "3DES",  # few builds of OpenSSL still have the first
             make_site(next(hosts)).url("/").replace("http:", "https:"): "does not speak TLS",

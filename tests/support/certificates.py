@@ -31,8 +31,8 @@ def self_signed(folder):
 class Certificate:
     """An authority's, or with `host` a server's. `issuer_url` is where it says that its issuer is published."""
 
-    def __init__(self, issuer=None, host=None, issuer_url=None, days=1):
-        self.key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
+    def __init__(self, issuer=None, host=None, issuer_url=None, days=1, key=None):
+        self.key, now = key or ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
         serial = x509.random_serial_number()
         self.name = x509.Name.from_rfc4514_string(f"CN={serial}")
         issuer = issuer or self

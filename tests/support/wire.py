@@ -5,11 +5,12 @@ import hmac
 import os
 import socketserver
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec, x25519
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from OpenSSL import SSL
 
 _TLS_12 = b"\3\3"
 _CHANGE_CIPHER, _HANDSHAKE, _DATA = b"\x14", b"\x16", b"\x17"
@@ -30,6 +31,14 @@ def serving(talk, host="127.0.0.1"):
             yield f"{host}:{server.server_address[1]}"
         finally:
             server.shutdown()
+
+
+def answer_with_pyopenssl(context, answer, reader, writer):
+    connection = SSL.Connection(context, writer.fileno())
+    connection.set_accept_state()
+    with suppress(SSL.Error):
+        connection.recv(4096)
+        connection.sendall(answer)
 
 
 def _sized(data, width):

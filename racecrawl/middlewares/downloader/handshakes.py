@@ -7,6 +7,7 @@ from contextlib import suppress
 from cryptography import x509
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.serialization import pkcs7
+from cryptography.x509.oid import AuthorityInformationAccessOID
 from OpenSSL import crypto
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -100,7 +101,7 @@ def _issuer_urls(certificate: crypto.X509) -> list[str]:
         access = certificate.to_cryptography().extensions.get_extension_for_class(x509.AuthorityInformationAccess)
     except (x509.ExtensionNotFound, x509.DuplicateExtension, ValueError):
         return []
-    issuers = x509.AuthorityInformationAccessOID.CA_ISSUERS
+    issuers = AuthorityInformationAccessOID.CA_ISSUERS
     places = (each.access_location.value for each in access.value if each.access_method == issuers)
     return [place for place in places if isinstance(place, str) and is_http(place)]
 
