@@ -35,7 +35,8 @@ def test_text_becomes_the_right_types():
     ("name", "value"),
     [
         *(("delay", each) for each in ("-1", "nan", "1e9", "99999", "1,000", "slow")),
-        *(("json_fields", each) for each in ("name=title", "url", 7)),
+        *(("json_fields", each) for each in ("name=title", "url", 7, "keep=phase", "order=newest")),
+        *(("post", each) for each in ('{"page": 1', "page", "a=1\nb=2", 7)),
         ("render", "maybe"),
         ("strip", "a{99999999999999999999}"),
         ("rows_css", "ul >>> ["),

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _HELP = """\
   add URL...          save sources, or + and - lines; --preview saves nothing
+  ready [KEY...]      list the ready-made sources, or add those with these keys
   list                show them with their rules
   edit SOURCE         change its name, address or rules; '' clears a value
   pause SOURCE...     leave it out of a crawl of all sources
@@ -49,6 +50,7 @@ _DETAILS = (*_PATTERNS, *_VALUES, *_SWITCHES)
 # The least and most arguments of each action, and the options that it takes besides --spider.
 _ACTIONS: dict[str, tuple[int, float, tuple[str, ...]]] = {
     "add": (1, float("inf"), (*_DETAILS, "preview", "json")),
+    "ready": (0, float("inf"), ("json",)),
     "list": (0, 0, ("json",)),
     "edit": (1, 1, (*_DETAILS, "url", "preview", "json")),
     **dict.fromkeys(["pause", "resume", "remove", "import"], (1, float("inf"), ())),
@@ -154,6 +156,24 @@ class Command(PlainCommand):
         else:
             self.exitcode = 1
 
+    def _ready(self, *keys: str) -> None:
+        from racecrawl.operations.ready_made import add_ready_made, ready_made_records
+
+        self._spider_class(self.spider)
+        if keys:
+            records = self.store.write(add_ready_made, keys, self.spider)
+        else:
+            records = self.store.read(ready_made_records, self.spider)
+        if self.opts.json:
+            print_json(records)
+        elif keys:
+            for each in records:
+                print(f"{'Added' if each['added'] else 'Already saved as'} source {each['id']}: {each['url']}")
+        else:
+            rows = ([each["key"], each["group"], each["id"], each["name"], _remarks(each)] for each in records)
+            print_table(["Key", "Group", "No.", "Name", "Note"], rows)
+            print("To add some, name their keys or a group: racecrawl sources ready tianchi official", file=sys.stderr)
+
     def _list(self) -> None:
         from racecrawl.operations.sources import source_records
         from racecrawl.store.sources import saved_directives
@@ -202,6 +222,10 @@ class Command(PlainCommand):
         is_csv = self.opts.format == "csv" if self.opts.format else suffix == ".csv"
         self.store.read(export_csv if is_csv else export_seed_file, text := io.StringIO(newline=""), self.spider)
         (sys.stdout.buffer.write if name == "-" else Path(name).expanduser().write_bytes)(text.getvalue().encode())
+
+
+def _remarks(record: dict[str, Any]) -> str:
+    return "\n".join(filter(None, ["" if record["tried_live"] else "Not tried live.", record["note"].get("en")]))
 
 
 def _print_sources(*records: dict[str, Any]) -> None:

@@ -1,5 +1,6 @@
 """Between Scrapy's responses and requests, and the pure readers of lists."""
 
+from collections.abc import Iterator
 from datetime import datetime
 from weakref import WeakKeyDictionary
 
@@ -11,7 +12,7 @@ from racecrawl.discover import Survey, survey
 from racecrawl.discover.feeds import read_feed
 from racecrawl.discover.jsonlists import read_json_list
 from racecrawl.discover.jsonvalues import CHINA
-from racecrawl.discover.listcalls import Call, content_type, first_call
+from racecrawl.discover.listcalls import Call, content_type, first_call, other_months, place_of, with_number
 from racecrawl.items import Notice, Rules
 
 # What SurveyMiddleware has had a worker make of a page before its callback runs: the survey, and a row's notice.
@@ -28,11 +29,39 @@ def survey_of(response: Response, rules: Rules, of_page: Survey | None) -> Surve
     if found := read_feed(response.body, url, declared):
         return found
     may_be_json = role in ("seed", "next") or (role == "link" and rules.json_fields)
-    if may_be_json and (found := read_json_list(response.body, declared, url, rules.json_fields)):
+    if may_be_json and (found := _json_list(response, declared, rules)):
         return found
     if not isinstance(response, TextResponse) or b"<" not in response.body[:4096]:
         return None
-    return of_page or survey(*survey_arguments(response, rules))
+    found = of_page or survey(*survey_arguments(response, rules))
+    if rules.post and found.rows and (body := _posted(response)) is not None:
+        _turn_by_rule(found, Call(url, body), rules)
+    return found
+
+
+def _posted(response: Response) -> str | None:
+    request = response.request
+    return request.body.decode(errors="replace") if request and request.method == "POST" else None
+
+
+def _json_list(response: Response, declared: str, rules: Rules) -> Survey | None:
+    record = record_of(response)
+    found = read_json_list(
+        response.body, declared, response.url, rules.json_fields, _posted(response), record.counts_from
+    )
+    if found and other_months(record.source or "", rules.post, datetime.now(CHINA).date()):
+        found.row_count = found.page_count = None  # they are one month's
+        if getattr(found.problem, "code", None) == "json/none":
+            found.problem, found.may_be_empty = None, True
+    return found
+
+
+def _turn_by_rule(found: Survey, call: Call, rules: Rules) -> None:
+    """A POST may be answered in HTML, whose pager then only calls a script that sends it again."""
+    if place := place_of(call, rules.json_fields):
+        following = with_number(call, place.name, place.following(len(found.rows)))
+        found.next_pages, found.next_form, found.repeats_form = [following.url], following.body, False
+        found.is_next_guessed, found.is_later_page = not found.has_more, place.is_later(None)
 
 
 def survey_arguments(response: TextResponse, rules: Rules) -> tuple[str, str, str, str | None, int | None, bool]:
@@ -44,6 +73,14 @@ def survey_arguments(response: TextResponse, rules: Rules) -> tuple[str, str, st
 def as_first_page(request: Request, rules: Rules) -> Request:
     """A source's request as its rules have it: by POST, and for this month."""
     return _as_call(request, first_call(request.url, rules.post, datetime.now(CHINA).date()))
+
+
+def as_other_months(request: Request, rules: Rules) -> Iterator[Request]:
+    """From a request for the source's own address. Each is asked for whatever this month's page held."""
+    record = record_of(request)
+    record.listed, record.allow_traps = [], True
+    for call in other_months(request.url, rules.post, datetime.now(CHINA).date()):
+        yield _as_call(request, call)
 
 
 def _as_call(request: Request, call: Call) -> Request:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from datetime import date
+from html import escape
 from typing import Any
 
 from scrapy import Request
@@ -13,6 +14,9 @@ from scrapy.spidermiddlewares.httperror import HttpError
 from racecrawl.crawl.failures import is_too_large
 from racecrawl.crawl.record import Record, record_of
 from racecrawl.crawl.skips import UNWANTED, Skipped
+from racecrawl.discover.jsonlists import read_json
+from racecrawl.discover.jsonrows import read_detail
+from racecrawl.discover.jsonvalues import as_html, as_text
 from racecrawl.extract import pictures, read_afresh
 from racecrawl.extract.documents import file_type
 from racecrawl.extract.lexicon import Lexicon
@@ -24,6 +28,7 @@ from racecrawl.scope.urls import host_of, identity, split, suffix_of
 FILE_SUFFIXES = DOCUMENT_SUFFIXES + pictures.SUFFIXES
 _FLAGS_OF_SKIPS = {"robots": "forbidden", "private address": "forbidden"}
 _FLAGS_OF_SKIPS |= dict.fromkeys(("unreachable", "tls", "browser"), "failed")
+_MAPPED = ("title", "text", "published", "deadline", "deadline_time", "deadline_evidence", "organizers", "level")
 _HOME_PATH = re.compile(r"/(?:(?:index|default|main|home|portal)(?:\.[a-z]{2,5})?)?", re.I)
 _NAMES_A_PAGE = re.compile(r"[?&](?:\w*id|p)=", re.I)
 
@@ -112,11 +117,13 @@ def instead_of_error_page(notice: Notice, lexicon: Lexicon) -> Notice | None:
 
 
 def with_fields(notice: Notice, meta: Mapping[str, Any]) -> Notice:
-    """What a JSON list says wins over the page. A guessed summary only stands in for a page that was not read."""
+    """What a JSON list says wins over the page. A summary only stands in for a page that was not read."""
     if values := Record(meta).row_fields:
-        mapped = from_record(Notice, values)
-        for name in ("title", "text", "published", "deadline", "deadline_time", "deadline_evidence"):
+        mapped = from_record(Notice, values | {"organizers": values.get("organizers", "").splitlines()})
+        for name in _MAPPED:
             setattr(notice, name, getattr(mapped, name))
+        if mapped.title and mapped.deadline:
+            notice.kind, notice.kind_reason = "contest", "its list gives it a deadline"
         if notice.page and not notice.page.html:
             notice.url = mapped.url or notice.url
             notice.text = notice.text or values.get("summary")
@@ -130,3 +137,19 @@ def notice_from_fields(url: str, meta: Mapping[str, Any], *, has_failed: bool = 
     notice.page = row_page(url, meta)
     notice.page.is_partial = has_failed
     return with_fields(notice, meta)
+
+
+def notice_from_detail(response: Response, rules: Rules) -> Notice | None:
+    """For the reply to a JSON row's detail call. Its text is read as a page, so that its files and pictures are too."""
+    record = record_of(response)
+    if "detail" not in (values := record.row_fields or {}):
+        return None
+    data, _ = read_json(response.body, None) or (None, None)
+    found, text = read_detail(data, rules.json_fields)
+    has_failed = not (found or text)
+    notice = notice_from_fields(values["url"], {**record.meta, "row_fields": found | values}, has_failed=has_failed)
+    if len(as_text(text)) >= len(values.get("text", "")) and (html := as_html(text)):
+        page = notice.page = row_page(values["url"], record.only("row_title", "row_date"))
+        page.html = f"<h1>{escape(notice.title or '')}</h1><div id=detail-text>{html}</div>"
+        page.rules, notice.text, notice.is_one_page = Rules(body_css="#detail-text"), None, True
+    return notice

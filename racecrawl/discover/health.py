@@ -59,6 +59,7 @@ class Reading:
 
     rows: int
     problem: Problem | None
+    may_be_empty: bool = False
 
 
 class Health(NamedTuple):
@@ -72,7 +73,7 @@ def judge(memory: Mapping[str, Any], failure: Problem | None, move: Problem | No
     memory = dict(memory)
     if reading:
         memory["problem"] = reading.problem
-        if reading.rows:
+        if reading.rows or reading.may_be_empty:
             memory["rows"] = reading.rows
         elif memory.get("rows") and (not reading.problem or reading.problem[0] == "empty"):
             memory["problem"] = ("empty", Reason("empty/emptied", count=memory["rows"]))

@@ -15,9 +15,9 @@ def number_in(url: str, name: str) -> int | None:
 
 def with_parameters(url: str, values: dict[str, object]) -> str:
     """The other parameters keep their order and their escapes, which may be in any encoding."""
+    url, mark, fragment = url.partition("#")
     page, _, query = url.partition("?")
     pairs = [(each.partition("=")[0], each) for each in query.split("&") if each]
     kept = [f"{name}={values[name]}" if name in values else pair for name, pair in pairs]
-    return f"{page}?" + "&".join(
-        kept + [f"{name}={value}" for name, value in values.items() if name not in dict(pairs)]
-    )
+    added = [f"{name}={value}" for name, value in values.items() if name not in dict(pairs)]
+    return f"{page}?{'&'.join(kept + added)}{mark}{fragment}"

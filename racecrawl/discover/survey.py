@@ -26,6 +26,7 @@ class Survey:
     is_list: bool = False
     is_declared: bool = False  # a feed, JSON or `rows_css` names the rows, so they may lie on any host
     is_article: bool = False  # marked up as one; a page may be neither
+    may_be_empty: bool = False  # having no rows is no fault: its rule keeps none, or it is one month's
     is_later_page: bool = False
     is_shell: bool = False  # empty until its scripts have run
     is_bare: bool = False  # a site's frame with nothing in it, such as an emptied board or a login form

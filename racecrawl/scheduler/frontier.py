@@ -92,6 +92,8 @@ class Frontier:
             ticket.key, request.url, ticket.source, record.via, text, rules_key, ticket.is_seed, round_id, round_id
         )
         listed = record.take_listed()
+        if listed and rules_for(self._spider, ticket.source).json_fields.get("order"):
+            listed = []  # in a list that is in any order, known or old rows say nothing of the next page
         return Offer(
             visit,
             ticket.host,

@@ -11,7 +11,10 @@ from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 from racecrawl.items import InputError, Rules
 from racecrawl.reasons import Reason
 
-JSON_FIELDS = ("items", "url", "title", "published", "deadline", "text", "page")
+JSON_FIELDS = (
+    *("items", "url", "title", "published", "deadline", "text", "summary", "organizer", "level"),
+    *("detail", "tracks", "keep", "page", "offset", "order"),
+)
 MAX_DELAY = 3600
 MAX_RULE_LENGTH = 4000
 
@@ -71,12 +74,16 @@ def _json_fields(value: Any) -> dict[str, str]:
         pairs = [each.partition("=")[::2] for each in _NEXT_FIELD.split(value.strip(" \n,，;；")) if each]
     else:
         pairs = list(dict(value).items())
-    found = {name.strip().lower(): place.strip() for name, place in pairs}
+    found = {re.sub("organi[sz]ers?", "organizer", name.strip().lower()): place.strip() for name, place in pairs}
     for name, place in found.items():
         if name not in JSON_FIELDS:
             raise InputError(f"{name!r} is none of {', '.join(JSON_FIELDS)}. Write: items=data.list,url=link")
         if not place and name != "items":  # the list may be the whole reply
             raise InputError(f"{name} has no value. Write: {name}=FIELD")
+    if "=" not in found.get("keep", "="):
+        raise InputError("keep needs a field and its value. Write: keep=phase=BEFORE")
+    if found.get("order", "any") != "any":
+        raise InputError("order can only be any, for a list whose newest rows are not first.")
     return found
 
 

@@ -15,12 +15,13 @@ from twisted.python.failure import Failure
 
 from racecrawl.crawl.failures import explain
 from racecrawl.crawl.filtering import UrlRules
-from racecrawl.crawl.lists import as_first_page, as_next_page, read_ahead, survey_of
+from racecrawl.crawl.lists import as_first_page, as_next_page, as_other_months, read_ahead, survey_of
 from racecrawl.crawl.record import Record, record_of
 from racecrawl.crawl.rows import (
     FILE_SUFFIXES,
     is_file,
     leads_home,
+    notice_from_detail,
     notice_from_fields,
     notice_of_failed_row,
     page_of,
@@ -115,6 +116,9 @@ class NoticeSpider(Spider):
             if role != "next":
                 yield with_fields(Notice(), meta)
             return
+        if record.row_fields and (notice := notice_from_detail(response, self.rules_of(record.source))):
+            yield notice
+            return
         if (found := self.survey(response)) is None:
             if record.row_fields:
                 yield notice_from_fields(response.url, meta)
@@ -138,6 +142,8 @@ class NoticeSpider(Spider):
             yield with_fields(self._notice(response, role), meta)
         if not record.row_fields:
             yield from self._send(self._onward(response, found, rules, is_board, is_notice))
+        if role == "seed" and is_board and record.source:
+            yield from as_other_months(self._request(record.source, "next", _inherited(response)), rules)
 
     def _follow_redirect(self, response: Response, target: str, role: str) -> Iterator[Request | Notice]:
         """One that a script makes."""

@@ -73,5 +73,6 @@ class SourceRowsMiddleware(HealthRecorder):
         patterns = rules_for(self.crawler.spider, record.source).notices
         rows = health.count_rows(found, is_list, patterns) if found else count
         lexicon = load_lexicon(self.crawler.settings["RACECRAWL_WORDS_DIR"])
-        trouble = None if rows else health.rowless_trouble(html_of(response), found, is_list, lexicon)
-        await self.record(request, health.Reading(rows, trouble))
+        may_be_empty = bool(found and found.may_be_empty)
+        trouble = None if rows or may_be_empty else health.rowless_trouble(html_of(response), found, is_list, lexicon)
+        await self.record(request, health.Reading(rows, trouble, may_be_empty))
