@@ -26,7 +26,7 @@ def test_a_group_is_added_whole_and_a_saved_source_stays_as_it_is(client, databa
 
 def test_an_editor_ticks_sources_in_either_language(page, database, serve):
     enter(page, database, serve)
-    page.get_by_role("link", name="Sources", exact=True).click()
+    page.get_by_role("link", name="Sources", exact=True).first.click()
     page.get_by_role("link", name="Ready-made sources").click()
     expect(page.get_by_text("Not tried live")).to_have_count(len(ready_made()))
     address = page.url

@@ -45,13 +45,13 @@ class SourceRowsMiddleware(HealthRecorder):
         if not isinstance(spider, NoticeSpider) or not (is_list or record.paging):
             return None
         found, rules = record.survey or Survey(), rules_for(spider, record.source)
-        if found.redirect:
+        if found.redirect or found.may_be_empty:
             return None
         rows = [row.url for row in found.rows] if is_list else []
         rows += [url for url in found.links if rules.notices and matches(rules.notices, url)]
         paging, has_brought = turn_page(record.paging, found, rows)
         for request in onward:
-            if record_of(request).role == "next" and rows:
+            if record_of(request).role == "next" and record_of(request).listed:  # another month is a list of its own
                 record_of(request).paging = paging
         goes_on = any(each.body or identity(each.url) != identity(response.url) for each in onward)
         # A pattern that passes over the next page is meant to.
