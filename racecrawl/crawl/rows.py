@@ -146,7 +146,7 @@ def notice_from_detail(response: Response, rules: Rules) -> Notice | None:
         return None
     data, _ = read_json(response.body, None) or (None, None)
     found, text = read_detail(data, rules.json_fields)
-    has_failed = not (found or text)
+    has_failed = not (found or text or "text" in values)
     notice = notice_from_fields(values["url"], {**record.meta, "row_fields": found | values}, has_failed=has_failed)
     if len(as_text(text)) >= len(values.get("text", "")) and (html := as_html(text)):
         page = notice.page = row_page(values["url"], record.only("row_title", "row_date"))

@@ -1,5 +1,6 @@
 """The processes that the desk starts."""
 
+import json
 import threading
 
 import pytest
@@ -44,6 +45,14 @@ def test_a_preview_says_what_is_wrong_with_a_json_list(desk, site):
     path = desk.post("/admin/sources/new", data={"url": url}).location
     assert "Its JSON is broken" in finished(desk, path)
     assert "JSON 格式有误" in desk.get(f"{path}&lang=zh").text
+
+
+def test_a_preview_asks_for_a_list_by_post(desk, site):
+    item = {"title": "纸桥承重", "url": "/r/1", "deadline": "2031-05-20"}
+    url = site.add("/api", lambda hit: Reply(json.dumps([item] if hit.body else [])))
+    form = {"url": url, "post": '{\r\n  "page": 1\r\n}'}
+    assert "Deadline 2031-05-20" in finished(desk, desk.post("/admin/sources/new", data=form).location)
+    assert "is neither JSON nor a form" in desk.post("/admin/sources/new", data=form | {"post": "page"}).text
 
 
 def test_a_crawl_of_one_source_keeps_to_it_and_to_the_saved_scope(desk, database, site, make_site):
