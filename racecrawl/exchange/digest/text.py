@@ -58,7 +58,7 @@ class DigestText:
     def _note(self, section: str, entry: Entry) -> str | None:
         if section in ("broken", "quiet"):
             said = [entry["reason"] or entry.get("quiet") or entry["state"]]
-            said += [entry["advice"]] if entry["state"] == "partial" else []
+            said += [entry["advice"]] if entry.get("state") == "partial" else []
             return " | ".join(in_words(each, self._language) for each in said)
         if section == "changed":
             days = (entry[name] or self._words["unknown"] for name in ("old_deadline", "new_deadline"))

@@ -42,7 +42,7 @@ class SourceRowsMiddleware(HealthRecorder):
     def _shortfall(self, response: Response, onward: list[Request]) -> Reason | None:
         record, spider = record_of(response), self.crawler.spider
         is_list = record.found in ("list", "later list")
-        if not isinstance(spider, NoticeSpider) or not (is_list or record.paging):
+        if not isinstance(spider, NoticeSpider) or not (is_list or record.paging) or response.status >= 300:
             return None
         found, rules = record.survey or Survey(), rules_for(spider, record.source)
         if found.redirect or found.may_be_empty:
