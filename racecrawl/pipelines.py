@@ -19,11 +19,11 @@ from racecrawl.crawl.failures import NotStored
 from racecrawl.crawl.rows import instead_of_error_page
 from racecrawl.crawl.workers.pages import read_notice
 from racecrawl.crawl.workers.pool import WorkerError
-from racecrawl.downloads.files import fetch_document, fetch_parts, read_file
+from racecrawl.downloads.files import fetch_document, fetch_parts, read_file, try_document
 from racecrawl.downloads.pictures import PictureFetcher
 from racecrawl.extensions.storage import writer_of
 from racecrawl.extensions.workers import Workers, workers_of
-from racecrawl.extract.files import files_to_read
+from racecrawl.extract.files import files_to_read, links_to_try
 from racecrawl.extract.flags import EXPLANATIONS
 from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.items import Notice, from_record, to_record
@@ -98,9 +98,13 @@ class DocumentsPipeline(Stage):
     async def process_notice(self, notice: Notice) -> None:
         if not (page := notice.page) or not page.html or not notice.given:
             return
-        for each in files_to_read(notice, self._lexicon)[: self.crawler.settings.getint("RACECRAWL_MAX_DOCUMENTS")]:
-            page.documents.append(document := await fetch_document(self.crawler, page, each.url))
-            if document.text:
+        wanted = [(fetch_document, each.url) for each in files_to_read(notice, self._lexicon)]
+        guessed = [(try_document, url) for url in links_to_try(notice, self._lexicon)]
+        for fetch, url in [*wanted, *guessed][: self.crawler.settings.getint("RACECRAWL_MAX_DOCUMENTS")]:
+            if not (document := await fetch(self.crawler, page, url)):
+                continue
+            page.documents.append(document)
+            if document.text or fetch is try_document:
                 await self._fill(notice)
             else:
                 notice.flags = [flag for flag in EXPLANATIONS if flag in (*notice.flags, document.flag)]

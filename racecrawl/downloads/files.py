@@ -38,10 +38,16 @@ async def fetch_parts(crawler: Crawler, page: Page, first: str) -> None:
         page.parts.append(last)
 
 
+async def try_document(crawler: Crawler, page: Page, url: str) -> Document | None:
+    """For a link that only its answer shows to be a file."""
+    response = await _fetch_file(crawler, page, url)
+    if response and response.status == 200 and file_type(response.body):
+        return await read_file(crawler, response.body, url)
+    return None
+
+
 async def fetch_document(crawler: Crawler, page: Page, url: str) -> Document:
-    most = crawler.settings.getint("RACECRAWL_DOCUMENT_MAXSIZE")
-    meta = {"allowed_suffixes": DOCUMENT_SUFFIXES, "allow_offsite": True, "download_maxsize": most}
-    response = await _fetch_for(crawler, page, url, meta)
+    response = await _fetch_file(crawler, page, url)
     if response is None:
         return Document(url, flag="unreadable")
     if response.status == 200 and file_type(response.body):
@@ -54,6 +60,12 @@ async def read_file(crawler: Crawler, data: bytes, url: str | None) -> Document:
     document = await asyncio.get_running_loop().run_in_executor(_READERS, read_in_child, data, url, seconds)
     crawler.stats.inc_value(f"racecrawl/documents/{document.flag or 'read'}")
     return document
+
+
+async def _fetch_file(crawler: Crawler, page: Page, url: str) -> Response | None:
+    most = crawler.settings.getint("RACECRAWL_DOCUMENT_MAXSIZE")
+    meta = {"allowed_suffixes": DOCUMENT_SUFFIXES, "allow_offsite": True, "download_maxsize": most}
+    return await _fetch_for(crawler, page, url, meta)
 
 
 async def _fetch_for(crawler: Crawler, page: Page, url: str, meta: dict[str, Any]) -> Response | None:

@@ -6,7 +6,7 @@ from typing import Any
 from racecrawl.extract.facts import Facts, read_facts
 from racecrawl.extract.facts.category import best_category
 from racecrawl.extract.facts.details import read_details
-from racecrawl.extract.files import headline_of, signature_date
+from racecrawl.extract.files import headline_of, proven_files, signature_date
 from racecrawl.extract.flags import flags_of, wall_of
 from racecrawl.extract.lexicon import Lexicon, load_lexicon
 from racecrawl.extract.page import Article, ParsedPage, read_page
@@ -70,7 +70,8 @@ def _fill_from_page(notice: Notice, page: Page, lexicon: Lexicon, parsed: Parsed
         wall = None  # a short notice that tells entrants to log in
     if article and not wall:
         _fill(notice, title=article.title, text=article.text, html=article.html, published=article.published)
-        _fill(notice, images=article.pictures, attachments=article.attachments)
+        proven = proven_files(article.links, article.attachments, page.documents) if page.documents else []
+        _fill(notice, images=article.pictures, attachments=article.attachments + proven)
         return article
     _fill(notice, title=page.row_title, published=page.row_date, flags=[wall] if wall else [])
     for file in page.documents:

@@ -31,6 +31,7 @@ from racecrawl.crawl.rows import (
 from racecrawl.crawl.skips import UNWANTED, Skipped, report_skip
 from racecrawl.crawl.sources import sources_of
 from racecrawl.discover import Survey
+from racecrawl.discover.feeds import may_be_packed_feed
 from racecrawl.discover.links import LinkChooser, counts_as_list, counts_as_notice, is_within_reach, role_of
 from racecrawl.extract import read_afresh
 from racecrawl.extract.facts.kind import looks_like_contest
@@ -225,6 +226,8 @@ class NoticeSpider(Spider):
             record.allowed_suffixes = FILE_SUFFIXES
             if suffix_of(url) in FILE_SUFFIXES:
                 record.download_maxsize = self.settings.getint("RACECRAWL_DOCUMENT_MAXSIZE")
+        elif role in ("seed", "next") and may_be_packed_feed(url):
+            record.allowed_suffixes = [".gz"]
         is_contest = record.row_title and looks_like_contest(record.row_title, self._lexicon)
         return Request(url, errback=self.failed, priority=PRIORITIES["contest row" if is_contest else role], meta=meta)
 

@@ -1,4 +1,3 @@
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, Self
 
@@ -6,17 +5,15 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.robotstxt import ProtegoRobotParser, RobotParser
-from scrapy.utils.gz import gunzip, gzip_magic_number
 from tldextract import TLDExtract
 
 from racecrawl.crawl.record import record_of
 from racecrawl.discover import Survey
 from racecrawl.discover.news import is_article_url
-from racecrawl.items import Notice, Rules
+from racecrawl.items import Rules
 from racecrawl.scope.urls import host_of, origin_of, split
 from racecrawl.spiders.base import NoticeSpider
 
-_SITEMAP_MAXSIZE = 50 * 1024 * 1024  # the sitemap protocol's own limit
 _split_domain = TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
 
 
@@ -46,23 +43,12 @@ class NewsSpider(NoticeSpider):
             self._sitemaps[origin_of(request.url)] = list(robotparser.rp.sitemaps)
 
     def survey(self, response: Response) -> Survey | None:
-        if gzip_magic_number(response):
-            try:
-                response = response.replace(body=gunzip(response.body, max_size=_SITEMAP_MAXSIZE))
-            except (OSError, ValueError, EOFError):
-                return None
         found = super().survey(response)
         if found and record_of(response).role in (None, "seed") and not is_article_url(response.url):
             is_whole_site = split(response.url)[3] == "/"
             found.next_pages += found.feeds + (self._sitemaps.get(origin_of(response.url), []) if is_whole_site else [])
             found.is_list = True
         return found
-
-    def parse(self, response: Response, **kwargs: Any) -> Iterator[Request | Notice]:
-        for output in super().parse(response, **kwargs):
-            if isinstance(output, Request) and record_of(output).role == "next":
-                record_of(output).allowed_suffixes = [".gz"]
-            yield output
 
     def is_notice(self, url: str, role: str, found: Survey, rules: Rules) -> bool:
         return super().is_notice(url, role, found, rules) and (

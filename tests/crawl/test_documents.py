@@ -45,6 +45,25 @@ def test_every_row_becomes_a_notice_with_a_deadline_or_a_flag(racecrawl, site):
     assert notices[site.url("/f/5.png")]["images"][0]["sha256"]
 
 
+def test_a_file_that_only_its_answer_names_is_read(racecrawl, site):
+    named = {"headers": {"Content-Disposition": "attachment; filename=notice.docx"}, **BINARY}
+    links = {
+        site.add("/getFile.do?id=7", docx(*LINES), **named): ("2031-06-18", 1, []),
+        site.add("/resource/8f3a", docx(*LINES), **named): ("2031-06-18", 1, []),
+        site.add("/view.do?id=9", pdf([]), **BINARY): (None, 1, ["scan"]),
+        site.add("/view.do?id=10", article()): (None, 0, []),
+        site.url("/last-year.htm"): (None, 0, []),
+    }
+    pages = [site.add(f"/info/{n}.htm", attaching((link, "竞赛通知"))) for n, link in enumerate(links)]
+    racecrawl.crawl(list_of(site, pages))
+    notices = racecrawl.notices()
+    found = [(notices[url]["deadline"], len(notices[url]["attachments"]), notices[url]["flags"]) for url in pages]
+    assert found == list(links.values())
+    assert "/last-year.htm" not in site.log
+    racecrawl.ok("reextract")
+    assert racecrawl.notices() == notices
+
+
 def test_files_are_read_only_for_a_missing_deadline_and_an_outage_loses_nothing(racecrawl, site):
     site.add("/f/rules.pdf", pdf(LINES), **BINARY)
     first = site.add(

@@ -1,3 +1,4 @@
+import gzip
 from datetime import date
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 from racecrawl.discover import Row
 from racecrawl.discover.feeds import read_feed
 from racecrawl.discover.news import is_article_url
+from tests.discover.feeds import FEEDS, LINKS, TITLE, rss, served
 
 SITE = "http://news.example"
 SITEMAP = 'xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"'
@@ -36,6 +38,31 @@ def test_sitemaps():
     assert read_feed(urls.encode(), SITE).rows == [Row(f"{SITE}/a")]  # a change is no publication
 
 
+@pytest.mark.parametrize("name", FEEDS)
+def test_a_sloppy_feed_loses_nothing(name):
+    body, content_type = served(name)
+    found = read_feed(body, f"{SITE}/feeds/all", content_type)
+    assert found.rows == [Row(link, TITLE, date(2025, 3, 4)) for link in LINKS]
+
+
+def test_what_only_looks_like_markup_is_kept():
+    feed = rss("<红楼梦> R&D 大赛", links=["/a?x=1&copy=2&region;"], day="Thu, 01 Jan 1970 00:00:00 GMT")
+    assert read_feed(feed.encode(), SITE).rows == [Row(f"{SITE}/a?x=1&copy=2&region;", "<红楼梦> R&D 大赛")]
+
+
+def test_a_text_sitemap():
+    found = read_feed(f"\ufeff{SITE}/a?b=1&c=2\r\n\r\n {SITE}/d \n{SITE}/sitemap2.txt\nend".encode(), SITE)
+    assert found.rows == [Row(f"{SITE}/a?b=1&c=2"), Row(f"{SITE}/d")]
+    assert found.next_pages == [f"{SITE}/sitemap2.txt"]
+
+
+def test_a_packed_sitemap_that_is_cut_short_says_so():
+    urls = "".join(f"<url><loc>{SITE}/{number}</loc></url>" for number in range(500))
+    found = read_feed(gzip.compress(f"<urlset>{urls}</urlset>".encode())[:-200], SITE)
+    assert 0 < len(found.rows) < 500
+    assert "cut short" in found.problem
+
+
 def test_a_feed_reads_no_local_file(tmp_path):
     (tmp_path / "note").write_text("private")
     feed = f"""<!DOCTYPE rss [<!ENTITY x SYSTEM "{(tmp_path / "note").as_uri()}">]>
@@ -44,7 +71,20 @@ def test_a_feed_reads_no_local_file(tmp_path):
     assert "private" not in (row.title or "")
 
 
-@pytest.mark.parametrize("body", [b"", b"<!DOCTYPE html><html><feed>", b'<?xml version="1.0"?><html>', b"<feedback>"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        b"",
+        b"<!DOCTYPE html><html><feed>",
+        b'<?xml version="1.0"?><html>',
+        b"<feedback>",
+        b'{"a": "<rss>"}',
+        b"<div>Our <feed> tag</div>",
+        b"<title>a</title><rss>",
+        b"\x1f\x8b\x08 no gzip",
+        b"http://a.example/\nis where\nto enter",
+    ],
+)
 def test_other_documents_are_no_feeds(body):
     assert read_feed(body, SITE) is None
 

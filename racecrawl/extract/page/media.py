@@ -28,7 +28,10 @@ _ICON_SIDE = 48
 _FILE_TYPES = "pdf|doc|docx|wps|rtf|odt|ods|ofd|txt|xls|xlsx|et|csv|ppt|pptx|zip|rar|7z|gz|tar|mp3|mp4|psd|ai|dwg"
 _FILE_SUFFIXES = frozenset(f".{each}" for each in _FILE_TYPES.split("|"))
 _DOWNLOAD_URL = re.compile(
-    r"download\.jsp|downfile|downloadattach|mod=attachment|virtual_attach_file|[/=]download(?:file)?(?:\.\w+)?\?", re.I
+    r"download\.jsp|downfile|downloadattach|mod=attachment|virtual_attach_file"
+    r"|[/=](?:download|(?:get|down|download|fetch)[_-]?(?:file|attach(?:ment)?)"
+    r"|(?:file|attach(?:ment)?)[_-]?down(?:load)?)(?:\.\w+)?\?",
+    re.I,
 )
 _FILE_NAME = re.compile(rf"\.(?:{_FILE_TYPES})\W*$", re.I)
 _PLAYERS = "iframe, embed, object, object > param, [pdfsrc]"
