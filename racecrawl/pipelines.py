@@ -17,6 +17,7 @@ from racecrawl.catalog.ingest import ingest_briefly
 from racecrawl.crawl.component import Component
 from racecrawl.crawl.failures import NotStored
 from racecrawl.crawl.rows import instead_of_error_page
+from racecrawl.crawl.sources import sources_of
 from racecrawl.crawl.workers.pages import read_notice
 from racecrawl.crawl.workers.pool import WorkerError
 from racecrawl.downloads.files import fetch_document, fetch_parts, read_file, try_document
@@ -45,6 +46,8 @@ class Stage(Component):
 
     async def process_item(self, item: Any) -> Any:
         if isinstance(item, Notice):
+            if (withdrawn := sources_of(self.crawler.spider).withdrawn) and str(item.source) in withdrawn:
+                raise DropItem(Reason("withdrawn"), log_level="DEBUG")
             await self.process_notice(item)
         return item
 

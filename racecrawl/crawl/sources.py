@@ -14,8 +14,15 @@ from racecrawl.scope.seeds import Entry
 class Sources:
     scope: Scope = field(default_factory=Scope)
     rules: dict[str | None, Rules] = field(default_factory=dict)  # of the saved sources that have their own
+    withdrawn: set[str] = field(default_factory=set)  # paused, moved or removed since the crawl began
     # From the entries that the spider was given to those that it starts from.
     choose: Callable[[Iterable[Entry]], Iterable[Entry]] = iter
+    # Those that it has started from, if that is all that it crawls. Hashes, since there may be a million.
+    started: set[int] | None = None
+
+    def covers(self, source: str | None) -> bool:
+        """Not one that was paused or removed after an earlier run had left it unfinished."""
+        return source is None or self.started is None or hash(source) in self.started
 
 
 def sources_of(spider: Spider | None) -> Sources:

@@ -1,16 +1,19 @@
-"""Once a second, tells the database how the run is going, and learns whether it should pause."""
+"""Once a second, tells the database how the run is going, and learns whether to pause, stop or leave a source."""
 
 import asyncio
 import logging
 from contextlib import suppress
+from typing import Any
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 
 from racecrawl.crawl.internals import wake
+from racecrawl.crawl.sources import sources_of
 from racecrawl.extensions.outcome import outcome_of
 from racecrawl.extensions.storage import StorageExtension
 from racecrawl.items import InputError
+from racecrawl.scheduler import scheduler_of
 from racecrawl.store.database import StoreError
 from racecrawl.store.runs import save_beats
 
@@ -21,7 +24,9 @@ def progress_of(crawler: Crawler) -> dict[str, int]:
     def count(name: str) -> int:
         return int(crawler.stats.get_value(name, 0))
 
+    waits_for = outcome_of(crawler).waits_for
     return {
+        **({"waits_for": waits_for} if waits_for else {}),
         "fetched": count("response_received_count") + count("racecrawl/pages/not_modified"),
         "waiting": count("scheduler/enqueued") - count("scheduler/dequeued"),
         "new": count("racecrawl/notices/new"),
@@ -38,6 +43,7 @@ class Heartbeat(StorageExtension):
             raise InputError("A crawl with RACECRAWL_STORE=0 cannot start paused: `resume` needs the database.")
         super().__init__(crawler)
         self._tasks: list[asyncio.Task[None]] = []
+        self._stopping: asyncio.Task[None] | None = None
         crawler.signals.connect(self._start, signals.spider_opened)
         crawler.signals.connect(self._stop, signals.spider_closed)
 
@@ -56,7 +62,7 @@ class Heartbeat(StorageExtension):
     async def _keep_beating(self) -> None:
         with suppress(StoreError):  # it ends the crawl
             while True:
-                self._set_paused(await self.storage.writer.submit(save_beats, self._report()))
+                self._obey(await self.storage.writer.submit(save_beats, self._report()))
                 await asyncio.sleep(1)
 
     async def _keep_lock(self) -> None:
@@ -68,6 +74,16 @@ class Heartbeat(StorageExtension):
                     await asyncio.sleep(1)
         except StoreError as error:  # another crawl may have taken over
             self.storage.writer.fail(error)
+
+    def _obey(self, orders: dict[str, Any]) -> None:
+        self._set_paused(orders["pause"])
+        withdrawn = sources_of(self.crawler.spider).withdrawn
+        if fresh := set(orders.get("withdrawn", ())) - withdrawn:
+            withdrawn |= fresh
+            if (scheduler := scheduler_of(self.crawler)) is not None:
+                scheduler.drop_withdrawn()
+        if "stop" in orders and not self._stopping:
+            self._stopping = asyncio.create_task(self.crawler.engine.close_spider_async(reason="shutdown"))
 
     def _set_paused(self, paused: bool) -> None:
         engine = self.crawler.engine

@@ -38,6 +38,7 @@ class Outcome(Component):
         self.broken: dict[str, Trouble] = {}
         self.new_contests: list[NewContest] = []
         self.left_hosts: dict[str, int] = {}  # each with the run that works on it
+        self.waits_for: int | None = None  # the run that has the hosts of all that is left to do
         self.capped_sources: set[str] = set()
         self._is_complete = False
         crawler.signals.connect(self._stored, signals.notice_stored)

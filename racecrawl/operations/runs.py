@@ -1,4 +1,4 @@
-"""Runs as the records that `report` and the desk show, and pausing the live ones."""
+"""Runs as the records that `report` and the desk show, and pausing or stopping the live ones."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from sqlalchemy import Connection, Row
 
 from racecrawl.items import InputError, to_record
 from racecrawl.reasons import Reason
-from racecrawl.store.runs import find_run, is_alive, live_runs, recent_runs, update_run
+from racecrawl.store.runs import find_run, is_alive, live_runs, order_stop, recent_runs, update_run
 
 
 def run_record(connection: Connection, row: Row[Any]) -> dict[str, Any]:
@@ -18,6 +18,7 @@ def run_record(connection: Connection, row: Row[Any]) -> dict[str, Any]:
     return {
         "run": row.id,
         "state": state,
+        "is_stopping": state in ("running", "paused") and "stop" in (row.orders or {}),
         "carries_on": row.round_id if row.round_id != row.id and not row.shard else None,
         **{name: to_record(getattr(row, name)) for name in names},
         **(row.summary or {}),
@@ -51,3 +52,14 @@ def set_paused(connection: Connection, run_id: int | None, paused: bool) -> list
     for each in chosen:
         update_run(connection, each, {"is_paused": paused})
     return chosen
+
+
+def stop_run(connection: Connection, run_id: int) -> bool:
+    """False if it is stopping already. A shard is not stopped, since its dispatcher would start it again."""
+    row = next((row for row in live_runs(connection) if row.id == run_id), None)
+    if row is None:
+        raise InputError(Reason("job/ended", run=run_id))
+    if row.shard:
+        raise InputError(Reason("job/shard", run=run_id))
+    order_stop(connection, run_id)
+    return "stop" not in (row.orders or {})

@@ -23,8 +23,10 @@ from racecrawl.crawl.internals import unfinished_requests, wake
 from racecrawl.crawl.record import Record, record_of
 from racecrawl.crawl.results import Results, Ticket
 from racecrawl.crawl.skips import Skipped, report_skip
+from racecrawl.crawl.sources import sources_of
 from racecrawl.extensions.outcome import outcome_of
 from racecrawl.extensions.storage import storage_of
+from racecrawl.scheduler.claims import HeldSeeds
 from racecrawl.scheduler.codec import decode
 from racecrawl.scheduler.frontier import Frontier
 from racecrawl.scheduler.queues import HostQueues
@@ -38,7 +40,8 @@ _ONCE = "once-"  # begins the key of a request that is exempt from the duplicate
 # In a longer queue, our own spiders' requests wait as JSON alone, to save memory.
 _KEPT_WHOLE = 2000
 # Verdicts that another link to the same page may overturn.
-_FOR_NOW = ("resting", "last page", "held")
+_FOR_NOW = ("resting", "last page", "held", "withdrawn")
+_WITHDRAWN = Skipped.because("withdrawn")
 
 
 class Scheduler(BaseScheduler):
@@ -48,6 +51,7 @@ class Scheduler(BaseScheduler):
         self._filters, self._queues, self._results = UrlRules.of(crawler), HostQueues.of(crawler), Results.of(crawler)
         self._cap = crawler.settings.getint("RACECRAWL_MAX_PAGES")
         self._shard = read_arguments(self._spider).shard
+        self._sources = sources_of(self._spider)
         self._pages: Counter[str] = Counter()
         self._seen: set[int] = set()
         self._seeds: set[int] = set()
@@ -59,6 +63,8 @@ class Scheduler(BaseScheduler):
         self.waiting_seeds = 0
         storage = storage_of(crawler) if crawler.settings.getbool("RACECRAWL_FRONTIER") else None
         self.frontier = storage and Frontier(crawler, self._spider, storage, self._decided, self._recall)
+        waits = self.frontier and self.frontier.waits_for_hosts
+        self._held = HeldSeeds(crawler, self.frontier, self._offer_again) if self.frontier and waits else None
         crawler.signals.connect(self._idle, scrapy_signals.spider_idle)
 
     @classmethod
@@ -72,6 +78,9 @@ class Scheduler(BaseScheduler):
         return bool(self._queues.size or (self.frontier and self.frontier.undecided))
 
     def enqueue_request(self, request: Request) -> bool:
+        if self._sources.withdrawn and record_of(request).source in self._sources.withdrawn:
+            report_skip(self._crawler, request.url, _WITHDRAWN)
+            return True  # a request that is dropped would count against its source's health
         cause = self._results.continued_by(request)
         if skip := self._filters.objection(request):
             report_skip(self._crawler, request.url, skip, request)
@@ -107,6 +116,22 @@ class Scheduler(BaseScheduler):
         is_elsewhere = ticket.is_seed and not cause and self._shard and not self._shard.holds(ticket.host)
         self._decided(ticket, "elsewhere" if is_elsewhere else "fetch")
 
+    def _offer_again(self, seed: Ticket) -> None:
+        assert seed.request
+        self._offer(seed, seed.request, None)
+
+    def drop_withdrawn(self) -> None:
+        """A paused source's pages stay pending in the frontier, for when it is resumed."""
+        for ticket in self._queues.remove_sources(self._sources.withdrawn):
+            self._crawler.stats.inc_value("scheduler/dequeued")
+            self.waiting_seeds -= ticket.is_seed and not ticket.is_continued
+            self._seen.discard(hash(ticket.key))
+            if page := ticket.request or ticket.visit:
+                report_skip(self._crawler, page.url, _WITHDRAWN)
+        if self._held:
+            self._held.tickets = [each for each in self._held.tickets if each.source not in self._sources.withdrawn]
+        wake(self._crawler)
+
     def _is_seen(self, key: str) -> bool:
         return hash(key) in self._seen or hash(key) in self._seeds
 
@@ -126,7 +151,7 @@ class Scheduler(BaseScheduler):
         return False
 
     def _recall(self, visit: Visit) -> None:
-        if self.frontier and not self._is_seen(visit.url_key):
+        if self.frontier and not self._is_seen(visit.url_key) and visit.source not in self._sources.withdrawn:
             self._seen.add(hash(visit.url_key))
             # What a list shows today goes before what is left from earlier runs.
             stored = json.loads(visit.request)
@@ -138,6 +163,10 @@ class Scheduler(BaseScheduler):
             self.frontier.offer(ticket)
 
     def _decided(self, ticket: Ticket, verdict: str) -> None:
+        if ticket.source in self._sources.withdrawn:
+            verdict = "withdrawn"
+        if verdict == "held" and ticket.is_seed and self._held:
+            self._held.tickets.append(ticket)
         if verdict == "fetch":
             self._push(ticket)
             if ticket.request:
@@ -207,11 +236,15 @@ class Scheduler(BaseScheduler):
             self._queues.finished(host_of(request.url))
             if ticket.request is request:  # and not a retry of it
                 self._results.close(ticket)
-                if self.frontier:
+                # A withdrawn source's links and notices were dropped, so its page is not done.
+                if self.frontier and ticket.source not in self._sources.withdrawn:
                     self.frontier.finish(ticket)
 
     def _idle(self) -> None:
         """The crawl ends only when a look at the frontier's table brings nothing more."""
+        if self._held and self._held.tickets:
+            self._held.try_again()
+            raise DontCloseSpider
         if not self.frontier or (self._sweep and self._sweep.done() and not self._sweep.result()):
             return
         if not self._sweep or self._sweep.done():
@@ -224,7 +257,8 @@ class Scheduler(BaseScheduler):
         except StoreError:
             visits = []
         for visit in visits:
-            self._recall(visit)
+            if self._sources.covers(visit.source):
+                self._recall(visit)
         wake(self._crawler)
         return bool(visits)
 
@@ -234,6 +268,8 @@ class Scheduler(BaseScheduler):
 
     def close(self, reason: str) -> Deferred[None] | None:
         self._collect_finished()
+        if self._held:
+            self._held.close()
         return deferred_from_coro(self.frontier.close(is_complete=reason == "finished")) if self.frontier else None
 
 

@@ -30,6 +30,7 @@ from racecrawl.scope.rules import rules_for
 from racecrawl.store.admission import Admission, Offer, Verdict, forget_ended, row_differs, save_ended
 from racecrawl.store.database import StoreError
 from racecrawl.store.health import record_shortfalls
+from racecrawl.store.runs import claim_only
 from racecrawl.store.sql import key_of, utc_now
 from racecrawl.store.visits import HANDED_OVER, find_visits, unfinished_visits
 
@@ -57,6 +58,8 @@ class Frontier:
         self._admit = partial(Admission.decide, admission)
         self._save, self._forget = partial(save_ended, spider.name), partial(forget_ended, spider.name)
         self._rules_key = lru_cache(1024)(lambda source: key_of(rules_for(spider, source).reading))
+        self.waits_for_hosts = crawler.settings.getbool("RACECRAWL_WAIT_FOR_HOSTS") and not self._shard
+        self._awaited: set[str] = set()
         self._held_open: list[Ticket] = []
         self._swept: set[str] = set()
         self._since: dict[str | None, date] = {}  # by source
@@ -127,11 +130,20 @@ class Frontier:
             report_skip(self._crawler, verdict.visit.url, Skipped.because("since", day=str(since)))
         else:
             self._crawler.stats.inc_value(f"racecrawl/frontier/{verdict.word}")
-            if verdict.holder and (ticket.is_seed or not self._shard):
+            if verdict.holder and ticket.is_seed and self.waits_for_hosts:
+                self._awaited.add(ticket.host)
+            if verdict.holder and (ticket.is_seed or not self._shard) and ticket.host not in self._awaited:
                 outcome_of(self._crawler).leave_host(ticket.host, verdict.holder)
         self._on_verdict(ticket, verdict.word)
         for visit in verdict.recalled:
             self._on_recall(visit)
+
+    async def claim_only(self, hosts: set[str]) -> dict[str, int]:
+        """Returns those that another run still holds."""
+        self._claimed.clear()
+        holders = await self._writer.call(claim_only, self._run.id, hosts)
+        self._awaited = set(holders)
+        return holders
 
     def renew(self, ticket: Ticket, request: Request) -> bool:
         """Give a recalled ticket today's request for its page, if the list now says something else of it."""

@@ -9,6 +9,7 @@ import asyncio
 import heapq
 import math
 from collections import deque
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import count
 from time import monotonic
@@ -83,6 +84,18 @@ class HostQueues(Component):
         ticket = heapq.heappop(host.tickets)[2]
         self._advance(host)
         return ticket
+
+    def remove_sources(self, sources: Collection[str]) -> list[Ticket]:
+        """Takes their waiting pages out, and returns them."""
+        removed = []
+        for host in self._hosts.values():
+            if unwanted := [entry[2] for entry in host.tickets if entry[2].source in sources]:
+                removed += unwanted
+                host.tickets = sorted(entry for entry in host.tickets if entry[2].source not in sources)
+                host.is_ready &= bool(host.tickets)
+        self._ready = deque(host for host in self._ready if host.is_ready)
+        self.size -= len(removed)
+        return removed
 
     def downloaded(self, name: str) -> None:
         self._hosts[name].downloading -= 1

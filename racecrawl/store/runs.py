@@ -78,14 +78,32 @@ def update_run(connection: Connection, run_id: int, values: dict[str, Any]) -> N
     update_by_id(connection, runs, {run_id: values})
 
 
+def order_stop(connection: Connection, run_id: int) -> None:
+    update_run(connection, run_id, {"orders": _orders(connection, run_id) | {"stop": True}})
+
+
+def withdraw_sources(connection: Connection, spider: str, urls: Collection[str]) -> None:
+    """From the crawls that are running."""
+    for row in live_runs(connection):
+        if row.spider == spider:
+            orders = _orders(connection, row.id)
+            withdrawn = sorted({*orders.get("withdrawn", ()), *urls})
+            update_run(connection, row.id, {"orders": orders | {"withdrawn": withdrawn}})
+
+
+def _orders(connection: Connection, run_id: int) -> dict[str, Any]:
+    return connection.scalar(select(runs.c.orders).where(runs.c.id == run_id).with_for_update()) or {}
+
+
 def beat(connection: Connection, run_id: int, progress: dict[str, int]) -> bool:
     """True if the run has been asked to pause."""
     update_run(connection, run_id, {"heartbeat_at": utc_now(), "progress": progress})
     return bool(connection.scalar(select(runs.c.is_paused).where(runs.c.id == run_id)))
 
 
-def save_beats(connection: Connection, reports: list[tuple[int, dict[str, int]]]) -> list[bool]:
-    return [beat(connection, *report) for report in reports]
+def save_beats(connection: Connection, reports: list[tuple[int, dict[str, int]]]) -> list[dict[str, Any]]:
+    """Each run's orders, with `pause` among them."""
+    return [{"pause": beat(connection, *report), **_orders(connection, report[0])} for report in reports]
 
 
 def claim_hosts(connection: Connection, run_id: int, names: Collection[str]) -> dict[str, int]:
@@ -100,6 +118,12 @@ def claim_hosts(connection: Connection, run_id: int, names: Collection[str]) -> 
     if free := [name for name, holder in holders.items() if holder not in alive]:
         connection.execute(hosts.update().where(hosts.c.host.in_(free)).values(run_id=run_id))
     return {name: holder for name, holder in holders.items() if holder in alive}
+
+
+def claim_only(connection: Connection, run_id: int, names: Collection[str]) -> dict[str, int]:
+    """It first gives up its other hosts, or two runs could wait for each other."""
+    connection.execute(hosts.delete().where(hosts.c.run_id == run_id))
+    return claim_hosts(connection, run_id, names)
 
 
 def save_summary(connection: Connection, summaries: list[tuple[int, dict[str, Any]]]) -> None:

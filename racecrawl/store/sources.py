@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, case, func, or_, 
 from racecrawl.scope.rules import merge_rules
 from racecrawl.scope.seeds import Seed
 from racecrawl.scope.urls import identity
+from racecrawl.store.runs import withdraw_sources
 from racecrawl.store.sql import key_of, update_by_id, upsert, utc_now
 from racecrawl.store.tables import directives, notices, requests, sources
 
@@ -63,7 +64,8 @@ def save_sources(connection: Connection, spider: str, seeds: list[Seed]) -> Coun
     if added:  # not an upsert, which would number them in the order of their keys
         connection.execute(sources.insert(), added)
     update_by_id(connection, sources, changed)
-    if any(row["is_paused"] and not before.get(key, row)["is_paused"] for key, row in after.items()):
+    if paused := [row["url"] for key, row in after.items() if row["is_paused"] > before.get(key, row)["is_paused"]]:
+        withdraw_sources(connection, spider, paused)
         _reread_lists(connection, spider)
     return Counter(added=len(added), changed=len(changed), unchanged=len(after) - len(added) - len(changed))
 
@@ -171,6 +173,7 @@ def delete_source(connection: Connection, source: Row[Any]) -> None:
 
 
 def _forget_requests(connection: Connection, source: Row[Any]) -> None:
+    withdraw_sources(connection, source.spider, [source.url])
     connection.execute(
         requests.delete().where(requests.c.source_key == key_of(source.url), requests.c.spider == source.spider)
     )

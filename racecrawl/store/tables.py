@@ -105,6 +105,7 @@ runs = _table(
     Column("outcome", Word),  # ok, failed or interrupted; none while it runs, and after a kill
     Column("progress", JSON),
     Column("summary", ReasonJSON),
+    Column("orders", JSON),  # given while it runs: `stop`, and the `withdrawn` sources
 )
 
 # The run that last worked on each host. The claim holds only while that run lives.

@@ -2,10 +2,12 @@
 
 import json
 import os
+import threading
 import time
 
 from tests.support.cli import IMPATIENT
 from tests.support.pages import add_board, article, board, contest_title
+from tests.support.sites import Reply
 from tests.support.waiting import wait_for
 
 LISTENER = """
@@ -107,3 +109,18 @@ def test_fetching_begins_before_a_long_seed_file_is_read(racecrawl, site, tmp_pa
         racecrawl.start("crawl", "race", "-a", "seeds=seeds.txt", stderr=log)
         wait_for(lambda: "/0/" in site.log)
     assert "the last line" not in (tmp_path / "log").read_text()
+
+
+def test_a_source_paused_during_its_crawl_stores_no_more_and_loses_nothing(racecrawl, site, database_url):
+    racecrawl.use_database(database_url)
+    seed, release = add_board(site, 4), threading.Event()
+    site.add("/info/4.htm", lambda hit: release.wait(60) and Reply(article(contest_title(4))))
+    crawl = racecrawl.start("crawl", "race", "-a", f"seeds={seed}", *IMPATIENT, "-L", "WARNING")
+    wait_for(lambda: "/info/4.htm" in site.log)
+    racecrawl.ok("sources", "pause", seed)
+    wait_for(lambda: "paused, moved or removed" in racecrawl.ok("why", site.url("/info/1.htm")).stdout)
+    release.set()
+    assert (crawl.wait(60), racecrawl.notices(), site.log[2:]) == (0, {}, ["/info/4.htm"])
+    racecrawl.ok("sources", "resume", seed)
+    racecrawl.crawl()
+    assert len(racecrawl.notices()) == 4

@@ -51,11 +51,15 @@ class SourcesMiddleware(Component):
                 sources_of(spider).choose = partial(self._given, spider)
             elif spider.takes_seeds():
                 sources_of(spider).choose = lambda _: self._recall(spider)
-        sample_removed = False
+            if given or spider.takes_seeds():
+                sources_of(spider).started = set()
+        started, sample_removed = sources_of(spider).started, False
         async for output in start:
             if isinstance(output, Request):
                 typed = record_of(output).source or output.url
                 source = record_of(output).source = self._spellings.get(typed, typed)
+                if started is not None:
+                    started.add(hash(source))
                 scope_of(spider).add_seed(output.url)
                 self.crawler.signals.send_catch_log(signals.seed_added, url=source)
                 if self._writer and source != sample.SEED:

@@ -31,12 +31,6 @@ class Job:
     output: str = ""
     problem: str | None = None  # why it failed
 
-    def stop(self) -> None:
-        """A crawl ends in order, and the next one carries on."""
-        if self.process and not self.was_stopped:
-            self.was_stopped = True
-            self.process.terminate()
-
 
 class Jobs:
     """At most `most` at a time, each for at most `seconds`. The last few that have ended are remembered."""

@@ -59,6 +59,7 @@ def start_crawl(source: Row[Any] | None = None) -> ResponseReturnValue:
 def _arguments(directives: list[str], job: Job, folder: Path) -> list[str]:
     # The setting ends a crawl that has outlived the server.
     options = ["-L", "WARNING", "-a", f"_job={job.id}", "-s", f"CLOSESPIDER_TIMEOUT={MAX_CRAWL_SECONDS}"]
+    options += ["-s", "RACECRAWL_WAIT_FOR_HOSTS=1"]
     if job.subject.url:
         # In a file, a comma in the URL parts nothing, and the saved + and - lines hold as in a crawl of all.
         (seeds := folder / "seeds.txt").write_text("\n".join([*directives, job.subject.url]), "utf-8")
@@ -111,9 +112,13 @@ def steer(number: int, step: str) -> ResponseReturnValue:
 
 @pages.post("/<int:number>/stop")
 def stop(number: int) -> ResponseReturnValue:
-    """Only a crawl that this desk started."""
+    """Through the database, so it reaches a crawl that this process did not start."""
     row = site().database.read(find_run, number) or abort(404)
-    if (job := jobs_of("crawls").find(row.job)) and not job.is_done and not job.was_stopped:
-        job.stop()
-        _record("crawl stopped", f"#{number}")
+    try:
+        if site().database.write(runs.stop_run, number):
+            _record("crawl stopped", f"#{number}")
+        if job := jobs_of("crawls").find(row.job):
+            job.was_stopped = True
+    except InputError as error:
+        flash(reason(error), "warn")
     return redirect(url_for(".recent"), 303)
