@@ -10,6 +10,7 @@ from scrapy.http import Response, TextResponse
 from racecrawl.crawl.record import record_of
 from racecrawl.discover import Survey, survey
 from racecrawl.discover.feeds import read_feed
+from racecrawl.discover.jpaas import read_unit
 from racecrawl.discover.jsonlists import read_json_list
 from racecrawl.discover.jsonvalues import CHINA
 from racecrawl.discover.listcalls import Call, content_type, first_call, other_months, place_of, with_number
@@ -26,7 +27,7 @@ def survey_of(response: Response, rules: Rules, of_page: Survey | None) -> Surve
     """
     role, url = record_of(response).role or "seed", response.url
     declared = (response.headers.get("Content-Type") or b"").decode("latin-1")
-    if found := read_feed(response.body, url, declared):
+    if found := read_feed(response.body, url, declared) or read_unit(response.body, url):
         return found
     may_be_json = role in ("seed", "next") or (role == "link" and rules.json_fields)
     if may_be_json and (found := _json_list(response, declared, rules)):
@@ -34,6 +35,8 @@ def survey_of(response: Response, rules: Rules, of_page: Survey | None) -> Surve
     if not isinstance(response, TextResponse) or b"<" not in response.body[:4096]:
         return None
     found = of_page or survey(*survey_arguments(response, rules))
+    if role == "seed" and found.frames:  # the source's list is there, and so is the word on its health
+        found.redirect, found.is_shell = found.frames[0], False
     if rules.post and found.rows and (body := _posted(response)) is not None:
         _turn_by_rule(found, Call(url, body), rules)
     return found
@@ -94,6 +97,8 @@ def _as_call(request: Request, call: Call) -> Request:
 def as_next_page(request: Request, response: Response, found: Survey) -> Request:
     if found.counts_from is not None:
         record_of(request).counts_from = found.counts_from
+    if found.keeps_referer and response.request and (referer := response.request.headers.get("Referer")):
+        request.headers["Referer"] = referer
     form = found.next_form
     if found.repeats_form and response.request and response.request.method == "POST":
         form = response.request.body.decode()

@@ -5,15 +5,18 @@ from dataclasses import replace
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from racecrawl.discover import dedecms, discuz, hanweb, trs
+from racecrawl.discover import dedecms, discuz, hanweb, jpaas, trs
 from racecrawl.discover.anchors import Anchor, find_anchors
-from racecrawl.discover.calls import resolve_calls
+from racecrawl.discover.calls import Clicks, resolve_calls
+from racecrawl.discover.frames import list_frames
 from racecrawl.discover.pagers import Pager, find_pager
 from racecrawl.discover.parts import first_part, next_part_among, part_number
+from racecrawl.discover.promises import read_promises
 from racecrawl.discover.rows import Board, declared_rows, find_boards
-from racecrawl.discover.scripts import Scripts, with_written_markup
-from racecrawl.discover.shells import is_bare, is_shell
+from racecrawl.discover.scripts import with_written_markup
+from racecrawl.discover.shells import is_bare, is_only_a_frame, is_shell
 from racecrawl.discover.survey import Row, Survey
+from racecrawl.discover.widgets import read_widgets
 from racecrawl.extract.markup import base_url, parse, weight
 from racecrawl.extract.page.containers import ARTICLE_CONTAINERS
 from racecrawl.scope.urls import resolve
@@ -55,8 +58,8 @@ def survey(
     base = base_url(tree, url)
     feeds = tree.css("link[rel=alternate][href]:is([type*=rss], [type*=atom])")
     tree.strip_tags(["script", "style", "template", "select"])
-    anchors, scripts = find_anchors(tree, base, encoding), Scripts(html)
-    resolve_calls(tree, anchors, scripts, url, base, encoding)
+    anchors, clicks = find_anchors(tree, base, encoding), Clicks(written, url, base, encoding)
+    resolve_calls(anchors, clicks)
     is_discuz = discuz.is_discuz(html)
     if is_discuz:
         discuz.tidy_links(anchors, url)
@@ -64,10 +67,12 @@ def survey(
         dedecms.drop_tools(anchors)
     pager = find_pager(tree, anchors, url)
     second_page = next_part_among(anchors, pager, url, url)
-    trs.read_pager(html, url, scripts, pager, counts_from)
+    trs.read_pager(html, url, clicks.scripts, pager, counts_from)
+    body = tree.css_first(ARTICLE_CONTAINERS)
+    if body is None:
+        read_widgets(written, clicks, pager)
     others = [each for each in anchors if each.url and each.url not in pager.links and not each.form]
     text = "".join(tree.body.text().split()) if tree.body else ""
-    body = tree.css_first(ARTICLE_CONTAINERS)
     is_article = not pager.links and _is_marked_as_article(tree, body, text, [])
     is_plain = is_article and len(text) >= _STUB_LENGTH
     boards = find_boards(others, url) if sidebar_rows or not is_plain else []
@@ -88,6 +93,8 @@ def survey(
     # The pager of a long article does not make a list of the sidebar beside it.
     is_long_article = is_paged and found.is_article and body is not None
     found.is_list = not is_long_article and _is_list(tree, boards, anchors, pager, text, found.is_article)
+    if found.is_list or rows_css or (found.rows and not found.is_article):
+        read_promises(found, tree, anchors, pager, [node for board in boards for node in board.nodes])
     if rows_css and (chosen := _rows_within(tree, rows_css, others, url)):
         found.rows, found.is_list, found.is_declared = chosen, True, True
     elif stored and stored.rows and body is None:
@@ -96,9 +103,12 @@ def survey(
         found.rows, found.is_list, found.is_article = threads, True, False
     elif rows_css:
         found.rows, found.is_list = [], False
+    if not (found.is_article or found.is_declared or pager.links or any(b.dated and not b.is_aside for b in boards)):
+        framed = list_frames(anchors, url) if is_only_a_frame(text, anchors) else []
+        found.frames = jpaas.list_units(html, base) or framed
     if not found.rows and not found.is_list:
         if len(text) < _STUB_LENGTH and (target := _SCRIPT_REDIRECT.search(html[:20_000])):
-            found.redirect = resolve(base, target[1], encoding)
+            found.redirect, found.frames = resolve(base, target[1], encoding), []
         elif not found.is_article:
             found.is_shell, found.is_bare = is_shell(tree, html, text, anchors), is_bare(tree, text, anchors)
     return found

@@ -39,6 +39,7 @@ def read_datastores(html: str, url: str, encoding: str) -> Survey | None:
     group = resolve(url, link[1].replace("&amp;", "&"), encoding) if link else None
     start, page = number_in(url, "startrecord"), number_in(url, "page")
     found.is_later_page = (start or page or 1) > 1
+    found.row_count = total or None
     if not count or (total and (start or 1) - 1 + count * (page or 1) >= total):
         return found
     if start is not None:
@@ -50,6 +51,7 @@ def read_datastores(html: str, url: str, encoding: str) -> Survey | None:
     elif not (page and page >= (_number(_TOTAL_PAGES, store) or page + 1)):
         following = with_parameters(url, {"page": page + 1}) if page and (group or total) else group
         found.next_pages = [following] if following else []
+    found.has_more = bool(total or found.next_pages)
     return found
 
 

@@ -2,7 +2,13 @@
 
 import re
 
-_PAGE = re.compile(r"[?&]((?:cur(?:rent)?_?)?page(?:_?(?:no|num|number|index))?|current|pn)=\d", re.I)
+_NAME = r"(?:cur(?:r|rent)?_?)?page(?:_?(?:no|num|number|index))?|current|pn"
+_PAGE = re.compile(rf"[?&]({_NAME})=\d", re.I)
+_FIELD = re.compile(rf"(?:\w+\.)?(?:{_NAME})", re.I)
+
+
+def is_page_name(field: str) -> bool:
+    return bool(_FIELD.fullmatch(field))
 
 
 def page_parameter(url: str) -> str | None:

@@ -38,6 +38,8 @@ class Board:
     text: str
     is_aside: bool
     are_teasers: bool
+    parent: LexborNode
+    nodes: list[LexborNode]
 
 
 def find_boards(anchors: list[Anchor], page_url: str) -> list[Board]:
@@ -136,7 +138,8 @@ def _board(members: list[tuple[LexborNode, Anchor]], parent: LexborNode) -> Boar
     if 2 * dated <= len(rows) and (not (are_teasers or _look_like_articles(rows, texts)) or is_furniture):
         return None
     total = sum(min(weight(text), 1200) for text in texts)
-    return Board(rows, dated, total, " ".join(texts), _lies_in(parent, ("aside", "footer"), _ASIDE), are_teasers)
+    is_aside = _lies_in(parent, ("aside", "footer"), _ASIDE)
+    return Board(rows, dated, total, " ".join(texts), is_aside, are_teasers, parent, [node for node, _ in members])
 
 
 def _without_title(whole: str, title: str) -> str:

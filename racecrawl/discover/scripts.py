@@ -1,10 +1,11 @@
-"""What simple scripts would do, read without running them: only strings, numbers, variables and `+`."""
+"""What simple scripts would do, read without running them: only strings, numbers, variables, `+` and `(n - 1)`."""
 
 import re
 from functools import cached_property
 
 _STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
-_TERM = rf"(?:{_STRING}|[\w$]++)"
+_STEP = r"\(\s*+[\w$]++\s*+[+-]\s*+\d{1,6}+\s*+\)"
+_TERM = rf"(?:{_STRING}|[\w$]++|{_STEP})"
 SUM = rf"{_TERM}(?:\s*+\+\s*+{_TERM})*+"
 ARGUMENTS = rf"\(\s*+((?:{SUM}\s*+,?\s*+){{0,12}}+)\)"
 
@@ -17,6 +18,13 @@ _WRITE = re.compile(rf"document\.write(?:ln)?\s*+(?:{ARGUMENTS})?")
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))")
 _FUNCTION = re.compile(r"function\s++([\w$]++)\s*+\(([\w$,\s]*+)\)\s*+\{")
 _DECLARATION = re.compile(r"function\s++([\w$]++)")
+_CONVERSION = re.compile(
+    r"\b(?:parseInt|Number|String|encodeURI(?:Component)?|escape)"
+    r"\(\s*+([\w$.]++|'\d++'|\"\d++\")(?:,\s*+10)?\s*+\)"
+)
+_BARE_STEP = re.compile(r"(?<![=!<>])([=(]\s*+)([\w$]++\s*+[+-]\s*+1)(?=\s*+[;\n}]|\))")
+_TEMPLATE = re.compile(r"`([^`'\n]{0,300}+)`")
+_CHOICE = re.compile(rf"(?<![\w$.])([\w$.]++)\s*+=(?!=)[^;?'\"\n]{{1,60}}+\?\s*+({SUM})\s*+:\s*+({SUM})")
 _MAX_VALUE = 20_000
 _MAX_FUNCTION = 2000
 
@@ -26,12 +34,17 @@ def _unescape(escape: re.Match[str]) -> str:
 
 
 def evaluate(expression: str, variables: dict[str, str]) -> str | None:
-    """None if it uses an unknown variable, or is arithmetic."""
+    """None if it uses an unknown variable, or is other arithmetic."""
     terms = _TERMS.findall(expression)
     values, size = [], 0
     for term in terms:
         if term[0] in "'\"":
             values.append(_ESCAPE.sub(_unescape, term[1:-1]))
+        elif term[0] == "(":
+            name, sign, step = re.split(r"\s*([+-])\s*", term[1:-1].strip())
+            if not (value := variables.get(name, name)).isdecimal() or len(value) > 9:
+                return None
+            values.append(str(int(value) + int(sign + step)))
         elif term.isdecimal() or term in variables:
             values.append(variables.get(term, term))
         else:
@@ -45,9 +58,37 @@ def evaluate_all(arguments: str, variables: dict[str, str]) -> list[str | None]:
     return [evaluate(each, variables) for each in _SUMS.findall(arguments)]
 
 
-def variables_of(code: str, known: dict[str, str] | None = None) -> dict[str, str]:
+def simplified(code: str) -> str:
+    """With other ways to join an address rewritten as sums. Both sides of a choice are assigned in turn."""
+    code = _TEMPLATE.sub(lambda each: "'" + re.sub(r"\$\{([^{}]*+)\}", _placeholder, each[1]) + "'", code)
+    code = _BARE_STEP.sub(r"\1(\2)", _CONVERSION.sub(r"\1", code))
+    code = re.sub(r"(?:window\.|document\.)?location\.pathname", "$path", code)
+    return _CHOICE.sub(r"\1=\2;\1=\3", code) if "?" in code else code
+
+
+def _placeholder(match: re.Match[str]) -> str:
+    return f"'+({match[1]})+'" if re.search("[+-]", match[1]) else f"'+{match[1]}+'"
+
+
+def assignments(code: str, known: dict[str, str], given: dict[str, str]) -> tuple[dict[str, str], dict[str, str]]:
+    """A function's variables for the `given` arguments, and for others, which tells what depends on them.
+
+    A variable takes a second value only if that depends on an argument: the rest are special cases.
+    """
+    variables = known | given
+    otherwise = known | {name: f"{value}1" for name, value in given.items()}
+    assigned = set(given)
+    for name, expression in _VARIABLE.findall(code)[:200]:
+        value, other = evaluate(expression, variables), evaluate(expression, otherwise)
+        if value is not None and (name not in assigned or value != other):
+            variables[name], otherwise[name] = value, other or ""
+            assigned.add(name)
+    return variables, otherwise
+
+
+def variables_of(code: str) -> dict[str, str]:
     """Each variable's first value, since later ones mostly depend on a condition."""
-    variables = dict(known or {})
+    variables: dict[str, str] = {}
     for name, expression in _VARIABLE.findall(code)[:200]:
         if name not in variables and (value := evaluate(expression, variables)) is not None:
             variables[name] = value

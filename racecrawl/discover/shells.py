@@ -21,19 +21,19 @@ _HEADLINE, _FEW_WORDS, _FRAME = 24, 60, 450  # in `weight`: eight characters, "l
 def is_bare(tree: LexborHTMLParser, text: str, anchors: list[Anchor]) -> bool:
     """For a page with no rows and no article. A short notice still has a headline or a date."""
     return (
-        _is_only_a_frame(text, anchors)
+        is_only_a_frame(text, anchors)
         and not any(weight(each.text().strip()) >= _HEADLINE for each in tree.css("h1, h2"))
         and not _DAY.search(text)
     )
 
 
-def _is_only_a_frame(text: str, anchors: list[Anchor]) -> bool:
+def is_only_a_frame(text: str, anchors: list[Anchor]) -> bool:
     return weight(text) - sum(weight(each.text) for each in anchors) <= _FRAME
 
 
 def is_shell(tree: LexborHTMLParser, html: str, text: str, anchors: list[Anchor]) -> bool:
     """For a page with no rows and no article. `tree` and `text` are without scripts."""
-    if not _is_only_a_frame(text, anchors) or not _SCRIPT.search(html):
+    if not is_only_a_frame(text, anchors) or not _SCRIPT.search(html):
         return False
     # What stands in <noscript> is an excuse, and no content.
     said = weight(text) - sum(weight("".join(parse(each).text().split())) for each in _NOSCRIPT.findall(html)[:3])

@@ -21,6 +21,7 @@ class Survey:
     next_pages: list[str] = field(default_factory=list)
     next_form: str | None = None  # the body, if the next page is a POST
     repeats_form: bool = False  # the next page is asked for with this page's own method and body
+    keeps_referer: bool = False  # and with its Referer
     counts_from: int | None = None  # the first page's number, which a script's later pages do not tell
     feeds: list[str] = field(default_factory=list)
     is_list: bool = False
@@ -33,6 +34,7 @@ class Survey:
     first_part: str | None = None  # where the article begins, if this is a later page of it
     next_part: str | None = None  # its second page, if this is the first page of an article
     redirect: str | None = None
+    frames: list[str] = field(default_factory=list)  # where its list may be, if it shows none itself
     # What a list promises, to compare with what is read.
     page_number: int | None = None  # from 1
     page_count: int | None = None  # as in 共16页

@@ -23,6 +23,7 @@ def read_pager(html: str, url: str, scripts: Scripts, pager: Pager, counts_from:
     if current <= 1 and not split(url)[3].endswith(f"_1.{suffix}"):  # the first page has no number in its address
         first = current
     pager.counts_from, pager.is_later_page = first, current > first
+    pager.number, pager.count = current - first + 1, total
     if current + 1 < total + first and (following := resolve(url, f"{name}_{current + 1}.{suffix}")):
         pager.next = following
         pager.links.add(following)

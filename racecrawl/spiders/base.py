@@ -132,7 +132,10 @@ class NoticeSpider(Spider):
         record.survey = found
         record.found = ("later list" if role == "next" or found.is_later_page else "list") if is_board else "page"
         if found.redirect:
-            yield from self._follow_redirect(response, found.redirect, role)
+            for target in found.frames or [found.redirect]:
+                yield from self._follow_redirect(response, target, role)
+            if found.frames:  # a home page's other frames, and its links
+                yield from self._send(self._onward(response, found, rules, is_board, is_notice=False))
             return
         is_notice = self.is_notice(response.url, role, found, rules)
         if record.row_fields and (found.is_shell or not is_notice):

@@ -37,10 +37,10 @@ def test_shells(html, expected):
         ("go('7', 2)", "function go(c, n){var to='?c='+c+'&n='+n; location.replace(to)}", "list.htm?c=7&n=2"),
         ("go(2)", "function go(n){document.f.n.value=n; document.f.submit()}", "find.do?n=2&c=7"),
         ("go(2)", "function go(n){$('#n').val(n); $('form').submit()}", "find.do?n=2&c=7"),
-        ("go(2)", "function go(n){location.href='list_'+(n-1)+'.htm'}", None),
+        ("go(2)", "function go(n){location.href='list_'+(n-1)+'.htm'}", "list_1.htm"),
         ("go(2)", "function go(n){location.href='list_'+n*10+'.htm'}", None),
         ("go(2)", "function go(n){location.href=unknown+n}", None),
-        ("go(2)", "", None),
+        ("go(2)", "", "list.htm?page=2"),
     ],
 )
 def test_a_pager_that_calls_a_function(call, script, following):
