@@ -52,7 +52,7 @@ def find_anchors(tree: LexborHTMLParser, base: str, encoding: str) -> list[Ancho
     resolved: dict[str, str | None] = {"": None}
     folder = resolve(base, "./") or base
     root = resolve(base, "/") or base
-    anchors = []
+    anchors: list[Anchor] = []
     for node in {each.mem_id: each for each in tree.css(_CLICKED)[: 2 * MAX_LINKS]}.values():
         if len(anchors) == MAX_LINKS:
             break

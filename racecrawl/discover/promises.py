@@ -41,6 +41,7 @@ _REACH = 45  # characters from a pager's word
 _DIGITS = re.compile(r"(\d{1,9})")
 _WIDGETS = "[class]:is([class*=pagina i], [class*=pager i], [class*=paging i], [class*=laypage], .pages, .page)"
 _BUTTONS = "button, input[type=button i], :is(div, span, p, li):is([class*=more i], [id*=more i], [class*=next i])"
+_REAL_LINK = "a[href]:not([href=''], [href^='#'], [href^=javascript i])"
 _OFF = re.compile(r"disab|unclick|noclick|inactive|\bhid(?:e|den)\b|_d\b|display: ?none", re.I)
 _SLIDES = re.compile(r"swiper|slick|slide|carousel|owl-|banner|focus|calendar", re.I)
 _DOES_SOMETHING = re.compile(r"(?<![\w$])(?!void|alert|return)[\w$]+ ?\(|location")
@@ -150,9 +151,7 @@ def _has_live_control(tree: LexborHTMLParser, anchors: list[Anchor]) -> bool:
         is_more = LOAD_MORE.fullmatch(label)
         if not (is_more or NEXT.fullmatch(label)) or _is_marked(node, _OFF, 2) or _is_marked(node, _SLIDES, 3):
             continue
-        if any(
-            each.attributes.get("href", "#")[:1] not in ("#", "j", "") for each in node.css("a[href]:not([href=''])")
-        ):
+        if node.css_first(_REAL_LINK):
             continue
         script = f"{attributes.get('onclick') or ''} {attributes.get('href') or ''}"
         is_worded = bool(re.search(r"\w", text_of(node) or attributes.get("value") or ""))

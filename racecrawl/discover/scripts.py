@@ -22,7 +22,7 @@ _CONVERSION = re.compile(
     r"\b(?:parseInt|Number|String|encodeURI(?:Component)?|escape)"
     r"\(\s*+([\w$.]++|'\d++'|\"\d++\")(?:,\s*+10)?\s*+\)"
 )
-_BARE_STEP = re.compile(r"(?<![=!<>])([=(]\s*+)([\w$]++\s*+[+-]\s*+1)(?=\s*+[;\n}]|\))")
+_BARE_STEP = re.compile(r"((?:(?<![=!<>])=|(?<=\w)\()\s*+)([\w$]++\s*+[+-]\s*+1)(?=\s*+[;\n}]|\))")
 _TEMPLATE = re.compile(r"`([^`'\n]{0,300}+)`")
 _CHOICE = re.compile(rf"(?<![\w$.])([\w$.]++)\s*+=(?!=)[^;?'\"\n]{{1,60}}+\?\s*+({SUM})\s*+:\s*+({SUM})")
 _MAX_VALUE = 20_000
