@@ -4,6 +4,7 @@ Items of other types pass through untouched.
 """
 
 import logging
+from contextlib import suppress
 from dataclasses import fields
 from functools import partial
 from typing import Any
@@ -14,6 +15,7 @@ from scrapy.exceptions import DropItem, NotConfigured
 
 from racecrawl import signals
 from racecrawl.catalog.ingest import ingest_briefly
+from racecrawl.catalog.moves import close_round
 from racecrawl.crawl.component import Component
 from racecrawl.crawl.failures import NotStored
 from racecrawl.crawl.rows import instead_of_error_page
@@ -22,7 +24,7 @@ from racecrawl.crawl.workers.pages import read_notice
 from racecrawl.crawl.workers.pool import WorkerError
 from racecrawl.downloads.files import fetch_document, fetch_parts, read_file, try_document
 from racecrawl.downloads.pictures import PictureFetcher
-from racecrawl.extensions.storage import writer_of
+from racecrawl.extensions.storage import storage_of, writer_of
 from racecrawl.extensions.workers import Workers, workers_of
 from racecrawl.extract.files import files_to_read, links_to_try
 from racecrawl.extract.flags import EXPLANATIONS
@@ -30,6 +32,7 @@ from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.items import Notice, from_record, to_record
 from racecrawl.reasons import Reason
 from racecrawl.store.database import StoreError
+from racecrawl.store.moves import last_notice_id
 from racecrawl.store.writer import Writer
 
 logger = logging.getLogger(__name__)
@@ -133,20 +136,36 @@ class StorePipeline(Stage):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         publish = crawler.settings.getbool("RACECRAWL_AUTO_PUBLISH")
-        self._ingest = partial(self._writer().submit, partial(ingest_briefly, publish=publish, lexicon=self._lexicon))
+        self._store = self._writer()
+        self._ingest = partial(ingest_briefly, publish=publish, lexicon=self._lexicon)
+        self._mended: set[str] = set()
+
+    async def open_spider(self) -> None:
+        with suppress(StoreError):  # already logged, and it fails the run
+            self._ingest = partial(self._ingest, last_id=await self._store.call(last_notice_id))
+
+    async def close_spider(self) -> None:
+        storage, spider = storage_of(self.crawler), self.crawler.spider
+        assert storage
+        assert spider
+        with suppress(StoreError):
+            await self._store.call(close_round, spider.name, storage.run.round_id, self._mended, self._lexicon)
 
     async def process_notice(self, notice: Notice) -> None:
         if flagged := instead_of_error_page(notice, self._lexicon):
             _take_fields(notice, flagged)
         try:
-            saved = await self._ingest(notice)
+            saved = await self._store.submit(self._ingest, notice)
         except StoreError as error:  # already logged once, and it fails the run
             raise NotStored(str(error), log_level="DEBUG") from None
         if saved.is_kept:
             logger.info("Kept the stored version of %s: this visit did not bring the whole article", saved.notice.url)
             self.crawler.stats.inc_value("racecrawl/notices/kept")
-            if notice.page:
-                notice.page.is_partial = True
+        if notice.page and (saved.is_kept or saved.is_fault):
+            notice.page.is_partial = True
+        if notice.page and saved.is_fault:
+            notice.page.obstacle = "unreadable"
+            self._mended.update(saved.mended)
         _take_fields(notice, saved.notice)
         send = self.crawler.signals.send_catch_log
         send(signals.notice_stored, notice=notice, outcome=saved.outcome, is_new_contest=saved.is_new_contest)

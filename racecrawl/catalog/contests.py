@@ -17,7 +17,7 @@ _OPEN_WITHOUT_DATES = timedelta(days=60)
 # The site keeps every contest's words in memory, so a notice that holds a whole book is cut short.
 SEARCHED_TEXT = 20_000
 # A further notice that alters none of these is only one more link.
-_NEWS = ("title", "deadline", "deadline_time", "deadlines", "lead_id")
+_NEWS = ("title", "deadline", "deadline_time", "lead_id")
 
 
 def to_contest(row: Row[Any], crawled: dict[str, Any] | None = None) -> Contest:
@@ -91,7 +91,12 @@ def refresh(connection: Connection, ids: Collection[int], *, by_crawl: Collectio
 def has_news(old: dict[str, Any], new: dict[str, Any]) -> bool:
     revisions = new.get("revisions", {})
     is_revised = any(revisions.get(key, revision) != revision for key, revision in old.get("revisions", {}).items())
-    return bool(old) and (is_revised or any(old.get(name) != new.get(name) for name in _NEWS))
+    return bool(old) and (is_revised or _news_of(old) != _news_of(new))
+
+
+def _news_of(crawled: dict[str, Any]) -> list[Any]:
+    """A notice's new address is none."""
+    return [*map(crawled.get, _NEWS), [each | {"url": None} for each in crawled.get("deadlines", ())]]
 
 
 def _closes_on(contest: Contest) -> date:

@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 
 from racecrawl.catalog.compose import with_copy
 from racecrawl.catalog.contests import refresh
+from racecrawl.catalog.faults import screen
 from racecrawl.catalog.matcher import MAX_MEMBERS, Matcher
 from racecrawl.catalog.matching.pairs import is_next_edition
 from racecrawl.catalog.matching.profiles import profile_of
@@ -23,12 +24,22 @@ _TELLING_LENGTH = 200
 
 
 def ingest(
-    connection: Connection, batch: list[Notice], *, publish: bool = False, lexicon: Lexicon | None = None
+    connection: Connection,
+    batch: list[Notice],
+    *,
+    publish: bool = False,
+    lexicon: Lexicon | None = None,
+    last_id: int = 0,
 ) -> list[Saved]:
+    """`last_id` is that of the last notice from before this run."""
     lexicon = lexicon or load_lexicon()
     lock_catalog(connection)
-    results = save_notices(connection, batch, lexicon)
-    for saved in results:
+    screened, mended = screen(connection, batch, lexicon)
+    list_contests(connection, mended, publish=publish, lexicon=lexicon)
+    results = save_notices(connection, screened, lexicon, last_id)
+    for found, notice, saved in zip(batch, screened, results, strict=True):
+        if notice is not found:
+            saved.is_fault, saved.mended = True, [str(each.notice.url) for each in mended]
         settle(connection, saved.former_contests, heir=saved.race_id)
         if saved.race_id and saved.previous and is_next_edition(saved.previous, saved.notice, lexicon):
             saved.race_id = leave_edition(connection, saved.id, saved.race_id)

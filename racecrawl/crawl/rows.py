@@ -17,9 +17,10 @@ from racecrawl.crawl.skips import UNWANTED, Skipped
 from racecrawl.discover.jsonlists import read_json
 from racecrawl.discover.jsonrows import read_detail
 from racecrawl.discover.jsonvalues import as_html, as_text
-from racecrawl.extract import pictures, read_afresh
+from racecrawl.extract import pictures
 from racecrawl.extract.documents import file_type
 from racecrawl.extract.lexicon import Lexicon
+from racecrawl.extract.versions.faults import as_unread
 from racecrawl.extract.versions.standins import is_error_page
 from racecrawl.items import Notice, Page, Rules, from_record
 from racecrawl.scope.filters import DOCUMENT_SUFFIXES, is_wechat
@@ -111,9 +112,9 @@ def instead_of_error_page(notice: Notice, lexicon: Lexicon) -> Notice | None:
         return None
     if page.row_title[:8] in page.html or not is_error_page(notice, lexicon):
         return None
-    notice.given = {**notice.given, "url": [*page.earlier_urls, notice.url][0]}
-    page.obstacle, page.is_partial = "unreadable", True
-    return read_afresh(notice.given, page, lexicon)
+    unread = as_unread(notice, lexicon)
+    notice.given, notice.page = unread.given, unread.page
+    return unread
 
 
 def with_fields(notice: Notice, meta: Mapping[str, Any]) -> Notice:

@@ -9,6 +9,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
+from racecrawl.catalog.moves import follow_source
 from racecrawl.items import InputError
 from racecrawl.reasons import Reason
 from racecrawl.scope.prefixes import Directive
@@ -75,7 +76,7 @@ def edit_source(connection: Connection, text: str, changes: Seed, spider: str | 
         other = sources.saved_sources(connection, source.spider, [url]).get(url)
         if other and other.id != source.id:
             raise InputError(Reason("input/taken", url=url, number=other.id))
-        sources.move_source(connection, source, url)
+        follow_source(connection, source, url)
     return add_source(connection, replace(changes, url=url), source.spider)[0]
 
 

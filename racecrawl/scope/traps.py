@@ -8,7 +8,7 @@ from typing import Protocol
 from urllib.parse import unquote
 
 from racecrawl.reasons import Reason
-from racecrawl.scope.urls import has_session_id, identity, split
+from racecrawl.scope.urls import has_session_id, identity, split, without_sid
 
 MAX_DEPTH = 20
 MAX_REPEATS = 2
@@ -149,9 +149,12 @@ class Traps:
             or (_query_objection(page, came, url, step) if step.role not in ("row", "next") else None)
         )
 
-    def session_objection(self, url: str) -> Reason | None:
-        is_again = has_session_id(url) and self._sessions.setdefault(hash(identity(url)), hash(url)) != hash(url)
-        return Reason("session id") if is_again else None
+    def session_objection(self, url: str, row: str | None = None) -> Reason | None:
+        """`row` is the link's key where it is a row, whose `sid` may be the article's id."""
+        if not has_session_id(url):
+            return None
+        first = self._sessions.setdefault(hash((identity(without_sid(url)), row)), hash(url))
+        return Reason("session id") if first != hash(url) else None
 
     def _hops_objection(self, page: str, came: Step, trace: Trace, url: str, step: Step) -> Reason | None:
         if step.role is None:  # a plain spider does not say which link is the next page

@@ -11,9 +11,10 @@ MAX_LENGTH = 2083
 
 _PARTS = re.compile(r"([a-zA-Z][\w+.-]*)://(?:[^/?#]*@)?(\[[^\]/]*\]|[^/?#:]*)(?::(\d*))?([^?#]*)(?:\?([^#]*))?")
 _DEFAULT_PORTS = {"http": "80", "https": "443"}
-_SESSION = (
-    r"(?:jsessionid|phpsessid|aspsessionid\w*|sess(?:ion)?_?id|cfid|cftoken|zenid|oscsid)=|sid=[0-9a-z]{32}(?![^&])"
-)
+_SESSION = r"(?:jsessionid|phpsessid|aspsessionid\w*|sess(?:ion)?_?id|cfid|cftoken|zenid|oscsid)="
+# It is a session's id on one site, and an article's on another.
+_SID = re.compile(r"(?<![^?&])sid=[0-9a-z]{32}(?![^&#])", re.IGNORECASE)
+_NAMED_WITHOUT_SID = re.compile(r"/view(?:topic|forum)\.php\?|[?&](?:t|a|news|article)?_?id=\d", re.IGNORECASE)
 _QUERY_SESSION = re.compile(rf"(?:^|&)(?:{_SESSION})", re.IGNORECASE)
 _NOISE = re.compile(
     rf"(?:utm_\w+|spm|scm|fbclid|gclid|msclkid|isappinstalled|share_token|_ga)=|from=(?:timeline|\w+message)$|{_SESSION}",
@@ -77,7 +78,11 @@ def suffix_of(url: str) -> str:
 
 def has_session_id(url: str) -> bool:
     _, _, _, path, query = split(url)
-    return bool(_PATH_SESSION.search(path) or _QUERY_SESSION.search(query))
+    return bool(_PATH_SESSION.search(path) or _QUERY_SESSION.search(query) or _SID.search(query))
+
+
+def without_sid(url: str) -> str:
+    return _SID.sub("", url)
 
 
 def _fold_discuz(path: str, parameters: list[str]) -> tuple[str, list[str]]:
@@ -97,7 +102,7 @@ def _fold_discuz(path: str, parameters: list[str]) -> tuple[str, list[str]]:
 @lru_cache(maxsize=4096)
 def identity(url: str) -> str:
     """Without scheme, session id or tracking parameters. Case is kept, since some ids depend on it."""
-    _, host, port, path, query = split(url)
+    _, host, port, path, query = split(without_sid(url) if _SID.search(url) and _NAMED_WITHOUT_SID.search(url) else url)
     parameters = sorted(each for each in query.split("&") if each and not _NOISE.match(each))
     if host == _WECHAT_HOST and (path != "/s" or "sn=" in query):
         parameters = [each for each in parameters if each.startswith(_WECHAT_IDS)]

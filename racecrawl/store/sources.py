@@ -155,10 +155,12 @@ def notice_counts(connection: Connection, keys: Collection[str] | None = None) -
 
 
 def move_source(connection: Connection, source: Row[Any], url: str) -> None:
-    """Its notices go with it. The next run visits their old addresses, to learn where each has moved."""
+    """Its notices and waiting rows go with it. The next run visits each, to learn where it now is."""
     its_pages = (requests.c.source_key == key_of(source.url), requests.c.spider == source.spider, ~requests.c.is_seed)
+    is_waiting = requests.c.state.in_(["pending", "failed"]) & requests.c.found.is_(None)
+    is_wanted = (requests.c.found == "notice") | (is_waiting & requests.c.request.contains('"role":"row"'))
     moved = {"source": url, "source_key": key_of(url), "due_at": None, "validators": None}
-    connection.execute(requests.update().where(*its_pages, requests.c.found == "notice").values(moved))
+    connection.execute(requests.update().where(*its_pages, is_wanted).values(moved))
     _forget_requests(connection, source)
     values = {"url": url, "url_key": source_url_key(url), **dict.fromkeys(["state", "reason", "health", "checked_at"])}
     update_by_id(connection, sources, {source.id: values})

@@ -187,7 +187,7 @@ notices = _table(
     Index(None, "digest", "published", "race_id"),
 )
 
-# Further addresses of a notice: those that redirect to it, or to which it has moved.
+# Further addresses of a notice: those that redirect to it, or from which it has moved.
 aliases = _table(
     "aliases",
     Column("url_key", Key, primary_key=True),

@@ -5,19 +5,25 @@ from dataclasses import fields
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, or_, select
+from sqlalchemy import Connection, and_, bindparam, func, or_, select
 
 from racecrawl.reasons import Reason
 from racecrawl.scope.revisits import Visit
 from racecrawl.scope.urls import identity
 from racecrawl.store.sql import among, key_of, select_among, upsert
-from racecrawl.store.tables import notices, requests
+from racecrawl.store.tables import aliases, notices, requests
 
 _NAMES = [field.name for field in fields(Visit)]
 _KEY = ["url_key", "spider"]
 _OF_SPIDER = select(*requests.c[*_NAMES]).where(requests.c.spider == bindparam("spider"))
 _BY_KEY = _OF_SPIDER.where(among(requests.c.url_key))
-_BY_SOURCE = _OF_SPIDER.where(among(requests.c.source_key), ~requests.c.is_seed)
+# A notice is watched at its live address, and at one that leads there only for now.
+_HAS_MOVED = and_(
+    select(aliases).where(aliases.c.url_key == requests.c.url_key).exists(),
+    requests.c.state != "pending",
+    or_(func.coalesce(requests.c.found, "") != "redirect", func.coalesce(requests.c.status, 0).in_([301, 308])),
+)
+_BY_SOURCE = _OF_SPIDER.where(among(requests.c.source_key), ~requests.c.is_seed, ~_HAS_MOVED)
 # The `reason` of a pending request that one shard found and another must fetch.
 HANDED_OVER = Reason("handed over")
 
@@ -67,6 +73,14 @@ def reopen_visits(connection: Connection, spider: str, visits: Iterable[Visit]) 
 def forget_visits(connection: Connection, spider: str, keys: Collection[str]) -> None:
     if keys:
         connection.execute(requests.delete().where(requests.c.url_key.in_(keys), requests.c.spider == spider))
+
+
+def fail_visits(connection: Connection, urls: Collection[str]) -> None:
+    """For pages that have proved since to be their site's fault page."""
+    if keys := [key_of(identity(url)) for url in urls]:
+        failed = {"state": "failed", "reason": Reason("result/partial"), "validators": None, "due_at": None}
+        statement = requests.update().where(requests.c.url_key.in_(keys), requests.c.state == "done")
+        connection.execute(statement.values(**failed, failures=requests.c.failures + 1))
 
 
 def notice_keys(connection: Connection, spider: str) -> set[str]:

@@ -19,7 +19,7 @@ def is_stand_in(notice: Notice, lexicon: Lexicon) -> bool:
 
 
 def is_error_page(notice: Notice, lexicon: Lexicon) -> bool:
-    if not _has_html(notice) or _states_deadline(notice) or notice.attachments or not _is_short(notice):
+    if not _has_html(notice) or _states_deadline(notice) or notice.attachments or not is_short(notice):
         return False
     if lexicon.words("changes", "called_off").search(fold(notice.text or "")):
         return False
@@ -39,17 +39,17 @@ def has_borrowed_title(notice: Notice) -> bool:
 
 def is_related(old: Notice, new: Notice) -> bool:
     """Whether the two can be versions of one article."""
-    if not has_borrowed_title(new) and _overlap(old.title, new.title, 2) >= 0.7:
+    if not has_borrowed_title(new) and overlap(old.title, new.title, 2) >= 0.7:
         return True
     pictures = {each.sha256 for each in old.images} & {each.sha256 for each in new.images}
-    return _overlap(old.text, new.text, 5) >= 0.5 or (not old.text and any(pictures))
+    return overlap(old.text, new.text, 5) >= 0.5 or (not old.text and any(pictures))
 
 
 def is_light_edit(old: Notice, new: Notice) -> bool:
     """Whether most of the text still stands under its own headline, so that words of failure in it are the author's."""
     is_whole = len(new.text or "") >= 0.8 * len(old.text or "")
     return (
-        old.title == new.title and not has_borrowed_title(new) and is_whole and _overlap(old.text, new.text, 5) >= 0.6
+        old.title == new.title and not has_borrowed_title(new) and is_whole and overlap(old.text, new.text, 5) >= 0.6
     )
 
 
@@ -59,7 +59,7 @@ def is_moved_copy(old: Notice, new: Notice) -> bool:
     is_titled_alike = bool(before and now) and (before in now or now in before)
     if is_titled_alike or (old.text and steady_text(old.text) == steady_text(new.text)):
         return is_related(old, new) or not old.text
-    return bool(old.published) and old.published == new.published and _overlap(old.text, new.text, 5) >= 0.8
+    return bool(old.published) and old.published == new.published and overlap(old.text, new.text, 5) >= 0.8
 
 
 def displaces(old: Notice, new: Notice) -> bool:
@@ -67,8 +67,8 @@ def displaces(old: Notice, new: Notice) -> bool:
     if not _has_html(new) or _states_deadline(new) or new.attachments or is_related(old, new):
         return False
     if has_borrowed_title(new):
-        return _is_short(new) or bool(old.deadline)
-    return new.kind == "other" and (_is_short(new) or old.kind != "other")
+        return is_short(new) or bool(old.deadline)
+    return new.kind == "other" and (is_short(new) or old.kind != "other")
 
 
 def is_row_only(notice: Notice) -> bool:
@@ -85,11 +85,11 @@ def _states_deadline(notice: Notice) -> bool:
     return bool(notice.deadline) and "deadline" not in (notice.given or ())
 
 
-def _is_short(notice: Notice) -> bool:
+def is_short(notice: Notice) -> bool:
     return weight((notice.text or "")[:_SHORT]) < _SHORT
 
 
-def _overlap(one: str | None, other: str | None, length: int) -> float:
+def overlap(one: str | None, other: str | None, length: int) -> float:
     """How many of the shorter text's runs of `length` characters stand in the longer, from 0 to 1."""
     texts = ["".join((each or "")[:_SAMPLE].split()) for each in (one, other)]
     fewer, more = sorted(({text[n : n + length] for n in range(len(text) - length + 1)} for text in texts), key=len)

@@ -13,6 +13,7 @@ from racecrawl.crawl.record import record_of
 from racecrawl.crawl.skips import Skipped, report_skip
 from racecrawl.discover import Survey
 from racecrawl.scope.traps import Trace, Traps
+from racecrawl.scope.urls import identity
 
 
 class TrapMiddleware(Component):
@@ -27,7 +28,8 @@ class TrapMiddleware(Component):
                 trace = trace or self._traps.arrive(response.url, came.via, _trace_of(response))
                 why = self._traps.objection(response.url, came, trace, link.url, step)
                 if not why and not link.dont_filter and link.method == "GET":
-                    why = self._traps.session_objection(link.url)
+                    row = identity(link.url) if step.role in ("row", None) else None
+                    why = self._traps.session_objection(link.url, row)
                 if why:
                     report_skip(self.crawler, link.url, Skipped.because(why.code, **why.arguments), link)
                     continue
