@@ -39,7 +39,7 @@ def close_round(connection: Connection, spider: str, round_id: int, mended: Coll
         others = namesakes[row.source, row.title]
         for other in [each for each in others if each.id > row.id and not is_dead(connection, each.url_key)]:
             found = load_version(connection, other.id)
-            if found.page and is_edited_copy(to_notice(row), found):
+            if found.page and is_edited_copy(load_version(connection, row.id), found):
                 found.page.earlier_urls = [row.url]  # as if the old address had led there
                 ingest(connection, [found], lexicon=lexicon)
                 others.remove(other)

@@ -55,7 +55,7 @@ class Scheduler(BaseScheduler):
         self._pages: Counter[str] = Counter()
         self._seen: set[int] = set()
         self._seeds: set[int] = set()
-        self._with_row_fields: dict[str, Ticket] = {}  # recalled rows of JSON lists
+        self._recalled_rows: dict[str, Ticket] = {}
         self._sites: set[str] = set()
         self._downloading: set[Request] = set()
         self._unfinished: dict[Request, Ticket] = {}
@@ -142,7 +142,7 @@ class Scheduler(BaseScheduler):
             self._push(ticket)
 
     def _repeated(self, key: str, request: Request) -> bool:
-        ticket = self._with_row_fields.pop(key, None)
+        ticket = self._recalled_rows.pop(key, None)
         if ticket and self.frontier and self.frontier.renew(ticket, request):
             if ticket.result:  # it has left already, with yesterday's fields
                 self._continue(ticket, request)
@@ -158,8 +158,8 @@ class Scheduler(BaseScheduler):
             priority = stored.get("priority", 0) - 1
             ticket = Ticket(visit.url_key, host_of(visit.url), priority, visit.source, False, None, visit)
             ticket.is_once, ticket.is_recalled = visit.url_key.startswith(_ONCE), True
-            if Record(stored.get("meta", {})).row_fields:
-                self._with_row_fields[visit.url_key] = ticket
+            if (row := Record(stored.get("meta", {}))).row_fields or row.row_title:
+                self._recalled_rows[visit.url_key] = ticket
             self.frontier.offer(ticket)
 
     def _decided(self, ticket: Ticket, verdict: str) -> None:

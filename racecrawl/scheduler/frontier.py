@@ -151,8 +151,10 @@ class Frontier:
         if not ticket.visit or not text:
             return False
         fresh = replace(ticket.visit, request=text, via=record_of(request).via, validators=None)
-        if not row_differs(ticket.visit, fresh):
+        is_now_secure = request.url.startswith("https:") and not fresh.url.startswith("https:")
+        if not is_now_secure and not row_differs(ticket.visit, fresh):
             return False
+        fresh.url = request.url
         ticket.visit, ticket.request = fresh, request
         self._writer.send(self._save, fresh)
         return True

@@ -29,7 +29,7 @@ class Visit:
     is_seed: bool
     first_round: int
     round_id: int  # the last that queued it
-    state: str = "pending"  # then done, failed (transient), gone (404), skipped, or old (before `since`)
+    state: str = "pending"  # then done, failed (transient), gone (404), skipped, old (before `since`) or twin
     status: int | None = None
     reason: str | None = None
     found: str | None = None  # notice, list, later list, page or redirect

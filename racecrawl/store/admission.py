@@ -6,8 +6,10 @@ from datetime import date, datetime
 
 from sqlalchemy import Connection
 
+from racecrawl.extract.versions.standins import overlap
 from racecrawl.scope.revisits import ROW, Plan, Visit
 from racecrawl.store.runs import claim_hosts
+from racecrawl.store.twins import find_twins, only_defeats_caches
 from racecrawl.store.visits import (
     HANDED_OVER,
     find_visits,
@@ -38,7 +40,7 @@ class Offer:
 
 @dataclass(slots=True)
 class Verdict:
-    word: str  # fetch, or why not: resting, finished, old, last page, held or elsewhere
+    word: str  # fetch, or why not: resting, finished, old, twin, last page, held or elsewhere
     visit: Visit
     holder: int | None = None
     recalled: list[Visit] = field(default_factory=list)
@@ -68,7 +70,11 @@ class Admission:
     def _admit(self, connection: Connection, offers: list[Offer]) -> list[Verdict]:
         keys = {key for offer in offers for key in (offer.visit.url_key, *(offer.listed or ()))}
         known = find_visits(connection, self.spider, keys)
-        verdicts = [self._judge(offer, known) for offer in offers]
+        unknown = [offer.visit for offer in offers if offer.visit.url_key not in known and not offer.is_forced]
+        twins = find_twins(connection, self.spider, unknown) if self.plan.revisit in ("due", "new") else {}
+        verdicts = [
+            self._as_twin(offer, twins.get(offer.visit.url_key)) or self._judge(offer, known) for offer in offers
+        ]
         wanted = [pair for pair in zip(offers, verdicts, strict=True) if pair[1].word == "fetch"]
         unclaimed = {offer.host for offer, _ in wanted if offer.is_ours and not offer.is_claimed}
         holders = claim_hosts(connection, self.run_id, unclaimed)
@@ -86,8 +92,18 @@ class Admission:
         save_visits(connection, self.spider, left, overwrite=False)
         if self.is_shard:  # a page known from earlier rounds, such as where a seed redirects to, is wanted again
             reopen_visits(connection, self.spider, [each for each in left if each.url_key in known])
-        save_visits(connection, self.spider, [each.visit for each in verdicts if each.word in ("fetch", "old")])
+        save_visits(connection, self.spider, [each.visit for each in verdicts if each.word in ("fetch", "old", "twin")])
         return verdicts
+
+    def _as_twin(self, offer: Offer, twin: Visit | None) -> Verdict | None:
+        """A known row under a new link is no new row. The twin is watched in its place, while its own link works."""
+        if not twin or twin.rules_key != offer.visit.rules_key:
+            return None
+        visit = replace(offer.visit, first_round=twin.first_round, visited_at=twin.visited_at)
+        is_watched = twin.round_id == self.plan.round_id or self.plan.is_due(twin)
+        if twin.failures or (is_watched and not only_defeats_caches(twin.url, visit.url)):
+            return Verdict("fetch", visit)
+        return Verdict("twin", replace(visit, state="twin", due_at=_NEVER))
 
     def _judge(self, offer: Offer, known: dict[str, Visit]) -> Verdict:
         plan, fresh = self.plan, offer.visit
@@ -146,9 +162,12 @@ class Admission:
 
 def row_differs(old: Visit, fresh: Visit) -> bool:
     """Editors add a word such as 延期 to the row of a notice that they have changed."""
-    if old.via != fresh.via or old.request == fresh.request:
+    if old.source != fresh.source or old.request == fresh.request:
         return False
     before, now = (json.loads(each.request).get("meta", {}) for each in (old, fresh))
+    if old.via != fresh.via:  # two lists may word one row differently, but a renumbered site gives it another article
+        titles = [each.get("row_title") or "" for each in (before, now)]
+        return min(map(len, titles)) > 5 and overlap(titles[0], titles[1], 2) < (1 if old.failures else 0.7)
     return any(before.get(name) != now.get(name) for name in ROW if name in before and name in now)
 
 

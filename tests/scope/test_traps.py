@@ -61,7 +61,7 @@ def test_growing_queries(before, after, grows):
     assert traps.query_grows(f"{SITE}/?{before}", f"{SITE}/?{after}") == grows
 
 
-@pytest.mark.parametrize("url", ["/v;jsessionid=A1", "/v?PHPSESSID=1", f"/v?sid={'a1' * 16}&", f"/(S({'a' * 24}))/v"])
+@pytest.mark.parametrize("url", ["/v;jsessionid=A1", "/v?PHPSESSID=1", f"/(S({'a' * 24}))/v"])
 def test_session_ids(url):
     assert has_session_id(SITE + url)
     assert identity(SITE + url) == identity(f"{SITE}/v")

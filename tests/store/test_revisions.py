@@ -56,10 +56,12 @@ def test_an_unchanged_notice_writes_nothing(database):
     assert [each.split()[0] for each in statements if "BEGIN" not in each and "mutexes" not in each] == ["SELECT"]
 
 
-def test_a_change_keeps_the_first_url_and_source(database):
+def test_a_change_keeps_the_first_source_and_takes_https(database):
     visit(database, article())
     visit(database, article(deadline="2031年6月20日"), url=URL.replace("http", "https"), source="http://other.edu/")
-    assert [(each.url, each.source, each.revision) for each in stored(database)] == [(URL, SOURCE, 2)]
+    assert [(each.url, each.source, each.revision) for each in stored(database)] == [
+        (URL.replace("http", "https"), SOURCE, 2)
+    ]
 
 
 def test_going_back_is_a_change_until_it_flaps(database):
@@ -112,7 +114,12 @@ def test_an_article_that_moves_stays_one_notice_and_one_contest(database, is_lis
     if is_listed_first:
         visit(database, html, url=MOVED, publish=publish)
     for saved in (visit(database, html, url=MOVED, earlier_urls=[URL]), visit(database, html, url=MOVED)):
-        assert (saved.id, saved.race_id, saved.outcome, saved.notice.url) == (first.id, first.race_id, "unchanged", URL)
+        assert (saved.id, saved.race_id, saved.outcome, saved.notice.url) == (
+            first.id,
+            first.race_id,
+            "unchanged",
+            MOVED,
+        )
     live = select(tables.race.c.id).where(tables.race.c.status != "merged")
     assert database.read(lambda connection: connection.scalars(live).all()) == [first.race_id]
     visit(database, article(deadline="2031年6月20日"), url=MOVED)

@@ -1,6 +1,8 @@
 """Made-up boards, notices and pictures."""
 
+from datetime import datetime
 from io import BytesIO
+from uuid import uuid4
 
 from PIL import Image
 
@@ -47,3 +49,32 @@ def picture(colour="red", size=(400, 300), kind="PNG"):
     data = BytesIO()
     Image.new("RGB", size, colour).save(data, kind)
     return data.getvalue()
+
+
+SUBJECTS = ["程序设计大赛", "英语演讲比赛", "数学建模竞赛", "校园摄影大赛", "创业计划大赛", "机器人挑战赛"]
+
+
+def subject_title(number):
+    return f"关于举办{SUBJECTS[number]}的通知"
+
+
+def call_for(number, **options):
+    """Six articles that share little but their deadline."""
+    words = "".join(chr(0x5B50 + 100 * number + n) for n in range(100))
+    return article(subject_title(number), extra=f"<p>{words}。</p>", **options)
+
+
+def _trace(asked):
+    return f"<p>请求地址：{asked} 编号：{uuid4().hex} 时间：{datetime.now():%H:%M:%S.%f}</p>"
+
+
+def firewall(asked=""):
+    return f"<title>网站防火墙</title><h1>网站防火墙</h1><p>您的请求已被拦截。</p>{_trace(asked)}"
+
+
+def redesign(asked=""):
+    text = "<p>本站正在改版，各栏目暂停使用。需要保留旧版内容的单位，请于2032年1月7日前提交申请。</p>"
+    main = (
+        f'<h1>网站改版公告</h1><div>发布时间：2031-12-28</div><div class="v_news_content">{text}{_trace(asked)}</div>'
+    )
+    return _FRAME.format(title="网站改版公告", main=main, charset="utf-8")

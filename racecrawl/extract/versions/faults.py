@@ -2,13 +2,12 @@
 
 import hashlib
 import re
-from dataclasses import replace
 
 from racecrawl.extract import read_afresh
 from racecrawl.extract.lexicon import Lexicon, fold
 from racecrawl.extract.versions.digest import steady_link, steady_text
 from racecrawl.extract.versions.standins import is_short, overlap
-from racecrawl.items import Notice
+from racecrawl.items import Notice, Page
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _NOT_PROSE = re.compile(r"<(a|script)\b[^<]*(?:<(?!/?\1\b)[^<]*)*|<[^<>]*>|&#?\w+;", re.I)
@@ -59,7 +58,7 @@ def asked_url(notice: Notice) -> str:
 
 def as_unread(notice: Notice, lexicon: Lexicon) -> Notice:
     """What its row says, flagged, under the row's own address."""
-    assert notice.page
-    url = asked_url(notice)
-    page = replace(notice.page, url=url, earlier_urls=[], documents=[], obstacle="unreadable", is_partial=True)
+    url, row = asked_url(notice), notice.page
+    assert row
+    page = Page(url, "", row.encoding, row.row_title, row.row_date, row.rules, obstacle="unreadable", is_partial=True)
     return read_afresh({**(notice.given or {}), "url": url}, page, lexicon)

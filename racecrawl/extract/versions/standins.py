@@ -48,9 +48,7 @@ def is_related(old: Notice, new: Notice) -> bool:
 def is_light_edit(old: Notice, new: Notice) -> bool:
     """Whether most of the text still stands under its own headline, so that words of failure in it are the author's."""
     is_whole = len(new.text or "") >= 0.8 * len(old.text or "")
-    return (
-        old.title == new.title and not has_borrowed_title(new) and is_whole and overlap(old.text, new.text, 5) >= 0.6
-    )
+    return old.title == new.title and not has_borrowed_title(new) and is_whole and overlap(old.text, new.text, 5) >= 0.6
 
 
 def is_moved_copy(old: Notice, new: Notice) -> bool:
