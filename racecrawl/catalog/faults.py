@@ -41,7 +41,7 @@ def _mend(
     url, key = copy["url"], notice_key(copy["url"])
     if row := find_notices(connection, [key], lock=True).get(key):
         stored = load_version(connection, row.id)
-        if row.revision > 1 or not is_disowned(stored) or likeness(stored) != mark:
+        if (row.revision > 1 and row.url_key == key) or not is_disowned(stored) or likeness(stored) != mark:
             return None
         if row.url_key == key:
             unread = as_unread(stored, lexicon)

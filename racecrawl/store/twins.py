@@ -42,8 +42,8 @@ def find_twins(connection: Connection, spider: str, unknown: Iterable[Visit]) ->
         requests.c.state != "twin",
     )
     keys = defaultdict(list)
-    for row in connection.execute(query):
-        keys[row.source, stem(row.url)].append(row.url_key)
+    for key, url, source in connection.execute(query):
+        keys[source, stem(url)].append(key)
     groups = {each.url_key: keys[each.source, stem(each.url)] for each in asked}
     known = find_visits(connection, spider, {key for group in groups.values() for key in group})
     twins = {}
@@ -51,7 +51,7 @@ def find_twins(connection: Connection, spider: str, unknown: Iterable[Visit]) ->
         group, row = [known[key] for key in groups[visit.url_key]], _row_of(visit)
         # Where one stem has had rows with different titles, the long value is the article's id.
         if group and row[0] and all(_row_of(each)[0] == row[0] for each in group):
-            latest = max(group, key=lambda each: (each.state == "done", each.round_id))
+            latest = max(group, key=lambda each: (each.round_id, not each.failures))
             if _row_of(latest) == row:
                 twins[visit.url_key] = latest
     return twins

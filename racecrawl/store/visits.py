@@ -18,8 +18,14 @@ _KEY = ["url_key", "spider"]
 _OF_SPIDER = select(*requests.c[*_NAMES]).where(requests.c.spider == bindparam("spider"))
 _BY_KEY = _OF_SPIDER.where(among(requests.c.url_key))
 # A notice is watched at its live address, and at one that leads there only for now.
+_live = requests.alias()
 _HAS_MOVED = and_(
-    select(aliases).where(aliases.c.url_key == requests.c.url_key).exists(),
+    select(aliases.c.url_key)
+    .join(notices, notices.c.id == aliases.c.notice_id)
+    .join(_live, _live.c.url_key == notices.c.url_key)
+    .where(aliases.c.url_key == requests.c.url_key, _live.c.found == "notice", _live.c.state != "gone")
+    .where(_live.c.spider == requests.c.spider, _live.c.source_key == requests.c.source_key)
+    .exists(),
     requests.c.state != "pending",
     or_(func.coalesce(requests.c.found, "") != "redirect", func.coalesce(requests.c.status, 0).in_([301, 308])),
 )
