@@ -135,7 +135,7 @@ def test_a_key_that_was_stored_without_its_sid_still_finds_its_notice(database):
     def store_as_released(connection):
         for table in (tables.notices, tables.pages):
             connection.execute(table.update().values(url_key=key_of("example.edu/show.aspx")))
-        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '0002'")
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '0003'")
 
     database.write(store_as_released)
     database.write(upgrade)

@@ -8,8 +8,8 @@ from alembic import op
 from racecrawl.scope.urls import identity
 from racecrawl.store.sql import key_of
 
-revision = "0003"
-down_revision = "0002"
+revision = "0004"
+down_revision = "0003"
 
 _SID = re.compile(r"(?<=[?&])sid=[0-9a-z]{32}(?![^&#])", re.IGNORECASE)
 
