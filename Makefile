@@ -11,7 +11,7 @@ export SEEDS
 .PHONY: crawl serve test test-slow test-lowest check bench
 
 crawl: $(INSTALLED)
-	@$(BIN)/scrapy crawl race $${SEEDS:+-a "seeds=$$SEEDS"}
+	@if [ -n "$$SEEDS" ]; then $(BIN)/scrapy crawl race -a "seeds=$$SEEDS"; else $(BIN)/scrapy crawl --all; fi
 
 serve: $(INSTALLED)
 	@$(BIN)/racecrawl serve

@@ -9,15 +9,15 @@ from dataclasses import fields
 from functools import partial
 from typing import Any
 
-from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem, NotConfigured
 
 from racecrawl import signals
+from racecrawl.catalog.given import given_fields
 from racecrawl.catalog.ingest import ingest_briefly
 from racecrawl.catalog.moves import close_round
 from racecrawl.crawl.component import Component
-from racecrawl.crawl.failures import NotStored
+from racecrawl.crawl.failures import BadNotice, NotStored
 from racecrawl.crawl.rows import instead_of_error_page
 from racecrawl.crawl.sources import sources_of
 from racecrawl.crawl.workers.pages import read_notice
@@ -29,7 +29,7 @@ from racecrawl.extensions.workers import Workers, workers_of
 from racecrawl.extract.files import files_to_read, links_to_try
 from racecrawl.extract.flags import EXPLANATIONS
 from racecrawl.extract.lexicon import load_lexicon
-from racecrawl.items import Notice, from_record, to_record
+from racecrawl.items import InputError, Notice
 from racecrawl.reasons import Reason
 from racecrawl.store.database import StoreError
 from racecrawl.store.moves import last_notice_id
@@ -87,10 +87,11 @@ class ExtractPipeline(Stage):
 
     async def process_notice(self, notice: Notice) -> None:
         if not notice.url:
-            raise DropItem("A notice needs a url")
-        # A spider may give dates as ISO text, and attachments as dicts.
-        given = from_record(Notice, {name: value for name, value in ItemAdapter(notice).items() if value})
-        notice.given = {name: value for name, value in to_record(given).items() if value}
+            raise BadNotice(Reason("notice/no url"), log_level="ERROR")
+        try:
+            notice.given = given_fields(notice, self._lexicon)
+        except InputError as error:
+            raise BadNotice(str(error), log_level="ERROR") from None
         if notice.page and notice.file is not None:
             notice.page.documents, notice.file = [await read_file(self.crawler, notice.file, notice.url)], None
         await self._fill(notice)

@@ -16,6 +16,8 @@ SETTINGS.setmodule("racecrawl.settings", priority="project")
 
 def by_field(output):
     fields = {"requests": output["requests"], "item_count": len(output["items"])}
+    if "bodies" in output:
+        fields["bodies"] = output["bodies"]
     for number, item in enumerate(output["items"]):
         fields |= {f"{number}.{name}": value for name, value in item.items()}
     return fields

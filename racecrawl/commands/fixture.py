@@ -1,5 +1,7 @@
 import argparse
+import json
 from pathlib import Path
+from typing import Any
 
 from scrapy.exceptions import UsageError
 from scrapy.utils.conf import closest_scrapy_cfg
@@ -7,12 +9,24 @@ from scrapy.utils.conf import closest_scrapy_cfg
 from racecrawl.cli import ProjectCommand, option, switch
 
 
+def _object(text: str) -> dict[str, Any]:
+    if not isinstance(value := json.loads(text), dict):
+        raise ValueError
+    return value
+
+
+_object.__name__ = "JSON object"  # argparse names the type in its complaint
+
+
 class Command(ProjectCommand):
     summary = "Save a page, and what a spider makes of it, as a test"
     usage = "[options] <spider> <url> | --update [spider]"
     options = (
         option("-a", dest="arguments", action="append", default=[], metavar="NAME=VALUE", help="set a spider argument"),
-        option("-c", "--callback", default="parse", help="the method that reads the page (default: parse)"),
+        option("-c", "--callback", default="parse", help="the method that reads the page (default: the request's)"),
+        option("-d", "--data", metavar="BODY", help="the body of a POST: a form or JSON"),
+        option("--cbkwargs", type=_object, default={}, metavar="JSON", help="add to the callback's arguments"),
+        option("-m", "--meta", type=_object, default={}, metavar="JSON", help="add to the request's meta"),
         switch("--update", help="rewrite the expected JSON from the saved pages"),
     )
 
@@ -37,6 +51,12 @@ class Command(ProjectCommand):
         else:
             arguments = dict(each.split("=", 1) for each in opts.arguments)
             fixture = fixtures.Fixture(args[0], args[1], arguments=arguments, callback=opts.callback)
+            fixture.meta, fixture.cb_kwargs, headers = opts.meta, opts.cbkwargs, None
+            if opts.data is not None:
+                fixture.method, fixture.body = "POST", opts.data
+                is_json = opts.data.lstrip().startswith(("{", "["))
+                headers = {"Content-Type": "application/json" if is_json else "application/x-www-form-urlencoded"}
             assert self.crawler_process
-            body = fixtures.fetch(fixture, self.crawler_process)
+            saved = [path for path in sorted(folder.glob("*/*.json")) if path.parent.name == fixture.spider]
+            body = fixtures.fetch(fixture, self.crawler_process, saved, headers)
             print(fixtures.record(fixture, body, fixture.path_in(folder), self.settings))

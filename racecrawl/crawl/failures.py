@@ -52,6 +52,10 @@ class NotStored(DropItem):
     """A notice could not be read or stored, so its page is tried again."""
 
 
+class BadNotice(NotStored):
+    """The spider's own mistake, which fails the run."""
+
+
 def is_too_large(error: BaseException) -> bool:
     """Of a body that passes the limit only when it is unpacked, Scrapy tells by its message alone."""
     return isinstance(error, DownloadCancelledError) or (type(error) is IgnoreRequest and "MAXSIZE" in str(error))

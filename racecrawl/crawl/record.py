@@ -39,6 +39,7 @@ class Record:
     home = _Field[str | None](None)  # where its seed has moved to, which then sets the scope
     via = _Field[str | None](None)  # the page that links to it
     role = _Field[str | None](None)  # seed, row, next or link. A plain spider's requests have none
+    next_page = _Field(False)  # a callback's mark on the request for its list's next page
     is_start_request = _Field(False)
     earlier_urls = _Field[Sequence[str]](())  # that redirected to it by script
     redirect_urls = _Field[Sequence[str]](())  # and by HTTP or a meta tag

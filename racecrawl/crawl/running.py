@@ -3,12 +3,12 @@
 import asyncio
 import logging
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from scrapy import Spider
-from scrapy.crawler import Crawler, CrawlerProcessBase
+from scrapy.crawler import AsyncCrawlerProcess, Crawler, CrawlerProcessBase
 from scrapy.extensions.feedexport import FeedExporter
 from scrapy.spiderloader import SpiderLoaderProtocol
 
@@ -33,6 +33,19 @@ def run_crawl(process: CrawlerProcessBase, crawler: Crawler, arguments: Mapping[
         task.result()
     if process.bootstrap_failed:
         raise InputError("The crawl could not start. The log says why.")
+
+
+def run_in_turn(process: CrawlerProcessBase, crawls: Iterator[Any]) -> None:
+    """Each step of `crawls` starts a crawl and yields its task. The next is taken when that has ended."""
+
+    def step(_: object = None) -> None:
+        if (task := next(crawls, None)) is not None:
+            task.add_done_callback(step)
+
+    if not isinstance(process, AsyncCrawlerProcess):
+        raise InputError("Several spiders need the asyncio reactor, without FORCE_CRAWLER_PROCESS.")
+    step()
+    process.start()
 
 
 def feed_problem(uri: object) -> str | None:

@@ -14,7 +14,8 @@ from racecrawl.scope.seeds import Entry
 class Sources:
     scope: Scope = field(default_factory=Scope)
     rules: dict[str | None, Rules] = field(default_factory=dict)  # of the saved sources that have their own
-    withdrawn: set[str] = field(default_factory=set)  # paused, moved or removed since the crawl began
+    # Paused, moved or removed since the crawl began, and paused start URLs.
+    withdrawn: set[str] = field(default_factory=set)
     # From the entries that the spider was given to those that it starts from.
     choose: Callable[[Iterable[Entry]], Iterable[Entry]] = iter
     # Those that it has started from, if that is all that it crawls. Hashes, since there may be a million.

@@ -6,6 +6,7 @@ from datetime import datetime
 from importlib.resources import files
 from typing import NamedTuple
 
+from racecrawl.catalog.editing.fields import KIND_LABELS as KIND_LABELS
 from racecrawl.extract.lexicon import fold
 from racecrawl.sheets import Columns
 from racecrawl.store.sql import key_of
@@ -33,7 +34,6 @@ STATUS_LABELS = {
     "rejected": ("已拒绝", "Rejected"),
     "deleted": ("已删除", "Deleted"),
 }
-KIND_LABELS = {"contest": ("竞赛", "Contest"), "result": ("结果", "Result"), "other": ("其他", "Other")}
 
 
 def title_key(title: str | None) -> str:

@@ -6,10 +6,13 @@ from datetime import date
 
 from scrapy import signals as scrapy_signals
 from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider, IgnoreRequest
+from twisted.python.failure import Failure
 
 from racecrawl import signals
 from racecrawl.crawl.arguments import check_settings
 from racecrawl.crawl.component import Component
+from racecrawl.crawl.failures import BadNotice
 from racecrawl.discover.health import Trouble
 from racecrawl.items import Notice
 from racecrawl.reasons import Reason
@@ -42,6 +45,10 @@ class Outcome(Component):
         self.capped_sources: set[str] = set()
         self._is_complete = False
         crawler.signals.connect(self._stored, signals.notice_stored)
+        self._has_lost_items = False
+        crawler.signals.connect(self._dropped, scrapy_signals.item_dropped)
+        crawler.signals.connect(self._raised, scrapy_signals.item_error)
+        crawler.signals.connect(self._raised, scrapy_signals.spider_error)
         crawler.signals.connect(self._closed, scrapy_signals.spider_closed)
 
     @property
@@ -83,6 +90,20 @@ class Outcome(Component):
             self.new_contests.append(NewContest(notice.title or str(notice.url), notice.deadline, notice.category))
             if len(self.new_contests) > 2 * _SHOWN:
                 self.new_contests = self.latest_contests()
+
+    def _dropped(self, exception: BaseException, response: object) -> None:
+        if isinstance(exception, BadNotice):
+            self._lose(response, str(exception))
+
+    def _raised(self, failure: Failure, response: object) -> None:
+        if not isinstance(failure.value, CloseSpider | IgnoreRequest):
+            error = f"{type(failure.value).__name__}: {str(failure.value)[:200]}"
+            self._lose(response, Reason("result/raised", error=error))
+
+    def _lose(self, response: object, why: str) -> None:
+        if not self._has_lost_items:
+            self._has_lost_items = True
+            self.fail(Reason("run/lost", url=getattr(getattr(response, "request", None), "url", "start()"), why=why))
 
     def latest_contests(self) -> list[NewContest]:
         return sorted(self.new_contests, key=lambda each: each.deadline or date.min, reverse=True)[:_SHOWN]

@@ -1,5 +1,6 @@
 """From a page or a text to a notice's fields. Pure: no Scrapy, database, network or clock."""
 
+import re
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -11,7 +12,7 @@ from racecrawl.extract.flags import flags_of, wall_of
 from racecrawl.extract.lexicon import Lexicon, load_lexicon
 from racecrawl.extract.page import Article, ParsedPage, read_page
 from racecrawl.extract.page.media import sanitise
-from racecrawl.items import Attachment, Notice, Page, Picture, from_record
+from racecrawl.items import Attachment, Notice, Page, Picture, Rules, from_record
 
 # A notice must fit one database packet. The longest real ones are a tenth of this.
 MAX_TEXT = 500_000
@@ -22,9 +23,12 @@ MAX_TITLE = 500
 def complete(notice: Notice, lexicon: Lexicon | None = None, parsed: ParsedPage | None = None) -> Facts:
     """Fill the notice's blanks from its page, or from its title and text. Returns the reasoning."""
     lexicon = lexicon or load_lexicon()
+    own = _fill_from_html(notice, lexicon) if notice.html and not notice.text else None
     notice.html = notice.html and sanitise(notice.html)
     page = notice.page
     article = _fill_from_page(notice, page, lexicon, parsed) if page else None
+    if own:
+        _fill(notice, title=own.title, published=own.published)
     facts = _read_facts(notice, lexicon)
     documents = [each.text for each in page.documents if each.text] if page and article else []
     if documents and not facts.deadline.winner:
@@ -41,7 +45,7 @@ def complete(notice: Notice, lexicon: Lexicon | None = None, parsed: ParsedPage 
     if notice.kind in ("contest", "result"):
         _fill(notice, category=best_category(facts.categories))
     if notice.kind == "contest":
-        links = article.links if article else []
+        links = own.links if own else article.links if article else []
         _fill(notice, **asdict(read_details(notice.title, notice.text or "", links, notice.organizers, lexicon)))
     if page and notice.kind != "list":
         _fill(notice, flags=flags_of(notice, page, article, lexicon))
@@ -61,6 +65,17 @@ def _read_facts(notice: Notice, lexicon: Lexicon) -> Facts:
     notice.text = notice.text and notice.text[:MAX_TEXT]
     notice.html = notice.html if len(notice.html or "") <= MAX_HTML else None
     return read_facts(notice.title, notice.text or "", notice.published, lexicon)
+
+
+def _fill_from_html(notice: Notice, lexicon: Lexicon) -> Article:
+    """A spider's `html` is the article's body, unless it is a whole document."""
+    html = notice.html or ""
+    if not re.search(r"<body\b", html, re.I):
+        html = f'<div id="given-body">{html}</div>'
+    article = read_page(Page(notice.url, html, row_title=notice.title, rules=Rules(body_css="#given-body")), lexicon)
+    notice.html = article.html or notice.html
+    _fill(notice, text=article.text, images=article.pictures, attachments=article.attachments)
+    return article
 
 
 def _fill_from_page(notice: Notice, page: Page, lexicon: Lexicon, parsed: ParsedPage | None) -> Article | None:

@@ -17,7 +17,7 @@ from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 
 from racecrawl.crawl.arguments import read_arguments
-from racecrawl.crawl.fingerprints import url_fingerprint
+from racecrawl.crawl.paging import row_key
 from racecrawl.crawl.record import Record, record_of
 from racecrawl.crawl.results import Results, Ticket
 from racecrawl.crawl.skips import Skipped, report_skip
@@ -106,7 +106,7 @@ class Frontier:
             is_redirect=bool(record.redirect_urls),
             row_date=record.row_date,
             is_next_page=record.role == "next",
-            listed=None if listed is None else [url_fingerprint(url).hex() for url in listed],
+            listed=None if listed is None else [row_key(each) for each in listed],
             is_exploring=ticket.is_exploring,
             since=self._since.get(ticket.source),
         )

@@ -20,6 +20,7 @@ LEVEL_LABELS = {
     "national": ("国家级", "National"),
     "international": ("国际级", "International"),
 }
+KIND_LABELS = {"contest": ("竞赛", "Contest"), "result": ("结果", "Result"), "other": ("其他", "Other")}
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 _DATE = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)[日号]?|(\d{4})(\d\d)(\d\d)")
 _ADDRESS = re.compile(r"://|\w\.\w")

@@ -7,8 +7,9 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
-from scrapy import Request
+from scrapy import Request, Spider
 from scrapy.crawler import Crawler
+from scrapy.spiderloader import get_spider_loader
 
 from racecrawl import sample, signals
 from racecrawl.catalog.removal import purge_source
@@ -17,6 +18,7 @@ from racecrawl.crawl.record import record_of
 from racecrawl.crawl.sources import scope_of, sources_of
 from racecrawl.extensions.outcome import outcome_of
 from racecrawl.extensions.storage import storage_of, writer_of
+from racecrawl.operations.daily import own_sources
 from racecrawl.scope.prefixes import Directive
 from racecrawl.scope.rules import read_rules
 from racecrawl.scope.seeds import Entry, Seed, parse_line
@@ -53,10 +55,15 @@ class SourcesMiddleware(Component):
                 sources_of(spider).choose = lambda _: self._recall(spider)
             if given or spider.takes_seeds():
                 sources_of(spider).started = set()
+        own = {} if given else self._own(spider)
         started, sample_removed = sources_of(spider).started, False
         async for output in start:
             if isinstance(output, Request):
                 typed = record_of(output).source or output.url
+                if own and (row := own.get(sources.source_url_key(typed))):
+                    if row.is_paused:
+                        continue
+                    self._spellings[typed] = row.url
                 source = record_of(output).source = self._spellings.get(typed, typed)
                 if started is not None:
                     started.add(hash(source))
@@ -73,6 +80,25 @@ class SourcesMiddleware(Component):
                     self._writer.send(sources.remember_directives, (spider.name, output.text))
                 continue
             yield output
+
+    def _own(self, spider: Spider) -> dict[str, Any]:
+        """Saves a spider's `start_urls` as its sources, and returns their rows by key."""
+        seeds = own_sources(type(spider)) if spider.start_urls == getattr(type(spider), "start_urls", None) else []
+        # The daily run could not find a spider that `runspider` was given.
+        if not (self._database and seeds and spider.name in get_spider_loader(self.crawler.settings).list()):
+            return {}
+        for first in range(0, len(seeds), sources.PAGE):
+            self._database.write(sources.save_sources, spider.name, seeds[first : first + sources.PAGE])
+        keys = {sources.source_url_key(seed.url) for seed in seeds}
+        rows = self._database.read(sources.find_sources, spider.name)
+        for row in rows:
+            if row.is_paused:
+                sources_of(spider).withdrawn.add(row.url)
+            elif row.url_key not in keys:
+                logger.warning("Source %d is not in start_urls, so it is not crawled: %s", row.id, row.url)
+            elif row.rules and isinstance(spider, NoticeSpider):
+                self._set_rules(spider, row.url, row.rules)
+        return {row.url_key: row for row in rows}
 
     def _given(self, spider: NoticeSpider, entries: Iterable[Entry]) -> Iterator[Entry]:
         entries = iter(entries)

@@ -14,6 +14,7 @@ from sqlalchemy import Row
 from racecrawl.items import InputError
 from racecrawl.operations import runs
 from racecrawl.operations.times import local_time
+from racecrawl.reasons import Reason
 from racecrawl.store.actions import record_action
 from racecrawl.store.runs import find_run
 from racecrawl.store.sources import active_spiders, saved_directives, saved_sources
@@ -32,8 +33,10 @@ pages.add_app_template_filter(local_time)
 
 @dataclass(frozen=True)
 class Crawl:
-    spider: str
-    url: str | None = None  # of one source, or else all of them
+    """Of one source, or else of every spider's."""
+
+    spider: str | None = None
+    url: str | None = None
     name: str | None = None
 
 
@@ -41,18 +44,16 @@ class Crawl:
 def start_crawl(source: Row[Any] | None = None) -> ResponseReturnValue:
     """Of one source, or of all that are not paused."""
     database, jobs = site().database, jobs_of("crawls")
-    if source:
-        wanted = [Crawl(source.spider, source.url, source.name)]
-    elif not (wanted := [Crawl(spider) for spider in database.read(active_spiders)]):
+    if not source and not database.read(active_spiders):
         flash(_("There is no source to crawl. Add one, or resume one."), "warn")
         return redirect(url_for("desk.sources.board"), 303)
-    for crawl in wanted:
-        known = jobs.all()
-        try:
-            if jobs.start(crawl, partial(_arguments, database.read(saved_directives, crawl.spider))) not in known:
-                _record("crawl started", crawl.name or crawl.url or crawl.spider)
-        except InputError as error:
-            flash(reason(error), "bad")
+    crawl, known = Crawl(source.spider, source.url, source.name) if source else Crawl(), jobs.all()
+    directives = database.read(saved_directives, source.spider) if source else []
+    try:
+        if jobs.start(crawl, partial(_arguments, directives)) not in known:
+            _record("crawl started", crawl.name or crawl.url or ", ".join(database.read(active_spiders)))
+    except InputError as error:
+        flash(reason(error), "bad")
     return redirect(url_for("desk.runs.recent"), 303)
 
 
@@ -64,7 +65,7 @@ def _arguments(directives: list[str], job: Job, folder: Path) -> list[str]:
         # In a file, a comma in the URL parts nothing, and the saved + and - lines hold as in a crawl of all.
         (seeds := folder / "seeds.txt").write_text("\n".join([*directives, job.subject.url]), "utf-8")
         options += ["-a", f"seeds={seeds}"]
-    return ["crawl", job.subject.spider, *options]
+    return ["crawl", job.subject.spider or "--all", *options]
 
 
 def _record(verb: str, subject: str) -> None:
@@ -86,10 +87,21 @@ def recent() -> ResponseReturnValue:
     records = site().database.read(runs.run_records, _LISTED)
     ended = [run for run in records if run["state"] not in ("running", "paused")]
     ending = {run["job"] for run in records if run["ended_at"]}
-    latest = {job.subject.spider: job for job in now["jobs"].values()}  # a failure shows until the next try
-    failed = [job for job in latest.values() if job.is_done and job.problem and not job.was_stopped]
-    failures = {run["job"]: run.get("failures") for run in records}  # with their codes, which a job's log lacks
+    latest = {job.subject: job for job in now["jobs"].values()}  # a failure shows until the next try
+    jobs = list(now["jobs"].values())
+    since = max((place for place, job in enumerate(jobs) if not job.subject.url), default=0)
+    failed = [job for job in jobs[since:] if job is latest[job.subject] and job.is_done and job.problem]
+    failed = [job for job in failed if not job.was_stopped]
+    failures = {job.id: _failures(job, records) for job in failed}
     return render_template("desk/runs.html", runs=ended, ending=ending, failed=failed, failures=failures, **now)
+
+
+def _failures(job: Job, records: list[dict[str, Any]]) -> list[str]:
+    """Those of its runs have codes, which its log lacks. A spider that never began has no run."""
+    coded = [each for run in records if run["job"] == job.id for each in run.get("failures", ())]
+    problem = job.problem or ""
+    lines = [problem] if isinstance(problem, Reason) else problem.splitlines()
+    return [*coded, *(line for line in lines if not any(line in each for each in coded))]
 
 
 @pages.get("/<int:number>")
