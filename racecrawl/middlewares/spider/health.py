@@ -49,6 +49,8 @@ class SourceRowsMiddleware(HealthRecorder):
             return None
         rows = [row.url for row in found.rows] if is_list else []
         rows += [url for url in found.links if rules.notices and matches(rules.notices, url)]
+        if rows and found.problem:
+            return Reason("partial/cut", why=found.problem)
         paging, has_brought = turn_page(record.paging, found, rows)
         for request in onward:
             if record_of(request).role == "next" and record_of(request).listed:  # another month is a list of its own
