@@ -18,6 +18,7 @@ EXPLANATIONS = {
     "unreadable": "The file is too large, broken, encrypted or missing, or the page is an error message.",
     "failed": "The page could not be fetched. The next run tries again.",
     "forbidden": "The site's robots.txt, or a private address, keeps the crawler from the page.",
+    "list_only": "Only its entry in the list could be read. Look for the deadline on its page.",
 }
 WALLS = ("login", "wechat")
 
@@ -55,6 +56,8 @@ def flags_of(notice: Notice, page: Page, article: Article | None, lexicon: Lexic
     if notice.deadline:
         return []
     flags = [each.flag for each in page.documents if each.flag]
+    if notice.kind == "contest" and not (page.html or page.obstacle or page.documents):
+        flags.append("list_only")
     if article and is_thin(notice.text):
         if any(is_wechat(url) for _, url in article.links):
             flags.append("wechat")

@@ -85,6 +85,7 @@ def test_portals_give_their_contests(racecrawl, site):
     titles = ["风筝系列 硬翅", "第 1 场", "BEFORE", "月赛", contest_title(1)]
     assert dated == dict.fromkeys(titles, ("contest", "2031-05-20", "19:00"))
     assert notices.keys() - dated.keys() == {"练习", contest_title(2)}  # whose detail call fails
+    assert notices[contest_title(2)]["flags"] == ["list_only"]
     assert [notices[contest_title(n)]["url"] for n in (1, 2)] == [site.url(f"/a/{n}.html") for n in (1, 2)]
     assert [each["url"] for each in notices[contest_title(1)]["attachments"]] == [site.url("/files/rules.pdf")]
     assert len({hit.path for hit in site.hits if hit.path.startswith(MONTHS)}) == 5
