@@ -52,7 +52,7 @@ _ACTIONS: dict[str, tuple[int, float, tuple[str, ...]]] = {
     "add": (1, float("inf"), (*_DETAILS, "preview", "json")),
     "ready": (0, float("inf"), ("json",)),
     "list": (0, 0, ("json",)),
-    "edit": (1, 1, (*_DETAILS, "url", "preview", "json")),
+    "edit": (1, 1, (*_DETAILS, "url", "forget", "preview", "json")),
     **dict.fromkeys(["pause", "resume", "remove", "import"], (1, float("inf"), ())),
     "export": (0, 1, ("format",)),
 }
@@ -70,6 +70,7 @@ class Command(PlainCommand):
         switch("--preview", default=None, help="show what it yields; save nothing"),
         switch("--json", default=None, help="print JSON"),
         choice("--format", choices=["seeds", "csv"], help="default: by the file's name"),
+        switch("--forget", default=None, help="clear what crawls have learnt of it"),
         option("--url", help="the source's new address"),
         *(option(_flag(name), metavar=metavar, help=meaning) for name, (metavar, meaning) in _VALUES.items()),
         *(
@@ -86,7 +87,11 @@ class Command(PlainCommand):
         if action not in _ACTIONS:
             raise UsageError(f"name an action: {', '.join(_ACTIONS)}")
         least, most, options = _ACTIONS[action]
-        given = [name for name in (*_DETAILS, "preview", "json", "format", "url") if getattr(opts, name) is not None]
+        given = [
+            name
+            for name in (*_DETAILS, "preview", "json", "format", "forget", "url")
+            if getattr(opts, name) is not None
+        ]
         unknown = [each for each in args if each.startswith("--")] + [_flag(x) for x in given if x not in options]
         if unknown:
             raise UsageError(f"sources {action} takes no {unknown[0].partition('=')[0]}", print_help=False)
@@ -131,15 +136,17 @@ class Command(PlainCommand):
                 print(printable(json.dumps(record, ensure_ascii=False) if self.opts.json else line))
 
     def _edit(self, text: str) -> None:
-        from racecrawl.operations.sources import edit_source, find_source, read_url, source_record
+        from racecrawl.operations.sources import edit_source, find_source, forget_learnt, read_url, source_record
 
         changes = self._described("" if self.opts.url is None else read_url(self.opts.url))
         if self.opts.preview:
             row = self.store.read(find_source, text, self.opts.spider)
             self._preview(Seed(changes.url or row.url, rules=merge_rules(row.rules, changes.rules)), row.spider)
-        elif changes == Seed(""):
+        elif changes == Seed("") and not self.opts.forget:
             raise UsageError("say what to change, such as --name or --delay", print_help=False)
         else:
+            if self.opts.forget:
+                self.store.write(forget_learnt, text, self.opts.spider)
             record = source_record(self.store.write(edit_source, text, changes, self.opts.spider))
             (print_json if self.opts.json else _print_sources)(record)
 
@@ -228,9 +235,20 @@ def _remarks(record: dict[str, Any]) -> str:
     return "\n".join(filter(None, ["" if record["tried_live"] else "Not tried live.", record["note"].get("en")]))
 
 
+def _learnt_lines(learnt: dict[str, Any]) -> list[str]:
+    call = learnt.get("call", {})
+    shown = {
+        "render": learnt.get("render"),
+        "call": call.get("url"),
+        **{name: call.get(name) for name in ("post", "json_fields")},
+    }
+    return [f"learnt {name}: {rule_text(value)}" for name, value in shown.items() if value]
+
+
 def _print_sources(*records: dict[str, Any]) -> None:
     def row(each: dict[str, Any]) -> list[object]:
         rules = [f"{name}: {line}" for name, value in each["rules"].items() for line in rule_text(value).split("\n")]
+        rules += _learnt_lines(each.get("learnt", {}))
         return [each["id"], each["spider"], each["source"], each["name"], rule_text(each["paused"]), "\n".join(rules)]
 
     print_table(["No.", "Spider", "Source", "Name", "Paused", "Rules"], map(row, records))

@@ -97,6 +97,9 @@ class Results(Component):
     def unread(self, response: Response | Failure | None, problem: str) -> None:
         self._result_of(response).problem = problem
 
+    def forget_validators(self, response: Response) -> None:
+        self._result_of(response).validators = None
+
     def _end(self, request: Request, result: Result) -> None:
         if ticket := self.ticket_of(request):
             ticket.is_answered, ticket.result = True, result

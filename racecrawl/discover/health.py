@@ -35,7 +35,7 @@ _REMEDIES = {
     "tls": "If you trust the site all the same: racecrawl sources edit {id} --insecure",
     "handshake": "Tell the site's keeper, or try its http:// address: racecrawl sources edit {id} --url NEW_URL",
     "moved": "To follow it: racecrawl sources edit {id} --url NEW_URL",
-    "render": "racecrawl sources edit {id} --render",
+    "render": "Install Chromium. If RACECRAWL_AUTO_RENDER is off, also: racecrawl sources edit {id} --render",
     "empty": "See what it yields, or try --rows-css: racecrawl sources edit {id} --preview",
 }
 
@@ -179,7 +179,7 @@ def rowless_trouble(html: str, found: Survey | None, is_list: bool, lexicon: Lex
     if _is_challenge(html, text):
         return _CHALLENGE
     if found and found.is_shell:
-        return Trouble("render", Reason("render"))
+        return Trouble("render", found.problem or Reason("render"))
     is_brief = weight(text) < _REFUSAL_WEIGHT and not (found and found.is_article)
     if is_brief and (_asks_password(html) or lexicon.words("page", "login_wall").search(text)):
         return Trouble("login", Reason("login/page"))
@@ -193,6 +193,10 @@ def rowless_trouble(html: str, found: Survey | None, is_list: bool, lexicon: Lex
     if found is None or not (text or found.links):
         return Trouble("empty", Reason("empty/page"))
     return None
+
+
+def is_challenge(html: str) -> bool:
+    return _is_challenge(html, _visible_text(html))
 
 
 def _is_challenge(html: str, text: str) -> bool:

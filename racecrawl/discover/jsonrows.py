@@ -10,6 +10,7 @@ from zlib import crc32
 from racecrawl.discover.jsonpaths import Item, objects_at, unpacked, unwrapped, usual_keys, values_at
 from racecrawl.discover.jsonvalues import as_level, as_moment, as_names, as_text
 from racecrawl.discover.queries import with_parameters
+from racecrawl.discover.routes import route_of, with_route
 from racecrawl.discover.survey import Row
 from racecrawl.scope.urls import is_http, resolve
 
@@ -102,9 +103,8 @@ def _row(item: Item, title: str, list_url: str, mapping: dict[str, str]) -> Row 
     if not link or not (url := _address(list_url, link)):
         return None
     fields = _fields(item, mapping) | ({"title": title} if title else {})
-    if (route := link.partition("#")[2]).startswith(("/", "!")):
-        # An application's pages may differ only in their fragment, which is no part of a notice's identity.
-        url = fields["url"] = f"{with_parameters(url, {'route': quote(route)})}#{quote(route, '/!?&=%')}"
+    if route := route_of(link):
+        url = fields["url"] = with_route(url, route)
     if "detail" in mapping and (call := _address(list_url, link_of(item, mapping, "detail"))):
         fields["url"], fields["detail"], url = url, call, call
     return Row(url, title or None, date.fromisoformat(fields["published"]) if "published" in fields else None, fields)

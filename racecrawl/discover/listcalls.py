@@ -64,7 +64,7 @@ def other_months(url: str, post: str | None, today: date) -> list[Call]:
 
 def place_of(call: Call, mapping: dict[str, str]) -> Place | None:
     """As `page` or `offset` is mapped, or else by the usual names, in the body or the query."""
-    given = dict(_numbers(call))
+    given = dict(numbers_in(call))
     for role in ("page", "offset"):
         if name := mapping.get(role):
             path = next((path for path in given if name in (path, _last_word(path))), name)
@@ -112,7 +112,7 @@ def _leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
         yield path, value
 
 
-def _numbers(call: Call) -> Iterator[tuple[str, int]]:
+def numbers_in(call: Call) -> Iterator[tuple[str, int]]:
     data = _json_body(body := call.body or "")
     for name, value in (*(_pairs(body) if data is None else _leaves(data)), *_pairs(call.url.partition("?")[2])):
         if re.fullmatch(r"[0-9]{1,9}", str(value)):

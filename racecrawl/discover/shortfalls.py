@@ -51,12 +51,12 @@ def turn_page(before: Paging | None, found: Survey, rows: list[str]) -> tuple[Pa
     return paging, True
 
 
-def paging_shortfall(paging: Paging, has_brought: bool, goes_on: bool) -> Reason | None:
-    """For a list's page. `goes_on` says that its next page has been requested."""
+def paging_shortfall(paging: Paging, has_brought: bool, goes_on: bool, cause: str | None = None) -> Reason | None:
+    """For a list's page. `goes_on` says that its next page has been requested, and `cause` why not, if known."""
     if has_brought and goes_on:
         return None
     pages, rows, page_count, row_count = paging["pages"], paging["rows"], paging["page_count"], paging["row_count"]
-    why = Reason("partial/no way on" if has_brought else "partial/nothing new")
+    why = cause or Reason("partial/no way on" if has_brought else "partial/nothing new")
     if page_count and pages < page_count:
         return Reason("partial/pages", read=pages, count=page_count, why=why)
     # Totals count hidden and deleted rows too, and rows move on while a list is read.

@@ -4,6 +4,8 @@ import asyncio
 import logging
 import os
 import shutil
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 from playwright.async_api import Error as PlaywrightError
@@ -16,7 +18,7 @@ from scrapy_playwright.page import PageMethod
 
 from racecrawl.crawl.internals import launch_browser
 from racecrawl.crawl.skips import Skipped
-from racecrawl.downloads.tab import Tab
+from racecrawl.downloads.tab import Tab, first_line
 from racecrawl.reasons import Reason
 
 logger = logging.getLogger(__name__)
@@ -45,36 +47,37 @@ class Browser:
         self._handler = ScrapyPlaywrightDownloadHandler.from_crawler(crawler)
         self._open_pages = asyncio.Semaphore(crawler.settings.getint("PLAYWRIGHT_MAX_PAGES_PER_CONTEXT") or _OPEN_PAGES)
         self._scripts: LocalCache[str, Response] = LocalCache(_CACHED_SCRIPTS)
+        self._has_complained = False
         self._launch = asyncio.create_task(self._start())
 
     async def render(self, request: Request, response: HtmlResponse) -> Response:
+        async with self.open(request, response, is_asked=True) as tab:
+            rendered = await tab.snapshot()
+            if request.meta.get("playwright_include_page"):
+                request.meta["playwright_page"], tab.is_kept = tab.page, True
+            return rendered
+
+    @asynccontextmanager
+    async def open(self, request: Request, response: HtmlResponse, *, is_asked: bool) -> AsyncIterator[Tab]:
+        """The page, once its scripts have run. `is_asked` says that a rule or the request wants it rendered."""
         if problem := await self._launch:
+            if not self._has_complained:
+                self._has_complained = True
+                logger.log(logging.ERROR if is_asked else logging.WARNING, "Cannot render: %s", problem)
             raise Skipped("browser", problem)
-        tab = Tab(self._crawler, request, response, self._scripts)
-        visit = self._visit(request, tab)
-        limit = self._crawler.settings.getfloat("RACECRAWL_RENDER_WAIT") + request.meta.get("download_timeout", 60)
-        is_kept = False
+        tab = Tab(self._crawler, request, response, self._scripts, may_reload=is_asked)
         async with self._open_pages:
             try:
-                async with asyncio.timeout(limit):
-                    rendered = await self._handler.download_request(visit)
-                if is_kept := bool(request.meta.get("playwright_include_page")):
-                    request.meta["playwright_page"] = tab.page
-            except TimeoutError:
-                raise Skipped.because("unreachable/scripts", seconds=f"{limit:g}") from None
-            except PlaywrightError as error:
-                raise Skipped.because("unreachable/browser", error=_first_line(error)) from None
+                async with tab.in_time():
+                    try:
+                        await self._handler.download_request(self._visit(request, tab))
+                    except PlaywrightError:  # a page that never finishes loading is taken as it is
+                        if not tab.is_settled or request.meta.get("playwright_page_methods"):
+                            raise
+                yield tab
             finally:
-                if not is_kept:
+                if not tab.is_kept:
                     await tab.close()
-        # Scripts rewrite the address bar at will, so the URL is that of the last document really fetched.
-        headers = tab.document.headers.copy()
-        headers["Content-Type"] = "text/html; charset=utf-8"
-        for name in ("Content-Length", "ETag", "Last-Modified"):
-            headers.pop(name, None)
-        return tab.document.replace(
-            body=rendered.text, encoding="utf-8", headers=headers, flags=rendered.flags, request=request
-        )
 
     async def close(self) -> None:
         await self._launch
@@ -95,7 +98,7 @@ class Browser:
                 "playwright_page_init_callback": tab.attach,
                 "playwright_page_goto_kwargs": {"wait_until": "commit", **meta.get("playwright_page_goto_kwargs", {})},
                 "playwright_page_methods": [
-                    PageMethod(tab.settle),
+                    PageMethod(tab.settle if methods else tab.settle_briefly),
                     *(methods.values() if isinstance(methods, dict) else methods),
                 ],
             }
@@ -121,11 +124,5 @@ class Browser:
                 await launch_browser(self._handler)
                 logger.warning("Chromium cannot use its sandbox on this system, and runs without it")
         except PlaywrightError as error:
-            problem = Reason("browser", error=_first_line(error))
-            logger.error("Cannot render: %s", problem)
-            return problem
+            return Reason("browser", error=first_line(error))
         return None
-
-
-def _first_line(error: PlaywrightError) -> str:
-    return error.message.partition("\n")[0].removeprefix("BrowserType.launch: ")

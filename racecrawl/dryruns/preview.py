@@ -39,6 +39,8 @@ def preview(settings: Settings, spider_class: type[NoticeSpider], seed: Seed, li
     report |= {"url": None, "rows": [], "next_page": None, "links": 0, "notices": [], "failures": []}
 
     class FirstPages(spider_class):  # type: ignore[valid-type,misc]
+        turns_pages = False  # by clicks or a learnt call
+
         def __init__(self, **arguments: Any) -> None:
             super().__init__(**arguments)
             self.seeds = seed.url

@@ -15,6 +15,7 @@ from racecrawl.reasons import Reason
 from racecrawl.scope.prefixes import Directive
 from racecrawl.scope.seeds import BadLine, Seed, parse_line, quoted
 from racecrawl.store import sources
+from racecrawl.store.learnt import learnt_of, save_learnt
 
 DEFAULT_SPIDER = "race"
 
@@ -102,7 +103,14 @@ def source_record(row: Row[Any]) -> dict[str, Any]:
         "spider": row.spider,
         "paused": row.is_paused,
         "rules": row.rules or {},
-    }
+    } | ({"learnt": learnt} if (learnt := learnt_of(row)) else {})
+
+
+def forget_learnt(connection: Connection, text: str, spider: str | None = None) -> Row[Any]:
+    """Its rules stay, and the next crawl finds out afresh how to read it."""
+    source = find_source(connection, text, spider)
+    save_learnt(connection, [(source.spider, source.url, {})])
+    return source
 
 
 def source_records(connection: Connection, spider: str | None = None) -> list[dict[str, Any]]:

@@ -22,6 +22,7 @@ from racecrawl.crawl.record import Record, record_of
 from racecrawl.crawl.results import Results, Ticket
 from racecrawl.crawl.skips import Skipped, report_skip
 from racecrawl.crawl.sources import scope_of
+from racecrawl.discover import Row
 from racecrawl.extensions.outcome import outcome_of
 from racecrawl.extensions.storage import Storage
 from racecrawl.scheduler.codec import encode
@@ -144,6 +145,18 @@ class Frontier:
         holders = await self._writer.call(claim_only, self._run.id, hosts)
         self._awaited = set(holders)
         return holders
+
+    async def turns_page(self, source: str | None, rows: list[Row], is_exploring: bool) -> bool:
+        """As for a link to a next page, but for a list whose pages are turned before its rows are offered."""
+        plan = replace(self._plan, since=self._plan.since or self._since.get(source))
+        keys = [row_key(row.url) for row in rows]
+        known = await self._writer.call(find_visits, self._spider.name, keys)
+        visits = []
+        for key, row in zip(keys, rows, strict=True):
+            visit = known.get(key) or Visit(key, row.url, source, None, "", "", False, plan.round_id, plan.round_id)
+            is_old = plan.is_too_old(row.date.isoformat() if row.date else None)
+            visits.append(replace(visit, state="old" if is_old else "pending"))
+        return plan.turns_page(visits, is_exploring)
 
     def renew(self, ticket: Ticket, request: Request) -> bool:
         """Give a recalled ticket today's request for its page, if the list now says something else of it."""

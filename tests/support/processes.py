@@ -18,6 +18,7 @@ def plain_environment():
     """Ours, without what would change how racecrawl behaves, or have each new interpreter compile it again."""
     dropped = ("RACECRAWL_", "SCRAPY", "PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
+    kept["RACECRAWL_AUTO_RENDER"] = "0"  # or what a test sees would depend on whether a browser is installed
     return {name: value for name, value in kept.items() if not name.lower().endswith("_proxy")}
 
 

@@ -1,18 +1,15 @@
 """Runs a downloaded page's scripts, where its source or its request asks for that."""
 
-from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from scrapy import Request, signals
+from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
 from racecrawl.crawl.component import Component
 from racecrawl.crawl.skips import Skipped, report_skip
 from racecrawl.downloads import wants_rendering
-
-if TYPE_CHECKING:
-    from racecrawl.downloads.browser import Browser
+from racecrawl.downloads.rendering import Rendering
 
 # Some servers call a feed or JSON text/html.
 _NO_PAGE = (b"{", b"[", b"<rss", b"<feed", b"<rdf", b"<urlset", b"<sitemapindex")
@@ -21,9 +18,8 @@ _NO_PAGE = (b"{", b"[", b"<rss", b"<feed", b"<rdf", b"<urlset", b"<sitemapindex"
 class RenderMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._browser: Browser | None = None
+        self._rendering = Rendering.of(crawler)
         self._failed: WeakKeyDictionary[Request, Skipped] = WeakKeyDictionary()
-        crawler.signals.connect(self._close, signals.engine_stopped)
 
     def process_request(self, request: Request) -> None:
         if skip := self._failed.pop(request, None):
@@ -33,21 +29,14 @@ class RenderMiddleware(Component):
         if not wants_rendering(self.crawler, request) or not _is_page(response):
             return response
         assert isinstance(response, HtmlResponse)
-        if self._browser is None:
-            from racecrawl.downloads.browser import Browser  # importing Playwright is slow
-
-            self._browser = Browser(self.crawler)
+        self._rendering.originals[request] = response
         try:
-            return await self._browser.render(request, response)
+            return await self._rendering.browser.render(request, response)
         except Skipped as skip:
             # No middleware is told of an exception raised here, so the request goes round again to fail on its way out.
             again = request.replace(dont_filter=True)
             self._failed[again] = skip
             return again
-
-    async def _close(self) -> None:
-        if self._browser:
-            await self._browser.close()
 
 
 def _is_page(response: Response) -> bool:

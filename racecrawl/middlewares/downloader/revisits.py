@@ -9,6 +9,7 @@ from racecrawl.crawl.component import Component
 from racecrawl.crawl.record import record_of
 from racecrawl.crawl.results import Results
 from racecrawl.crawl.sources import scope_of
+from racecrawl.extensions.learnt import Learnt
 
 _CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
@@ -32,6 +33,8 @@ class RevisitMiddleware(Component):
                 request.headers.pop(name, None)
         ticket = self._results.ticket_of(request)
         validators = ticket and ticket.visit and ticket.visit.validators
+        if validators and record.role == "seed" and Learnt.of(self.crawler).awaits_browser(record.source):
+            return
         if validators and all(validators.get(name) == value for name, value in self._context(request).items()):
             record.is_conditional = True
             for name in _CONDITIONS.keys() & validators.keys():

@@ -57,7 +57,8 @@ class SourceRowsMiddleware(HealthRecorder):
                 record_of(request).paging = paging
         goes_on = any(each.body or identity(each.url) != identity(response.url) for each in onward)
         # A pattern that passes over the next page is meant to.
-        if shortfall := paging_shortfall(paging, has_brought, goes_on or bool(rules.follow and found.next_pages)):
+        goes_on |= bool(rules.follow and found.next_pages)
+        if shortfall := paging_shortfall(paging, has_brought, goes_on, found.problem if has_brought else None):
             return shortfall
         if record.role != "seed" or not found.is_list or found.is_declared or rules.notices:
             return None

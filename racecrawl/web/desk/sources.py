@@ -72,6 +72,17 @@ def steer(number: int, step: str) -> ResponseReturnValue:
     return redirect(url_for(".board"), 303)
 
 
+@pages.post("/<int:number>/forget")
+def forget(number: int) -> ResponseReturnValue:
+    def work(connection: Connection) -> None:
+        _record(connection, "source changed", catalog.forget_learnt(connection, str(number)))
+
+    _source(number)
+    site().database.write(work)
+    flash(_("Forgotten. The next crawl finds out afresh how to read it."), "good")
+    return redirect(url_for(".edit", number=number), 303)
+
+
 @pages.post("/<int:number>/remove")
 def remove(number: int) -> ResponseReturnValue:
     def work(connection: Connection) -> None:
