@@ -1,11 +1,14 @@
 import json
+import random
 from datetime import date
 
 import pytest
 
 from racecrawl.discover.jsonlists import MAX_ITEMS, MAX_NESTING, read_json_list
+from racecrawl.discover.jsonrows import read_detail
 from racecrawl.discover.jsonvalues import as_moment, as_text
 from racecrawl.discover.listcalls import first_call, other_months
+from racecrawl.scope.rules import JSON_FIELDS
 
 API = "http://races.example/api/list"
 ITEM = {"title": "纸桥承重比赛", "url": "/r/1"}
@@ -220,3 +223,38 @@ def test_a_list_past_the_limit_says_so():
     found = read([{"id": n} for n in range(MAX_ITEMS + 1)], items="", url="/r/{id}")
     assert len(found.rows) == MAX_ITEMS
     assert "only the first 20,000" in found.problem
+
+
+def test_no_shape_of_reply_raises():
+    chance = random.Random(1)
+    keys = ["url", "title", "date", "deadline", "total", "pages", "next", "page", "data", "organizer", "level", "a", ""]
+    leaves = [
+        None,
+        True,
+        0,
+        1,
+        -1,
+        1e99,
+        10**30,
+        "",
+        "²",
+        "/r/1",
+        "http://[",
+        "2031-05-20",
+        "\ud83d",
+        '{"a":',
+        "9:99 GMT+99",
+    ]
+
+    def value(depth):
+        if not depth or (shape := chance.random()) < 0.3:
+            return chance.choice(leaves)
+        members = [value(depth - 1) for _ in range(chance.randrange(5))]
+        return members if shape < 0.5 else {chance.choice(keys): each for each in members}
+
+    for _ in range(400):
+        mapping = {chance.choice(JSON_FIELDS): chance.choice([*keys, "a.*.0", "/{a}|url", "a.²"]) for _ in range(2)}
+        data = {"data": [{**ITEM, chance.choice(keys): value(2)}, value(3)], chance.choice(keys): value(3)}
+        body = chance.choice([None, "", "page=1", json.dumps({"a": value(2)}), json.dumps([value(2)])])
+        assert read_json_list(json.dumps(data).encode(), None, API, mapping, body).is_list
+        assert isinstance(read_detail(data, mapping)[1], str)
