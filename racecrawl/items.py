@@ -64,13 +64,17 @@ class Rules:
     delay: float | None = None
     insecure: bool = False  # its TLS certificate is not verified
     post: str | None = None  # the body, a form or JSON, of a list that is asked for by POST
+    board_only: bool = False  # its rows and next pages are followed, and no other link
+    months: int | None = None  # rows that are older are left
+    contest_pictures: bool = False  # the pictures of other notices are not fetched
 
     @property
     def reading(self) -> str:
         """Those that decide what a page yields. Its hash is stored, so any other wording makes every page due."""
         names = ("follow", "notices", "body_css", "title_css", "date_css", "rows_css", "json_fields")
         given = ", ".join(f"{name}={getattr(self, name)!r}" for name in names)
-        given += f", post={self.post!r}" if self.post else ""
+        later = ("post", "board_only", "months", "contest_pictures")
+        given += "".join(f", {name}={value!r}" for name in later if (value := getattr(self, name)))
         return f"Rules({given}, strip=[], render={self.render!r}, delay=None, insecure=False)"
 
 

@@ -127,7 +127,7 @@ class PicturesPipeline(Stage):
         self._pictures = PictureFetcher(crawler, self._writer())
 
     async def process_notice(self, notice: Notice) -> None:
-        if notice.images:
+        if notice.images and await self._pictures.are_wanted(notice):
             await self._pictures.fetch(notice)
 
 

@@ -44,8 +44,14 @@ _VALUES = {
     "delay": ("SECONDS", "between two requests"),
     "json_fields": ("FIELDS", "for a JSON list, such as items=data.list,url=/contest/{id},title=name"),
     "post": ("BODY", "ask for the list by POST, with this form or JSON"),
+    "months": ("NUMBER", "leave rows that are older; 0 for no limit"),
 }
-_SWITCHES = {"render": "load its pages in a browser", "insecure": "do not verify its TLS certificate"}
+_SWITCHES = {
+    "render": "load its pages in a browser",
+    "insecure": "do not verify its TLS certificate",
+    "board_only": "follow its rows and next pages, and no other link",
+    "contest_pictures": "fetch pictures for contests only",
+}
 _DETAILS = (*_PATTERNS, *_VALUES, *_SWITCHES)
 # The least and most arguments of each action, and the options that it takes besides --spider.
 _ACTIONS: dict[str, tuple[int, float, tuple[str, ...]]] = {

@@ -25,6 +25,8 @@ class RoleOf(Protocol):
 
 
 def counts_as_list(found: Survey, role: str, rules: Rules) -> bool:
+    if rules.board_only and role == "row" and not rules.follow:  # another board, or an article's sidebar
+        return False
     if found.is_list or role not in ("seed", "next"):
         return found.is_list
     return bool(rules.rows_css) or (len(found.rows) > (2 if role == "seed" else 0) and not found.is_article)
@@ -34,7 +36,7 @@ def counts_as_notice(url: str, role: str, found: Survey, rules: Rules) -> bool:
     if rules.notices:
         return matches(rules.notices, url)
     if role == "row":  # a poster beside a sidebar can look like a list, and must not be lost for it
-        return not (found.is_list and (found.next_pages or not found.links))
+        return rules.board_only or not (found.is_list and (found.next_pages or not found.links))
     if role == "next" or found.is_list or found.is_shell or rules.rows_css or (role == "seed" and found.is_bare):
         return False
     return not (rules.follow and matches(rules.follow, url))
@@ -47,14 +49,14 @@ def is_within_reach(url: str, home: str, scope: Scope) -> bool:
 def role_of(
     url: str, home: str, rules: Rules, scope: Scope, may_reach: Callable[[str, str], bool], is_row: bool, is_next: bool
 ) -> str | None:
-    if not may_reach(url, home) and not (is_row and is_wechat(url)):
+    if not may_reach(url, home) and not (is_row and (rules.board_only or is_wechat(url))):
         return None
     if matches(rules.notices, url) if rules.notices else is_row:
         return "row"
     if rules.follow:
         is_wanted = matches(rules.follow, url)
     else:  # a source that names its rows wants no others
-        is_wanted = is_next or (not rules.rows_css and scope.covers(home, url))
+        is_wanted = is_next or (not (rules.rows_css or rules.board_only) and scope.covers(home, url))
     return ("next" if is_next else "link") if is_wanted else None
 
 

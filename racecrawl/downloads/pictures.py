@@ -13,6 +13,7 @@ from racecrawl.crawl.internals import download_aside
 from racecrawl.extract import pictures
 from racecrawl.extract.flags import set_pictures
 from racecrawl.items import Notice, Picture
+from racecrawl.scope.rules import rules_for
 from racecrawl.store import images
 from racecrawl.store.database import StoreError
 from racecrawl.store.writer import Writer
@@ -31,6 +32,14 @@ class PictureFetcher:
         # A site's logos stand on every page. Each gives None for an icon, and no sha256 if it could not be had.
         self._asked: LocalCache[str, asyncio.Task[Picture | None]] = LocalCache(_REMEMBERED)
         self._failed: dict[str, bool] = {}  # whether the failure is transient
+
+    async def are_wanted(self, notice: Notice) -> bool:
+        if notice.kind == "contest" or not rules_for(self._crawler.spider, notice.source).contest_pictures:
+            return True
+        try:  # an editor may have rescued it
+            return await self._writer.submit(images.belong_to_contests, str(notice.url))
+        except StoreError:  # storing the notice reports it
+            return False
 
     async def fetch(self, notice: Notice) -> None:
         tasks = [self._ask(each.url, str(notice.url)) for each in notice.images[: self._most]]

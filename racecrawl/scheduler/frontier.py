@@ -27,7 +27,7 @@ from racecrawl.extensions.outcome import outcome_of
 from racecrawl.extensions.storage import Storage
 from racecrawl.scheduler.codec import encode
 from racecrawl.scope.revisits import Plan, Visit, after
-from racecrawl.scope.rules import rules_for
+from racecrawl.scope.rules import earliest_day, rules_for
 from racecrawl.store.admission import Admission, Offer, Verdict, forget_ended, row_differs, save_ended
 from racecrawl.store.database import StoreError
 from racecrawl.store.health import record_shortfalls
@@ -109,8 +109,13 @@ class Frontier:
             is_next_page=record.role == "next",
             listed=None if listed is None else [row_key(each) for each in listed],
             is_exploring=ticket.is_exploring,
-            since=self._since.get(ticket.source),
+            since=self._since.get(ticket.source) if ticket.is_seed else self._since_of(ticket.source),
         )
+
+    def _since_of(self, source: str | None) -> date | None:
+        """A seed does not keep the day that its rule gives, which moves on."""
+        by_rule = earliest_day(rules_for(self._spider, source).months, self._plan.now.date())
+        return max(filter(None, [by_rule, self._since.get(source)]), default=None)
 
     def _decided(self, ticket: Ticket, future: asyncio.Future[Verdict]) -> None:
         self.undecided -= 1
@@ -127,7 +132,7 @@ class Frontier:
             if record_of(ticket.request).role != "next":
                 ticket.is_exploring |= verdict.visit.found is None
         elif verdict.word == "old":
-            since = self._plan.since or self._since.get(ticket.source)
+            since = self._plan.since or self._since_of(ticket.source)
             report_skip(self._crawler, verdict.visit.url, Skipped.because("since", day=str(since)))
         else:
             self._crawler.stats.inc_value(f"racecrawl/frontier/{verdict.word}")

@@ -20,6 +20,9 @@ _HEADINGS = {
     "insecure": "忽略证书 不验证证书",
     "json_fields": "json字段 字段映射",
     "post": "post_body post内容 请求体 请求内容",
+    "board_only": "只读本栏目 仅本栏目 只抓本栏目",
+    "months": "月数 回溯月数 最近月数",
+    "contest_pictures": "只取竞赛图片 仅竞赛图片",
 }
 SOURCE_COLUMNS = Columns(
     {name: others.split() for name, others in _HEADINGS.items()},

@@ -3,7 +3,9 @@
 import json
 import re
 import unicodedata
+from calendar import monthrange
 from collections.abc import Callable, Mapping
+from datetime import date
 from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
@@ -16,11 +18,14 @@ JSON_FIELDS = (
     *("detail", "tracks", "keep", "page", "offset", "order"),
 )
 MAX_DELAY = 3600
+MAX_MONTHS = 1200
 MAX_RULE_LENGTH = 4000
 
 _YES = {"1", "true", "yes", "y", "on", "x", "是", "对", "需要", "开", "√", "✓", "✔"}
 _NO = {"", "0", "false", "no", "n", "off", "-", "否", "不", "不需要", "关", "×"}
 _SECONDS = re.compile(r"((?:\d+(?:\.\d*|,\d\d?)?|\.\d+)(?:e[+-]?\d\d?)?) ?(?:s|secs?|seconds?|秒)?")
+_MONTHS = re.compile(r"(\d{1,9})(?:\.0+)? ?(?:months?|[个個]?月|(years?|年))?")
+_NO_LIMIT = {"", "-", "no", "none", "all", "不限", "全部", "无"}
 # A value may hold commas, so only one before a name parts two fields.
 _NEXT_FIELD = re.compile(r"\s*(?:\n|[,，;；]\s*(?=\w+\s*=))\s*")
 
@@ -69,6 +74,15 @@ def _delay(value: Any) -> float | None:
     return seconds
 
 
+def _months(value: Any) -> int | None:
+    if (text := _folded(value)) in _NO_LIMIT:
+        return None
+    match = _MONTHS.fullmatch(text)
+    if not match or (months := int(match[1]) * (12 if match[2] else 1)) > MAX_MONTHS:
+        raise InputError(Reason("input/months", text=repr(value), limit=MAX_MONTHS))
+    return months or None
+
+
 def _json_fields(value: Any) -> dict[str, str]:
     if isinstance(value, str):
         pairs = [each.partition("=")[::2] for each in _NEXT_FIELD.split(value.strip(" \n,，;；")) if each]
@@ -113,6 +127,9 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "insecure": read_switch,
     "json_fields": _json_fields,
     "post": _post,
+    "board_only": read_switch,
+    "months": _months,
+    "contest_pictures": read_switch,
 }
 RULE_NAMES = tuple(_READERS)
 
@@ -145,6 +162,19 @@ def merge_rules(*layers: Mapping[str, Any] | None) -> dict[str, Any]:
     return {name: merged[name] for name in RULE_NAMES if merged.get(name) or isinstance(merged.get(name), float)}
 
 
+def with_board_defaults(rules: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    """The rules of a source that is added at the desk or by `sources find`. Those that are given win."""
+    return {"board_only": True, "months": 18, "contest_pictures": True, **(rules or {})}
+
+
+def earliest_day(months: int | None, today: date) -> date | None:
+    """How far back the rule `months` goes."""
+    if not months:
+        return None
+    year, month = divmod(today.year * 12 + today.month - 1 - months, 12)
+    return date(year, month + 1, min(today.day, monthrange(year, month + 1)[1]))
+
+
 def rule_text(value: Any) -> str:
     """As a person would type it, and as `read_rules` reads it."""
     if isinstance(value, bool):
@@ -153,7 +183,7 @@ def rule_text(value: Any) -> str:
         return ",".join(f"{name}={place}" for name, place in value.items())
     if isinstance(value, float):
         return f"{value:f}".rstrip("0").rstrip(".")
-    return "\n".join(value) if isinstance(value, list) else value or ""
+    return "\n".join(value) if isinstance(value, list) else str(value or "")
 
 
 def rules_for(spider: object, source: str | None) -> Rules:

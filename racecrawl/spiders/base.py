@@ -158,7 +158,9 @@ class NoticeSpider(Spider):
             yield notice_from_fields(response.url, record.meta)
         elif role == "row" and leads_home(response.url, target):
             report_skip(self.crawler, response.url, Skipped.because("dead end/home"))
-        elif self.may_reach(target, _home(response)) or (role == "row" and is_http(target)):
+        elif self.may_reach(target, _home(response)) or (
+            is_http(target) and (role == "row" or self.rules_of(record.source).board_only)
+        ):
             request = self._request(target, role, _inherited(response) | record.only(*ROW))
             record_of(request).earlier_urls = [*record.former_urls, response.url]
             yield from self._send([request])

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, func, select
 
 from racecrawl.items import Image
+from racecrawl.scope.urls import identity
+from racecrawl.store.aliases import find_notices
 from racecrawl.store.sql import MAX_ROW_BYTES, among, key_of, select_among, upsert
-from racecrawl.store.tables import image_urls, images
+from racecrawl.store.tables import aliases, image_urls, images, notices, requests
 
 _URLS = select(image_urls).where(among(image_urls.c.url_key))
 _STORED = select(images.c.sha256).where(among(images.c.sha256))
@@ -22,6 +24,20 @@ def find_urls(connection: Connection, urls: list[str]) -> list[KnownUrl | None]:
     keys = [key_of(url) for url in urls]
     known = {row.url_key: KnownUrl(row.sha256) for row in select_among(connection, _URLS, keys)}
     return [known.get(key) for key in keys]
+
+
+def belong_to_contests(connection: Connection, notice_urls: list[str]) -> list[bool]:
+    keys = [key_of(identity(url)) for url in notice_urls]
+    known = find_notices(connection, keys)
+    return [key in known and known[key].race_id is not None for key in keys]
+
+
+def ask_for_pictures(connection: Connection, notice_id: int) -> None:
+    """If the notice lacks some, the next run reads its page whole, where a 304 would bring none."""
+    row = connection.execute(select(*notices.c["url_key", "details"]).where(notices.c.id == notice_id)).one()
+    if any(not each["sha256"] for each in row.details.get("images", ())):
+        keys = [row.url_key, *connection.scalars(select(aliases.c.url_key).where(aliases.c.notice_id == notice_id))]
+        connection.execute(requests.update().where(requests.c.url_key.in_(keys)).values(validators=None, due_at=None))
 
 
 def save_images(connection: Connection, fetched: list[tuple[str, Image | None]]) -> None:

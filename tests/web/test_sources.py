@@ -7,6 +7,7 @@ from racecrawl.discover.health import explain_status
 from racecrawl.extract.markup import parse
 from racecrawl.operations.sources import source_records
 from racecrawl.reasons import Reason
+from racecrawl.scope.rules import with_board_defaults
 from racecrawl.scope.seeds import Seed
 from racecrawl.store import tables
 from racecrawl.store.actions import recent_actions
@@ -42,7 +43,10 @@ def test_a_source_is_added_changed_paused_and_removed(desk, database):
     assert texts(post("new", url=" 127.0.0.1:9/list.htm", name="<i>教务处", **rules), "h1") == ["<i>教务处"]
     assert "a source already" in post("new", url=URL).text
     (saved,) = database.read(source_records)
-    assert (saved["source"], saved["rules"]) == (URL, {"follow": ["a", "b"], "delay": 2, "render": True})
+    assert (saved["source"], saved["rules"]) == (
+        URL,
+        with_board_defaults({"follow": ["a", "b"], "delay": 2, "render": True}),
+    )
 
     for field, typed in {"url": "--help", "rows_css": "a[", "strip": "(", "delay": "soon", "name": "x" * 201}.items():
         refusal = post(1, **{"url": URL, "body_css": "#kept", field: typed})

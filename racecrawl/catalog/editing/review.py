@@ -21,7 +21,7 @@ from racecrawl.store.contests import (
     membership,
     update_contests,
 )
-from racecrawl.store.images import keep_images
+from racecrawl.store.images import ask_for_pictures, keep_images
 from racecrawl.store.sql import key_of, utc_now
 
 MAX_AT_ONCE = 500
@@ -187,6 +187,7 @@ def rescue(connection: Connection, user: str, notice_id: int) -> Step:
             raise ReviewError("That notice is gone, or already belongs to a contest.")
         step.added = add_contest(connection, "new", anchor_id=notice_id)
         step.moves = {notice_id: step.added}
+        ask_for_pictures(connection, notice_id)
     return step
 
 

@@ -78,4 +78,7 @@ class SourceRowsMiddleware(HealthRecorder):
         lexicon = load_lexicon(self.crawler.settings["RACECRAWL_WORDS_DIR"])
         may_be_empty = bool(found and found.may_be_empty)
         trouble = None if rows or may_be_empty else health.rowless_trouble(html_of(response), found, is_list, lexicon)
+        is_alone = found and not found.is_article and rules_for(self.crawler.spider, record.source).board_only
+        if is_alone and not (rows or may_be_empty or trouble):
+            trouble = health.Trouble("empty", Reason("empty/no board"))
         await self.record(request, health.Reading(rows, trouble, may_be_empty))

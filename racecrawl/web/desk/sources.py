@@ -19,7 +19,7 @@ from racecrawl.items import InputError
 from racecrawl.operations import sources as catalog
 from racecrawl.operations.status import WEEKS, records_with_weeks
 from racecrawl.reasons import Reason, unpack
-from racecrawl.scope.rules import RULE_NAMES, merge_rules, rule_text
+from racecrawl.scope.rules import RULE_NAMES, merge_rules, rule_text, with_board_defaults
 from racecrawl.scope.seeds import Seed, described, quoted, read_seed_file
 from racecrawl.store import sources as store
 from racecrawl.store.actions import record_action
@@ -125,6 +125,8 @@ def edit(number: int | None = None) -> ResponseReturnValue:
     if request.method != "POST":
         return _form(source)
     typed = {name: request.form.get(name, "").strip() for name in _FIELDS}
+    if not source and "months" not in request.form:  # a pasted address, whose form shows no rules
+        typed |= _default_texts()
     try:
         seed = described(catalog.read_url(typed["url"]), typed)
         if not source and (saved := site().database.read(store.saved_sources, catalog.DEFAULT_SPIDER, [seed.url])):
@@ -137,6 +139,10 @@ def edit(number: int | None = None) -> ResponseReturnValue:
         return _form(source, typed, str(error)), 400
     flash(_("Saved: %(name)s", name=_label(row)), "good")
     return start_crawl(row) if request.form["step"] == "crawl" else redirect(url_for(".edit", number=row.id), 303)
+
+
+def _default_texts() -> dict[str, str]:
+    return {name: rule_text(value) for name, value in with_board_defaults().items()}
 
 
 def _save(connection: Connection, source: Row[Any] | None, seed: Seed) -> Row[Any]:
@@ -173,7 +179,9 @@ def _form(source: Row[Any] | None, typed: dict[str, str] | None = None, problem:
     problems = {"url": problem} if problem else {}
     if isinstance(problem, Reason) and problem.code == "input/field":
         problems = {problem.arguments["name"]: problem.arguments["why"]}
-    return render_template("desk/source.html", values=typed or {}, problems=problems, weeks=WEEKS, **shown)
+    return render_template(
+        "desk/source.html", values=typed or _default_texts(), problems=problems, weeks=WEEKS, **shown
+    )
 
 
 def _import(upload: FileStorage) -> dict[str, Any]:
