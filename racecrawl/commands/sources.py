@@ -1,6 +1,7 @@
 import argparse
 import io
 import json
+import shlex
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +13,8 @@ from scrapy.spiderloader import get_spider_loader
 from racecrawl.cli import NO_SOURCES, PlainCommand, choice, complain, option, switch
 from racecrawl.cli.terminal import print_json, print_table, printable
 from racecrawl.items import InputError
-from racecrawl.scope.rules import merge_rules, rule_text
+from racecrawl.reasons import pack
+from racecrawl.scope.rules import merge_rules, rule_text, with_board_defaults
 from racecrawl.scope.seeds import Seed, described, read_seed_file
 
 if TYPE_CHECKING:
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 
 _HELP = """\
   add URL...          save sources, or + and - lines; --preview saves nothing
+  find URL            list a site's boards, from its home page; saves nothing
   ready [KEY...]      list the ready-made sources, or add those with these keys
   list                show them with their rules
   edit SOURCE         change its name, address or rules; '' clears a value
@@ -55,7 +58,8 @@ _SWITCHES = {
 _DETAILS = (*_PATTERNS, *_VALUES, *_SWITCHES)
 # The least and most arguments of each action, and the options that it takes besides --spider.
 _ACTIONS: dict[str, tuple[int, float, tuple[str, ...]]] = {
-    "add": (1, float("inf"), (*_DETAILS, "preview", "json")),
+    "add": (1, float("inf"), (*_DETAILS, "board", "preview", "json")),
+    "find": (1, 1, ("delay", "render", "insecure", "json", "report")),
     "ready": (0, float("inf"), ("json",)),
     "list": (0, 0, ("json",)),
     "edit": (1, 1, (*_DETAILS, "url", "forget", "preview", "json")),
@@ -74,6 +78,8 @@ class Command(PlainCommand):
     options = (
         option("--spider", help="whose sources (default: race)"),
         switch("--preview", default=None, help="show what it yields; save nothing"),
+        switch("--board", default=None, help="start from --board-only --months 18 --contest-pictures"),
+        switch("--report", default=None, help=argparse.SUPPRESS),  # all that the desk shows of a search
         switch("--json", default=None, help="print JSON"),
         choice("--format", choices=["seeds", "csv"], help="default: by the file's name"),
         switch("--forget", default=None, help="clear what crawls have learnt of it"),
@@ -95,7 +101,7 @@ class Command(PlainCommand):
         least, most, options = _ACTIONS[action]
         given = [
             name
-            for name in (*_DETAILS, "preview", "json", "format", "forget", "url")
+            for name in (*_DETAILS, "board", "preview", "json", "report", "format", "forget", "url")
             if getattr(opts, name) is not None
         ]
         unknown = [each for each in args if each.startswith("--")] + [_flag(x) for x in given if x not in options]
@@ -132,6 +138,8 @@ class Command(PlainCommand):
 
         self._spider_class(self.spider)
         details = self._described("")
+        if self.opts.board:
+            details = replace(details, rules=with_board_defaults(details.rules))
         if self.opts.preview:
             self._preview(replace(details, url=read_url(texts[0])), self.spider)
             return
@@ -140,6 +148,26 @@ class Command(PlainCommand):
             with self.reporting():
                 record, line = write(add_entry, text, details, self.spider)
                 print(printable(json.dumps(record, ensure_ascii=False) if self.opts.json else line))
+
+    def _find(self, text: str) -> None:
+        from racecrawl.dryruns.finder import find_boards
+        from racecrawl.operations.sources import board_name, read_url
+        from racecrawl.store.sources import saved_directives
+
+        seed = self._described(read_url(text))
+        found = find_boards(self.settings, seed, self.store.read(saved_directives, self.spider))
+        if self.opts.report or self.opts.json:
+            print_json(pack(found._asdict()) if self.opts.report else found.boards)
+        elif found.boards:
+            rows = ([each[name] for name in ("contests", "rows", "latest", "name", "url")] for each in found.boards)
+            print_table(["Contests", "Rows", "Latest", "Name", "URL"], rows)
+        if found.problem:
+            self.fail(f"{seed.url}: {found.problem}")
+            return
+        unread = ", and left links unread" if found.is_cut_short else ""
+        command = shlex.join([found.boards[0]["url"], "--board", f"--name={board_name(found.boards[0])}"])
+        print(f"It made {found.requests} requests{unread}. Nothing was saved. To add a board:", file=sys.stderr)
+        print(printable(f"  racecrawl sources add {command}"), file=sys.stderr)
 
     def _edit(self, text: str) -> None:
         from racecrawl.operations.sources import edit_source, find_source, forget_learnt, read_url, source_record

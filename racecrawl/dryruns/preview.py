@@ -59,7 +59,7 @@ def preview(settings: Settings, spider_class: type[NoticeSpider], seed: Seed, li
         if isinstance(item, Notice):
             report["notices"].append({name: to_record(getattr(item, name)) for name in _FIELDS})
 
-    process = AsyncCrawlerProcess(_quiet(settings))
+    process = AsyncCrawlerProcess(dry_settings(settings))
     crawler = process.create_crawler(FirstPages)
     crawler.signals.connect(keep, signals.item_scraped)
     run_crawl(process, crawler, report["rules"], "The preview was interrupted.")
@@ -72,7 +72,7 @@ def preview(settings: Settings, spider_class: type[NoticeSpider], seed: Seed, li
     return report | {"coded": pack({name: report[name] for name in ("reason", "failures")})}
 
 
-def _quiet(settings: Settings) -> Settings:
+def dry_settings(settings: Settings) -> Settings:
     settings = settings.copy()
     settings.setdict(_SETTINGS, priority="cmdline")
     settings.setdict(_IMPATIENCE, priority="project")

@@ -4,6 +4,7 @@ Each function takes a connection first, for `Database.write`. A source is named 
 """
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -57,6 +58,12 @@ def add_source(connection: Connection, seed: Seed, spider: str = DEFAULT_SPIDER)
     """The source, and whether it was `added`, `changed` or `unchanged`."""
     outcome = sources.save_sources(connection, spider, [seed]).most_common()[0][0]
     return sources.saved_sources(connection, spider, [seed.url])[seed.url], outcome
+
+
+def board_name(board: Mapping[str, Any]) -> str:
+    """For a board that `sources find` gave. Most are called 通知公告, so the site's name goes first."""
+    site, name = board["site"] or "", str(board["name"])
+    return site if name in site else f"{site} {name}".strip()
 
 
 def add_entry(connection: Connection, text: str, details: Seed, spider: str) -> tuple[dict[str, Any], str]:

@@ -1,25 +1,17 @@
-from functools import lru_cache
 from typing import Any, Self
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.robotstxt import ProtegoRobotParser, RobotParser
-from tldextract import TLDExtract
 
 from racecrawl.crawl.record import record_of
 from racecrawl.discover import Survey
 from racecrawl.discover.news import is_article_url
 from racecrawl.items import Rules
+from racecrawl.scope.domains import domain_of
 from racecrawl.scope.urls import host_of, origin_of, split
 from racecrawl.spiders.base import NoticeSpider
-
-_split_domain = TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
-
-
-@lru_cache(maxsize=4096)
-def _domain(host: str) -> str:
-    return _split_domain(host).top_domain_under_public_suffix or host
 
 
 class NewsSpider(NoticeSpider):
@@ -57,7 +49,7 @@ class NewsSpider(NoticeSpider):
 
     def may_reach(self, url: str, home: str) -> bool:
         """A news site spreads its articles over the hosts of its domain."""
-        return super().may_reach(url, home) or _domain(host_of(url)) == _domain(host_of(home))
+        return super().may_reach(url, home) or domain_of(host_of(url)) == domain_of(host_of(home))
 
     def link_role(self, url: str, home: str, rules: Rules, *, is_row: bool, is_next: bool) -> str | None:
         return super().link_role(url, home, rules, is_row=is_row or is_article_url(url), is_next=is_next)

@@ -46,6 +46,7 @@ def install(app: Flask) -> None:
     )
     app.extensions["crawls"] = Jobs(site.environment, runs.MAX_CRAWLS, runs.MAX_CRAWL_SECONDS)
     app.extensions["previews"] = Jobs(site.environment, sources.MAX_PREVIEWS, sources.MAX_PREVIEW_SECONDS)
+    app.extensions["searches"] = Jobs(site.environment, sources.MAX_PREVIEWS, sources.MAX_SEARCH_SECONDS)
     logins = LoginManager(app, add_context_processor=False)
     logins.session_protection = None
     logins.user_loader(load_user)

@@ -31,6 +31,7 @@ from racecrawl.web.wording import reason
 PAGE_SIZE = 200
 MAX_PREVIEWS = 3
 MAX_PREVIEW_SECONDS = 120
+MAX_SEARCH_SECONDS = 240
 
 _FIELDS = ("url", "name", *RULE_NAMES)
 _LATEST = 10
