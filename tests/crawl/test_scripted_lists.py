@@ -200,3 +200,43 @@ def test_without_a_browser_a_shell_says_what_to_install(racecrawl, site):
     source = states(racecrawl)[app.url]
     assert source["state"] == "render"
     assert "apt install chromium" in source["reason"]
+
+
+WIDGET = """let page = 1, all;
+const items = (from, to) => all.slice(from, to).map(each =>
+    `<li><a href="/info/${each.id}.htm">${each.name}</a><span>2031-04-01</span></li>`).join("");
+const show = () => app.innerHTML = `<ul class="list">${items(FROM, 3 * page)}</ul>CONTROL`;
+const turn = () => page < 3 && (page++, show());
+fetch("/all").then(reply => reply.json()).then(data => { all = data; show() });"""
+CONTROLS = [
+    '<div class="el-pagination"><button class="btn-next" onclick="turn()"><i>&nbsp;</i></button></div>',
+    '<ul>${[1, 2, 3].map(number => `<li onclick="page = ${number}; show()">${number}</li>`).join("")}</ul>',
+    '<div style="height: ${2000 * page}px"></div>',
+]
+
+
+@pytest.mark.slow
+def test_icons_numbers_and_scrolling_turn_pages_within_the_limit(racecrawl, make_site):
+    apps = [App(make_site(f"127.0.0.{number}"), 0) for number in (2, 3, 4)]
+    for app, control in zip(apps, CONTROLS, strict=True):
+        is_endless = "height" in control
+        script = WIDGET.replace("CONTROL", control).replace("FROM", "0" if is_endless else "3 * page - 3")
+        app.site.add("/app/", shell(script + "onscroll = turn" * is_endless))
+        app.site.add("/all", json.dumps([{"id": each, "name": contest_title(each)} for each in range(9, 0, -1)]))
+    arguments = ["-a", f"seeds={','.join(app.url for app in apps)}", "-s", "RACECRAWL_MAX_CLICKS=1", *IMPATIENT]
+    racecrawl("crawl", "race", *arguments, env=AUTO)
+    assert [len(titles(racecrawl, app)) for app in apps] == [6] * 3
+    assert all("RACECRAWL_MAX_CLICKS" in each["reason"] for each in states(racecrawl).values())
+
+    racecrawl.crawl(env=AUTO)
+    assert [titles(racecrawl, app) for app in apps] == [first(9)] * 3
+    assert [(each["state"], each["learnt"]["call"]["step"]) for each in states(racecrawl).values()] == [("ok", 0)] * 3
+
+
+@pytest.mark.slow
+def test_a_source_that_is_marked_for_rendering_is_clicked_too_and_a_preview_is_not(racecrawl, site):
+    app = App(site, 7, SIGNED)
+    report = json.loads(racecrawl.ok("sources", "add", app.url, "--preview", "--json", "--delay=0", env=AUTO).stdout)
+    assert (report["state"], len(report["rows"]), app.pages_asked()) == ("ok", 3, [1])
+    racecrawl.crawl(app.url, "-a", "render=1")
+    assert titles(racecrawl, app) == first(7)

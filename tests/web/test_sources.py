@@ -12,6 +12,7 @@ from racecrawl.scope.seeds import Seed
 from racecrawl.store import tables
 from racecrawl.store.actions import recent_actions
 from racecrawl.store.health import Check, Reading, record_checks
+from racecrawl.store.learnt import all_learnt, save_learnt
 from racecrawl.store.sources import save_sources
 from racecrawl.store.sql import key_of, utc_now
 from racecrawl.web.desk.sources import PAGE_SIZE
@@ -33,6 +34,19 @@ def desk(client):
 
 def texts(response, selector):
     return [" ".join(node.text().split()) for node in parse(response.text).css(selector)]
+
+
+def test_what_was_learnt_is_shown_and_forgotten_apart_from_the_rules(desk, database):
+    learnt = {"call": {"url": "http://127.0.0.1:9/api", "post": '{"q":"<b>"}'}}
+    database.write(save_sources, "race", [Seed(URL, rules={"delay": 2.0})])
+    database.write(save_learnt, [("race", URL, learnt)])
+    database.write(record_checks, [Check("race", URL, reading=Reading(3, None))])
+    assert database.read(all_learnt, "race") == {URL: learnt}
+    path = f"/admin/sources/{database.read(source_records)[0]['id']}"
+    assert 'http://127.0.0.1:9/api {"q":"<b>"}' in texts(desk.get(path), "code")
+
+    assert "/api" not in desk.post(f"{path}/forget", follow_redirects=True).text
+    assert (database.read(all_learnt, "race"), database.read(source_records)[0]["rules"]) == ({}, {"delay": 2})
 
 
 def test_a_source_is_added_changed_paused_and_removed(desk, database):
