@@ -89,6 +89,11 @@ class Record:
         """All that redirected to it, in order."""
         return [*self.earlier_urls, *self.redirect_urls]
 
+    @property
+    def row_age(self) -> str | None:
+        """The day by which its row is too old or not. A contest that is still open may have been listed long ago."""
+        return self.row_date and max(self.row_date, (self.row_fields or {}).get("deadline", ""))
+
     def take_listed(self) -> list[str] | None:
         """Once the frontier has judged by them, they must not pass to a retry or a redirect."""
         listed: list[str] | None = self.meta.pop("listed", None)

@@ -12,6 +12,7 @@ from sqlalchemy import Connection
 from racecrawl.items import InputError
 from racecrawl.operations.sources import DEFAULT_SPIDER, add_source
 from racecrawl.reasons import Reason
+from racecrawl.scope.rules import with_board_defaults
 from racecrawl.scope.seeds import Seed, described, quoted
 from racecrawl.store.sources import saved_sources
 
@@ -30,7 +31,7 @@ class ReadyMade:
 
     @property
     def seed(self) -> Seed:
-        return described(self.url, {"name": self.name, **self.rules})
+        return described(self.url, {"name": self.name, **with_board_defaults(self.rules)})
 
 
 @cache

@@ -105,7 +105,7 @@ class Frontier:
             is_claimed,
             is_forced=ticket.is_forced,
             is_redirect=bool(record.redirect_urls),
-            row_date=record.row_date,
+            row_date=record.row_age,
             is_next_page=record.role == "next",
             listed=None if listed is None else [row_key(each) for each in listed],
             is_exploring=ticket.is_exploring,
@@ -218,4 +218,4 @@ class Frontier:
 
 
 def _row_date(visit: Visit) -> str | None:
-    return Record(json.loads(visit.request).get("meta", {})).row_date if visit.state == "old" else None
+    return Record(json.loads(visit.request).get("meta", {})).row_age if visit.state == "old" else None

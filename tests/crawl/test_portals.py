@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from racecrawl.discover.jsonvalues import CHINA
 from racecrawl.operations.ready_made import ready_made
+from racecrawl.scope.rules import RULE_NAMES, rule_text
 from racecrawl.scope.seeds import parse_line
 from tests.support.pages import article, board, contest_title
 from tests.support.sites import Reply
@@ -25,12 +26,13 @@ def serve(site, key, answer):
     """The ready-made source's row for a sheet, at a local address."""
     address = urlsplit(READY[key].url)
     site.add(address.path, lambda hit: Reply(json.dumps(answer(asked(hit))), content_type="application/json"))
-    return {"url": site.url(f"{address.path}?{address.query}".rstrip("?")), **READY[key].rules}
+    rules = {name: rule_text(value) for name, value in READY[key].seed.rules.items()}
+    return {"url": site.url(f"{address.path}?{address.query}".rstrip("?")), **rules}
 
 
 def crawl(racecrawl, sources):
     with (racecrawl.folder / "sources.csv").open("w", newline="", encoding="utf-8") as file:
-        sheet = csv.DictWriter(file, ["url", "json_fields", "post"])
+        sheet = csv.DictWriter(file, ["url", *RULE_NAMES])
         sheet.writeheader()
         sheet.writerows(sources)
     racecrawl.crawl("sources.csv")
@@ -41,12 +43,13 @@ def test_every_ready_made_source_can_be_saved_as_it_is_written():
     assert len(READY) == len({each.url for each in ready_made()}) == len(ready_made())
     for each in ready_made():
         assert parse_line(each.url).url == each.seed.url
-        assert each.rules.keys() <= each.seed.rules.keys() if each.rules else each.seed.name
+        assert each.rules.keys() <= each.seed.rules.keys()
         assert set(each.note) in (set(), {"en", "zh"})
 
 
 def test_portals_give_their_contests(racecrawl, site):
     series = {"raceId": 9, "name": "风筝系列", "trackList": [{"raceId": 91, "name": "硬翅", "signupEndTime": EVENING}]}
+    series["raceStartTime"] = "2025-01-01"  # longer ago than the source goes back, but it is still open
     weekly = {"titleSlug": "w-1", "titleCn": "第 1 场", "startTime": EVENING}
     rounds = [
         {"id": n, "name": phase, "phase": phase, "startTimeSeconds": EVENING}

@@ -31,7 +31,7 @@ PICTURE = '<a href="{url}"><img src="/{n}.png"></a><div class="dynamics-text-tit
     ],
 )
 def test_their_rows_are_taken_and_no_others(key, around, row, link):
-    url, rules, scope = READY[key].url, rules_from(READY[key].rules), Scope()
+    url, rules, scope = READY[key].url, rules_from(READY[key].seed.rules), Scope()
     rows = "".join(row.format(n=n, url=link.format(n), title=contest_title(n)) for n in range(1, 5))
     found = survey(f'<body><a href="/about/">关于本站的说明</a>{around.format(rows)}', url, rows_css=rules.rows_css)
     chooser = LinkChooser(lambda to, home, rules, **kinds: role_of(to, home, rules, scope, lambda *_: True, **kinds))

@@ -22,6 +22,7 @@ def test_a_group_is_added_whole_and_a_saved_source_stays_as_it_is(client, databa
     saved = database.read(source_records)
     assert [each["source"] for each in saved] == [each.url for each in official]
     assert (saved[0]["name"], saved[0]["rules"]) == ("我的名字", {})
+    assert all(each["rules"]["months"] == 18 and each["rules"]["board_only"] for each in saved[1:])
 
 
 def test_an_editor_ticks_sources_in_either_language(page, database, serve):
