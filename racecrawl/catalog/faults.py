@@ -14,6 +14,7 @@ from racecrawl.items import Notice, Page
 from racecrawl.store.aliases import delete_notice, find_notices
 from racecrawl.store.contests import assign_notices, contest_rows, membership
 from racecrawl.store.faults import Sightings
+from racecrawl.store.moves import vacate
 from racecrawl.store.notices import Saved, load_version, notice_key, replace_version, save_notices
 from racecrawl.store.visits import fail_visits
 
@@ -41,14 +42,19 @@ def _mend(
     url, key = copy["url"], notice_key(copy["url"])
     if row := find_notices(connection, [key], lock=True).get(key):
         stored = load_version(connection, row.id)
-        if (row.revision > 1 and row.url_key == key) or not is_disowned(stored) or likeness(stored) != mark:
-            return None
+        is_real = not is_disowned(stored)
         if row.url_key == key:
+            if is_real or row.revision > 1 or likeness(stored) != mark:
+                return None
             unread = as_unread(stored, lexicon)
             replace_version(connection, row, unread)
             return Saved(unread, row.id, _contest_after(connection, row.id, row.race_id, unread), "unchanged")
-        delete_notice(connection, row)  # it lies at the fault page's own address, to which rows redirected
-        settle(connection, [row.race_id] if row.race_id else [])
+        if likeness(stored) != mark:
+            return None
+        vacate(connection, row, key)  # the row redirected to the fault page's own address
+        if not is_real:
+            delete_notice(connection, row)
+            settle(connection, [row.race_id] if row.race_id else [])
     if url in arriving:
         return None
     day = copy["date"] and date.fromisoformat(copy["date"])

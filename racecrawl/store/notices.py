@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, select
 from racecrawl.extract.lexicon import Lexicon, load_lexicon
 from racecrawl.extract.versions import judge, with_hashes, with_listed_deadline
 from racecrawl.extract.versions.digest import digest
-from racecrawl.extract.versions.faults import is_disowned
+from racecrawl.extract.versions.faults import is_disowned, is_stray
 from racecrawl.extract.versions.moves import is_other_article, is_same_article
 from racecrawl.extract.versions.standins import displaces, is_moved_copy, is_related, is_stand_in
 from racecrawl.items import Notice, from_record, to_record
@@ -139,8 +139,11 @@ def _own_row(
     if not former:
         return row
     old = load_version(connection, former.id)
-    is_stray = is_disowned(notice) and not is_related(old, notice)
-    if is_stray or is_stand_in(notice, lexicon) or (not is_stand_in(old, lexicon) and displaces(old, notice)):
+    if (
+        is_stray(old, notice)
+        or is_stand_in(notice, lexicon)
+        or (not is_stand_in(old, lexicon) and displaces(old, notice))
+    ):
         return former
     if not is_stand_in(old, lexicon) and not is_moved_copy(old, notice):
         return row
@@ -189,7 +192,7 @@ def _is_doubtful(old: Notice, new: Notice) -> bool:
     """Another page altogether, for which no row vouches. A source's own page has no others to be compared with."""
     if not (new.page and new.page.html and old.text) or "text" in (new.given or ()) or new.source in (None, new.url):
         return False
-    return (not new.page.row_title or is_disowned(new)) and not is_related(old, new)
+    return is_stray(old, new) if new.page.row_title else not is_related(old, new)
 
 
 def replace_version(connection: Connection, row: Row[Any], notice: Notice) -> None:

@@ -75,6 +75,22 @@ def test_a_fault_page_replaces_not_even_the_first_notice(database, has_rows):
         assert (stored(database), contests(database)) == before
 
 
+def test_a_fault_page_without_a_headline_is_not_saved_by_a_link_to_the_notice(database):
+    run(database, calls()[:1])
+    html = f'<p>各栏目暂停使用，报名截止时间：2032年1月7日。</p><ul><li><a href="/a">{TITLES[0]}</a></li></ul>'
+    assert run(database, [found("/info/0.htm", html, TITLES[0])])[0].is_kept
+
+
+def test_a_real_notice_to_which_all_rows_redirect_stays_and_so_do_they(database):
+    html = redesign()
+    rows = [found("/0.htm", html, TITLES[n], earlier_urls=[f"{SITE}/info/{n}.htm"]) for n in range(3)]
+    run(database, [found("/0.htm", html, "网站改版公告"), *rows])
+    assert [(each.title, bool(each.text)) for each in stored(database)] == [
+        ("网站改版公告", True),
+        *((title, False) for title in TITLES[:3]),
+    ]
+
+
 def test_a_page_without_a_row_is_replaced_by_another_that_comes_twice_and_only_there(database):
     visits = run(database, [found("/a.htm", html) for html in (call_for(0), redesign(), redesign())])
     assert [(each.outcome, each.is_kept) for each in visits] == [

@@ -6,8 +6,8 @@ from typing import Literal
 from racecrawl.extract import read_afresh
 from racecrawl.extract.lexicon import Lexicon
 from racecrawl.extract.versions.digest import given_fields, steady_link, steady_text, strip_patterns, wording
-from racecrawl.extract.versions.faults import is_disowned
-from racecrawl.extract.versions.standins import displaces, is_light_edit, is_related, is_row_only, is_stand_in
+from racecrawl.extract.versions.faults import is_disowned, is_stray
+from racecrawl.extract.versions.standins import displaces, is_light_edit, is_row_only, is_stand_in
 from racecrawl.items import Document, Notice, Page, Picture
 from racecrawl.scope.urls import identity
 
@@ -43,11 +43,11 @@ def _judge_gaps(old: Notice, new: Notice, lexicon: Lexicon) -> Verdict | None:
         # An error page that was stored for want of better must not make revisions of its request ids.
         is_article = not was_missing or (new.page and new.title == new.page.row_title)
         return None if is_article and is_light_edit(old, new) else "worse"
-    if (is_stray := is_disowned(new)) != is_disowned(old) and not is_related(old, new):
-        if is_stray:
-            return "worse"
-        if old.page and new.page and old.page.row_title == new.page.row_title:
-            return "filled"
+    if is_stray(old, new) and not is_disowned(old):
+        return "worse"
+    has_same_row = old.page and new.page and old.page.row_title == new.page.row_title
+    if has_same_row and is_stray(new, old) and not is_disowned(new):
+        return "filled"
     return "worse" if displaces(old, new) or _lacks_a_piece(old, new) else None
 
 

@@ -2,11 +2,12 @@
 
 import hashlib
 import re
+from dataclasses import replace
 
 from racecrawl.extract import read_afresh
 from racecrawl.extract.lexicon import Lexicon, fold
 from racecrawl.extract.versions.digest import steady_link, steady_text
-from racecrawl.extract.versions.standins import is_short, overlap
+from racecrawl.extract.versions.standins import is_related, is_short, overlap
 from racecrawl.items import Notice, Page
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
@@ -35,9 +36,15 @@ def is_disowned(notice: Notice) -> bool:
     return _letters(page.row_title)[:_TELLING] not in _letters(_NOT_PROSE.sub("", page.html))
 
 
+def is_stray(old: Notice, new: Notice) -> bool:
+    """Whether `new` is neither what its row promises nor a version of `old`. A title from the row proves nothing."""
+    is_borrowed = new.page and new.title == new.page.row_title
+    return is_disowned(new) and not is_related(old, replace(new, title=None) if is_borrowed else new)
+
+
 def likeness(notice: Notice) -> str:
     """The same for each copy of a fault page."""
-    is_borrowed = notice.page and notice.title == notice.page.row_title
+    is_borrowed = notice.page and notice.title == notice.page.row_title and is_disowned(notice)
     words = f"{'' if is_borrowed else notice.title}\n{(notice.text or '')[:_SAMPLE]}"
     steady = _LATIN_RUN.sub(lambda run: "" if _PASSING.search(run[0]) else run[0], words)
     # A deadline without a year takes that of its row.
