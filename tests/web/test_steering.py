@@ -1,6 +1,7 @@
 """Steering sources and crawls at the desk, in Chromium."""
 
 import itertools
+import os
 
 import pytest
 from playwright.sync_api import expect
@@ -9,7 +10,6 @@ from racecrawl.operations.runs import run_records
 from racecrawl.operations.sources import add_source, source_records
 from racecrawl.scope.seeds import Seed
 from racecrawl.store import tables
-from racecrawl.store.runs import live_runs
 from tests.store.rows import count
 from tests.support.pages import article, board, contest_title
 from tests.support.waiting import wait_for
@@ -67,7 +67,6 @@ class Desk:
     def sees(self, number, outcome):
         self.open("runs")
         expect(self.page.get_by_role("row").filter(has_text=f"#{number} ·")).to_contain_text(outcome, timeout=120_000)
-        wait_for(lambda: "data-unfinished" not in self.page.content() or self.database.read(live_runs))
 
 
 @pytest.fixture
@@ -120,3 +119,26 @@ def test_sources_leave_a_running_crawl_and_a_second_board_waits_its_turn(desk, d
     assert first["skipped"]["withdrawn"] + asked(site, "paused") + asked(other, "removed") == 2 * LONG + 2
     assert first["skipped"]["withdrawn"] > LONG
     assert [each["name"] for each in database.read(source_records)] == ["The paused one", None]
+
+
+def test_crawl_all_takes_a_spider_with_start_urls_and_stop_ends_them_all(page, serve, database, site, racecrawl):
+    for name in ("early", "later", "zlast"):
+        url = put_up(site, name, LONG if name == "later" else 1)
+        with (racecrawl.folder / "own_spiders.py").open("a") as file:
+            file.write(f"import racecrawl.spiders.base as base\nclass {name}(base.NoticeSpider):\n")
+            file.write(f"    name, start_urls, delay = {name!r}, [{url!r}], 0.3\n")
+    (racecrawl.folder / "own.py").write_text("from racecrawl.settings import *\nSPIDER_MODULES += ['own_spiders']\n")
+    search_path = os.pathsep.join([str(racecrawl.folder), racecrawl.env.get("PYTHONPATH", "")])
+    racecrawl.env |= {"SCRAPY_SETTINGS_MODULE": "own", "PYTHONPATH": search_path}
+    desk = Desk(page, serve, database)
+    desk.add(put_up(site, "saved", 1), "The saved one")
+    desk.crawl_all()
+    wait_for(lambda: asked(site, "later") > 1)
+    desk.open("runs")
+    desk.press("Stop")
+    desk.sees(2, "Interrupted")
+    expect(page.locator("[data-unfinished]")).to_have_count(0, timeout=120_000)
+    assert [(run["spider"], run["new"] > 0) for run in database.read(run_records, 9)[1:]] == [("early", True)]
+    assert (asked(site, "saved"), asked(site, "zlast")) == (0, 0)
+    desk.open("sources")
+    expect(page.get_by_role("row").filter(has_text="/early/")).to_contain_text("Healthy")
