@@ -8,7 +8,8 @@ import pytest
 from racecrawl.discover import Row
 from racecrawl.discover.learning import call_behind, for_other_days, shown_titles, with_paging
 from racecrawl.discover.listcalls import Call
-from racecrawl.discover.routes import as_shown, link_routes, with_route
+from racecrawl.discover.routes import as_shown, link_routes
+from racecrawl.scope.urls import with_route
 from tests.support.pages import contest_title
 
 SITE, TODAY = "http://example.edu", date(2031, 4, 2)

@@ -36,6 +36,7 @@ _MORE = re.compile(
 _ARTICLE = re.compile(r"/info/\d+/\d+\.|/c\d+a\d+/|/t20\d{6}_|/art/20|/20\d\d[-/]?\d\d[-/]?\d\d/|wbnewsid=")
 _PAGES = ("", ".htm", ".html", ".shtml", ".jhtml", ".php", ".asp", ".aspx", ".jsp", ".jspx", ".psp", ".do", ".action")
 _TITLE_PARTS = re.compile(r"\s*(?:[_|｜—–]+|-+)\s*")
+_INSTITUTION = re.compile("大学|大學|学院$|学校$|[处部会网厅局]$|中心$|团委$|university|college|school", re.I)
 _NAME_WEIGHT = 48  # a headline is longer
 
 
@@ -52,7 +53,8 @@ class Outline(NamedTuple):
     @property
     def heading(self) -> str:
         """The part of its title that names the column, which may stand before the site's name or after it."""
-        return max(_TITLE_PARTS.split(self.title), key=lambda part: worth_of(part) if worth_of(part) > 2 else 0)
+        parts = _TITLE_PARTS.split(self.title)
+        return next((part for part in parts if part and not _INSTITUTION.search(part)), parts[0])
 
 
 def worth_of(name: str, url: str = "") -> float:
@@ -91,7 +93,8 @@ def _may_be_page(url: str) -> bool:
 def _name_of(anchor: Anchor) -> str:
     picture = anchor.node.css_first("img[alt]")
     name = anchor.text or anchor.title or (picture and picture.attributes["alt"]) or ""
-    return re.sub(r"(?<![ -~]) (?![ -~])", "", " ".join(name.split()))
+    name = re.sub(r"(?<![ -~]) (?![ -~])", "", " ".join(name.split()))
+    return name.strip(" >»·|") or name
 
 
 def _heading_beside(anchor: Anchor) -> str:

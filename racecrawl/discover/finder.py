@@ -15,8 +15,11 @@ from racecrawl.scope.domains import domain_of
 from racecrawl.scope.urls import host_of, identity, origin_of, split
 
 _HOME = re.compile(r"/(?:(?:index|default|main|home)\.\w+)?", re.IGNORECASE)
+_BARE_NAME = re.compile(
+    r"(?:[赛賽杯]|contest|competition|challenge)[\W\d]*$|(?:\.\.\.|…)$", re.IGNORECASE
+)  # or one cut short
 _AT_ONCE = 100.0
-_MAX_DEPTH = 4
+_MAX_DEPTH = 6
 _SPLASH_LINKS = 5
 _EXAMPLES = 3
 
@@ -28,6 +31,7 @@ class Lead:
     worth: float = _AT_ONCE
     depth: int = 0
     shown_at: str | None = None  # the page whose frame it is
+    is_more: bool = False
 
 
 @dataclass
@@ -99,7 +103,9 @@ class Search:
             self._offer(Lead(target, lead.name, _AT_ONCE, lead.depth, shown_at), anywhere=lead.depth == 0)
         is_front = is_front_page(url, found, outline)
         if found.rows and counts_as_list(found, "seed", Rules()) and not (found.is_later_page and lead.depth):
-            name = (lead.name if not is_front else "") or outline.heading or url
+            # A 更多 link may stand under the heading of a whole section.
+            is_titled = is_front or not lead.name or (lead.is_more and worth_of(outline.heading) > 0)
+            name = (outline.heading or url) if is_titled else lead.name
             contests = [row for row in found.rows if self._is_contest(row.title or "")]
             has_next = bool(found.next_pages or found.has_more)
             self._keep(Found(lead.shown_at or url, name, found.rows, contests, has_next, is_front))
@@ -110,12 +116,22 @@ class Search:
             worth = worth_of(column.name, column.url) + 1.5 * column.is_more + 2 * is_splash
             # The columns under 学科竞赛 may be called only 国家级 and 省级.
             inherited = lead.worth / 2 if lead.worth < _AT_ONCE and identity(column.url) not in self._leads else 0
-            self._offer(Lead(column.url, column.name, max(worth, inherited) if worth >= 0 else worth, lead.depth + 1))
+            self._offer(
+                Lead(
+                    column.url,
+                    column.name,
+                    max(worth, inherited) if worth >= 0 else worth,
+                    lead.depth + 1,
+                    is_more=column.is_more,
+                )
+            )
 
     def _is_contest(self, title: str) -> bool:
         """A call for entries, and not the news of who won."""
-        lexicon = self._lexicon
-        return looks_like_contest(title, lexicon) and read_kind(fold(title), "", False, lexicon).kind == "contest"
+        if not looks_like_contest(title, self._lexicon):
+            return False
+        kind = read_kind(fold(title), "", False, self._lexicon).kind
+        return kind == "contest" or (kind == "other" and bool(_BARE_NAME.search(title)))
 
     def _is_within(self, url: str) -> bool:
         return domain_of(host_of(url)) in map(domain_of, self._hosts)
@@ -126,7 +142,9 @@ class Search:
             return
         known = self._leads.setdefault(key, lead)
         if lead.worth > known.worth:
-            known.worth, known.name = lead.worth, lead.name or known.name
+            known.worth = lead.worth
+        if lead.name and (not known.name or (known.is_more and not lead.is_more)):
+            known.name, known.is_more = lead.name, lead.is_more
 
     def _keep(self, board: Found) -> None:
         twin = next((each for each in self._found if each.is_front == board.is_front and each.is_same(board)), None)

@@ -10,9 +10,8 @@ from zlib import crc32
 from racecrawl.discover.jsonpaths import Item, objects_at, unpacked, unwrapped, usual_keys, values_at
 from racecrawl.discover.jsonvalues import as_level, as_moment, as_names, as_text
 from racecrawl.discover.queries import with_parameters
-from racecrawl.discover.routes import route_of, with_route
 from racecrawl.discover.survey import Row
-from racecrawl.scope.urls import is_http, resolve
+from racecrawl.scope.urls import is_http, resolve, route_of, with_route
 
 MAX_TEXT = 20_000  # it travels in the row's stored request
 MAX_YEARS_OPEN = 6  # a deadline further from the row's own date stands for "never"

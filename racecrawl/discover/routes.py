@@ -4,22 +4,12 @@ A fragment is no part of a notice's identity, so such an address repeats its rou
 """
 
 import re
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
-from racecrawl.discover.queries import with_parameters
 from racecrawl.extract.markup import base_url, parse
-from racecrawl.scope.urls import resolve
+from racecrawl.scope.urls import resolve, route_of, with_route
 
 _PARAMETER = re.compile(r"[?&]route=((?:/|%21)[^&#]*)(?:#.*)?$")
-
-
-def route_of(link: str) -> str | None:
-    route = link.partition("#")[2]
-    return route if route.startswith(("/", "!")) and route != "!" else None
-
-
-def with_route(url: str, route: str) -> str:
-    return f"{with_parameters(url.partition('#')[0], {'route': quote(route)})}#{quote(route, '/!?&=%')}"
 
 
 def as_shown(url: str) -> str:

@@ -21,8 +21,7 @@ from racecrawl.crawl.record import record_of
 from racecrawl.crawl.skips import Skipped
 from racecrawl.discover.health import is_challenge
 from racecrawl.discover.listcalls import Call
-from racecrawl.discover.routes import route_of
-from racecrawl.scope.urls import host_of, is_http
+from racecrawl.scope.urls import host_of, is_http, route_of
 
 _MAX_REQUESTS = 200
 _CACHED_SIZE = 3 * 1024 * 1024

@@ -24,6 +24,8 @@ from racecrawl.spiders.base import NoticeSpider
 MAX_REQUESTS = 60
 MAX_SECONDS = 180
 
+_WORTH_RENDERING = 5  # a page's scripts and styles count as requests too
+
 
 class Findings(NamedTuple):
     boards: list[dict[str, Any]]
@@ -49,6 +51,7 @@ class FinderSpider(NoticeSpider):
     """It asks for one page at a time, since each may show a better one to ask for next."""
 
     name = "find"
+    turns_pages = False
 
     def __init__(self, url: str, lines: list[str], **rules: Any) -> None:
         super().__init__(**rules)
@@ -74,7 +77,10 @@ class FinderSpider(NoticeSpider):
     def go_on(self) -> None:
         if self.search and _spent(self.crawler) < MAX_REQUESTS and (lead := self.search.next_lead()):
             self._lead = lead
-            self.crawler.engine.crawl(self._request(lead.url, "link", {"source": self._url}))
+            meta: dict[str, Any] = {"source": self._url}
+            if lead.worth < _WORTH_RENDERING and not self.rules.render:
+                meta["playwright"] = False
+            self.crawler.engine.crawl(self._request(lead.url, "link", meta))
             raise DontCloseSpider
 
 

@@ -5,18 +5,24 @@ from typing import Any
 
 from scrapy import Request, signals
 from scrapy.crawler import AsyncCrawlerProcess
-from scrapy.http import Response
+from scrapy.http import Response, TextResponse
 from scrapy.settings import Settings
 
 from racecrawl.cli.terminal import print_table, printable
 from racecrawl.crawl.failures import explain
 from racecrawl.crawl.record import record_of
 from racecrawl.crawl.running import run_crawl
+from racecrawl.discover import Survey
+from racecrawl.discover.columns import read_outline
+from racecrawl.discover.finder import is_front_page
+from racecrawl.dryruns import remarks
 from racecrawl.extensions.outcome import outcome_of
-from racecrawl.items import Notice, to_record
+from racecrawl.items import Notice, Rules, to_record
 from racecrawl.reasons import Reason, pack
+from racecrawl.scope.rules import rules_for
 from racecrawl.scope.seeds import Seed, parse_line
 from racecrawl.spiders.base import NoticeSpider
+from racecrawl.store.sql import utc_now
 
 NOTICES = 5
 _LINKS = 3
@@ -38,6 +44,9 @@ def preview(settings: Settings, spider_class: type[NoticeSpider], seed: Seed, li
     report: dict[str, Any] = {"source": seed.url, "rules": seed.rules or {}, "state": "ok", "reason": None}
     report |= {"url": None, "rows": [], "next_page": None, "links": 0, "notices": [], "failures": []}
 
+    first: list[Response] = []  # the page that the report describes
+    pages: list[str] = []
+
     class FirstPages(spider_class):  # type: ignore[valid-type,misc]
         turns_pages = False  # by clicks or a learnt call
 
@@ -49,6 +58,8 @@ def preview(settings: Settings, spider_class: type[NoticeSpider], seed: Seed, li
         def parse(self, response: Response, **kwargs: Any) -> Iterator[Any]:
             outputs = list(super().parse(response, **kwargs))
             yield from _first_outputs(response, outputs, report)
+            if report["url"] == response.url and record_of(response).role != "row":
+                first[:] = [response]
 
         def failed(self, failure: Any) -> Iterator[Notice]:
             if record_of(failure.request).role == "row":
@@ -58,6 +69,8 @@ def preview(settings: Settings, spider_class: type[NoticeSpider], seed: Seed, li
     def keep(item: Any) -> None:
         if isinstance(item, Notice):
             report["notices"].append({name: to_record(getattr(item, name)) for name in _FIELDS})
+            if item.page and item.page.html:
+                pages.append(item.page.html)
 
     process = AsyncCrawlerProcess(dry_settings(settings))
     crawler = process.create_crawler(FirstPages)
@@ -69,7 +82,18 @@ def preview(settings: Settings, spider_class: type[NoticeSpider], seed: Seed, li
         report |= {"state": trouble.state, "reason": trouble.reason}
     elif not report["notices"]:
         report |= {"state": "empty", "reason": _why_nothing(report)}
-    return report | {"coded": pack({name: report[name] for name in ("reason", "failures")})}
+    rules, today = rules_for(crawler.spider, seed.url), utc_now().date()
+    found = record_of(first[0]).survey if first else None
+    report["reach"] = list(remarks.reach(report, found, rules, today))
+    report["is_home_page"] = bool(first and found and _is_front(first[0], found, rules))
+    report["warnings"] = list(remarks.warnings(report, report["is_home_page"], pages, rules, today))
+    return report | {"coded": pack({name: report[name] for name in ("reason", "failures", "reach", "warnings")})}
+
+
+def _is_front(response: Response, found: Survey, rules: Rules) -> bool:
+    if not isinstance(response, TextResponse) or rules.notices or (found.is_article and not found.is_list):
+        return False
+    return is_front_page(response.url, found, read_outline(response.text, response.url, response.encoding, found))
 
 
 def dry_settings(settings: Settings) -> Settings:
@@ -125,3 +149,9 @@ def print_preview(report: Mapping[str, Any]) -> None:
         print_table(["Kind", "Deadline", "Title", "Flags"], rows)
     for failure in report["failures"]:
         print(printable(f"Failed {failure['url']}: {failure['reason']}"))
+    if report["reach"]:
+        print("\n" + " ".join(report["reach"]))
+    for warning in report["warnings"]:
+        print(printable(f"Note: {warning}"))
+    if report["is_home_page"]:
+        print(printable(f"To list its boards: racecrawl sources find {report['source']}"))

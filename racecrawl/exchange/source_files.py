@@ -2,9 +2,9 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
-from typing import TextIO
+from typing import Any, TextIO
 
 from sqlalchemy import Connection
 
@@ -14,19 +14,23 @@ from racecrawl.scope.seeds import DETAILS_MARK, BadLine, Entry, Seed
 from racecrawl.sheets import write_csv
 from racecrawl.store import sources
 from racecrawl.store.database import Database
+from racecrawl.store.source_imports import import_seeds, moved_sources
 
 
-def import_sources(database: Database, entries: Iterable[Entry], spider: str) -> tuple[Counter[str], list[BadLine]]:
-    """Counts sources `added`, `changed` and `unchanged`, and `directives`."""
+def import_sources(
+    database: Database, entries: Iterable[Entry], spider: str, defaults: Mapping[str, Any] | None = None
+) -> tuple[Counter[str], list[BadLine]]:
+    """Counts sources `added`, `changed` and `unchanged`, and `directives`. New sources start from `defaults`."""
     counts: Counter[str] = Counter()
     bad: list[BadLine] = []
-    entries = iter(entries)
+    entries, moved = iter(entries), database.read(moved_sources, spider)
     while batch := list(islice(entries, sources.PAGE)):
         bad += [entry for entry in batch if isinstance(entry, BadLine)]
         lines = [(spider, entry.text) for entry in batch if isinstance(entry, Directive)]
         database.write(sources.remember_directives, lines)
         counts["directives"] += len(lines)
-        counts += database.write(sources.save_sources, spider, [entry for entry in batch if isinstance(entry, Seed)])
+        seeds = [entry for entry in batch if isinstance(entry, Seed)]
+        counts += database.write(import_seeds, spider, seeds, moved, defaults or {})
     return counts, bad
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from racecrawl.items import InputError
 from racecrawl.reasons import Reason, without_stop
@@ -16,7 +17,7 @@ from racecrawl.scope.headings import SOURCE_COLUMNS
 from racecrawl.scope.prefixes import Directive, implied_prefix, surt_host
 from racecrawl.scope.rules import read_rules, read_switch
 from racecrawl.scope.text_files import decode, read_file
-from racecrawl.scope.urls import MAX_LENGTH, host_of, is_http, resolve, split
+from racecrawl.scope.urls import MAX_LENGTH, host_of, identity, is_http, resolve, route_of, split, with_route
 from racecrawl.sheets import Cell, Sheet, SheetRow, is_sheet, read_sheets, read_text_sheet
 
 logger = logging.getLogger(__name__)
@@ -33,6 +34,17 @@ _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {ord("�
 _SCHEME = re.compile(r"[a-z][a-z0-9_+-]*:(?!\d+(?:[/?]|$))", re.IGNORECASE)
 _HOST = re.compile(r"[a-z0-9_-]+(?:\.[a-z0-9_-]+)+\.?|localhost|\[[0-9a-f:.]+\]")
 _FILE_NAME = re.compile(r"[.~/\\].*|[a-z]:[\\/].*|(?:[^./:]+[/\\])*[^/:]+\.(?:txt|csv|tsv|xlsx?|seeds|list|lst)", re.I)
+_MISTYPED_SCHEME = re.compile(
+    r"^(?:https?[:：][/／]{2}(?=http))?(https?)(?:[:：;；][/／\\]*|[/／]{2})(?=[\w\[])(?!\d+(?:/|$))", re.I
+)
+# What a person writes after an address: a remark in brackets, words after the page's suffix, or a full stop.
+_REMARK = re.compile(
+    r"(?:(?<=[0-9a-z/])(?:[（【][^/]*[）】]|\([^/]*[一-鿿][^/]*\))|(?<=\.htm)[一-鿿][^/]*|(?<=\.html)[一-鿿][^/]*)?[。，；、;,]*$",
+    re.I,
+)
+_SECOND_ADDRESS = re.compile(
+    r"[；，、;,|和或）](?:https?[:：/]|www\.)|(?<=[0-9a-z/])[；，、][0-9a-z/]|\.s?html?https?:", re.I
+)
 # A comma parts two seeds only before something that begins like a URL or a file name.
 _SEPARATOR = re.compile(r"[,，]\s*(?=[+-]?(?:https?://|[.~]*/|localhost\b|[\w/-]+(?:\.[\w-]+)+(?:[:/,，]|$))|$)", re.I)
 
@@ -102,7 +114,11 @@ def seed_url(text: str) -> str:
     """The URL that a person means, or ValueError."""
     if not text.isascii() and "/" not in text.replace("//", "", 1):
         text = text.translate(_FULL_WIDTH)  # typed with a Chinese keyboard
-    text = text.replace("：//", "://", 1)
+    if len(text) > 2 * MAX_LENGTH:
+        raise ValueError(Reason("input/not a url"))
+    text = _REMARK.sub("", _MISTYPED_SCHEME.sub(r"\1://", text.replace("：//", "://", 1)), 1)
+    if _SECOND_ADDRESS.search(text):
+        raise ValueError(Reason("input/two urls"))
     has_scheme = _SCHEME.match(text)
     url = resolve("about:blank", text if has_scheme else f"http://{text.removeprefix('//')}")
     if url and not is_http(url):
@@ -119,7 +135,7 @@ def seed_url(text: str) -> str:
         or not (_HOST.fullmatch(host_of(url)) or re.fullmatch(r"[a-z][a-z0-9-]*", host_of(url)))
     ):
         raise ValueError(Reason("input/not a url"))
-    return url
+    return with_route(url, unquote(route)) if (route := route_of(text)) and route.strip("/!") else url
 
 
 def _prefix(text: str) -> str:
@@ -176,6 +192,7 @@ def _has_header(text: str) -> bool:
 
 
 def _sheet_entries(sheets: list[Sheet], warn: Callable[[str], None]) -> Iterator[Entry]:
+    first_lines: dict[str, tuple[str, int]] = {}
     for sheet in sheets:
         if sheet.unknown:
             warn(Reason("file/columns", file=sheet.origin, names=", ".join(map(quoted, sheet.unknown))))
@@ -184,6 +201,15 @@ def _sheet_entries(sheets: list[Sheet], warn: Callable[[str], None]) -> Iterator
             text = ", ".join(cell.text for cell in row.cells if cell)
             entry = None if text.startswith("#") else _row_entry(row, text, sheet)
             is_in_title = is_in_title and not isinstance(entry, Seed | Directive) and not re.search("[./]", text)
+            if isinstance(entry, Seed):
+                origin, number = first_lines.setdefault(identity(entry.url), (sheet.origin, row.number))
+                if (origin, number) != (sheet.origin, row.number):
+                    why = (
+                        Reason("input/twice", number=number)
+                        if origin == sheet.origin
+                        else Reason("input/twice in book")
+                    )
+                    entry = BadLine(text, why, sheet.origin, row.number)
             if entry and not is_in_title:
                 yield entry
 

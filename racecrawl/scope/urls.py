@@ -76,6 +76,25 @@ def suffix_of(url: str) -> str:
     return name[name.rfind(".") :] if "." in name else ""
 
 
+def with_parameters(url: str, values: dict[str, object]) -> str:
+    """The other parameters keep their order and their escapes, which may be in any encoding."""
+    url, mark, fragment = url.partition("#")
+    page, _, query = url.partition("?")
+    pairs = [(each.partition("=")[0], each) for each in query.split("&") if each]
+    kept = [f"{name}={values[name]}" if name in values else pair for name, pair in pairs]
+    added = [f"{name}={value}" for name, value in values.items() if name not in dict(pairs)]
+    return f"{page}?{'&'.join(kept + added)}{mark}{fragment}"
+
+
+def route_of(link: str) -> str | None:
+    route = link.partition("#")[2]
+    return route if route.startswith(("/", "!")) and route != "!" else None
+
+
+def with_route(url: str, route: str) -> str:
+    return f"{with_parameters(url.partition('#')[0], {'route': quote(route)})}#{quote(route, '/!?&=%')}"
+
+
 def has_session_id(url: str) -> bool:
     _, _, _, path, query = split(url)
     return bool(_PATH_SESSION.search(path) or _QUERY_SESSION.search(query) or _SID.search(query))

@@ -82,6 +82,7 @@ sources = _table(
     Column("is_paused", Boolean, nullable=False, default=False),
     Column("state", Word),  # none until its first crawl
     Column("reason", ReasonText),
+    Column("imported", JSON),  # the cells that sheets last gave it, by the key of the address that they gave
     Column("health", ReasonJSON),  # what earlier crawls saw, to tell when that changes
     Column("checked_at", DateTime),
     Column("succeeded_at", DateTime),

@@ -19,14 +19,14 @@ from racecrawl.discover import Row, Survey
 from racecrawl.discover.learning import LearntCall, call_behind, for_other_days, shown_titles, squeezed, with_paging
 from racecrawl.discover.links import counts_as_list
 from racecrawl.discover.listcalls import content_type
-from racecrawl.discover.routes import link_routes, route_of, with_route
+from racecrawl.discover.routes import link_routes
 from racecrawl.downloads.rendering import Rendering
 from racecrawl.extensions.learnt import Learnt
 from racecrawl.extract.markup import parse
 from racecrawl.items import Rules
 from racecrawl.reasons import Reason
 from racecrawl.scheduler import scheduler_of
-from racecrawl.scope.urls import identity
+from racecrawl.scope.urls import identity, route_of, with_route
 
 if TYPE_CHECKING:
     from racecrawl.downloads.tab import Tab

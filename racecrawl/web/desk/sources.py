@@ -195,7 +195,8 @@ def _import(upload: FileStorage) -> dict[str, Any]:
             entries = list(read_seed_file(path, warnings.append))  # first, so that a broken file changes nothing
         except InputError as error:
             return {"problem": reason(error).replace(str(path), name)}
-    counts, bad = import_sources(database, entries, catalog.DEFAULT_SPIDER)
+    defaults = with_board_defaults() if request.form.get("as_boards") else None
+    counts, bad = import_sources(database, entries, catalog.DEFAULT_SPIDER, defaults)
     database.write(record_action, current_user.name, "sources imported", {"subject": name})
     return {
         "counts": counts,
