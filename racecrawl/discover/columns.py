@@ -59,7 +59,7 @@ class Outline(NamedTuple):
 
 def worth_of(name: str, url: str = "") -> float:
     _, host, _, path, _ = split(url)
-    address = f"{host.partition('.')[0]} {path}"
+    address = path if path.strip("/") else host.partition(".")[0]
     by_name = max((worth for worth, words, _ in _PATTERNS if words.search(name)), default=0)
     by_address = max((worth - 1 for worth, _, words in _PATTERNS if words.search(address)), default=0)
     return max(by_name, by_address) - 4 * bool(_DULL.search(name)) - 4 * bool(_ARTICLE.search(url))

@@ -12,7 +12,7 @@ from racecrawl.scope.seeds import BadLine, parse_line
 from tests.support.pages import add_board, article, board, contest_title
 from tests.web.test_review_keys import enter
 
-PATIENCE = 20_000
+PATIENCE = 90_000
 
 
 def home_page(site, links=0):

@@ -56,8 +56,8 @@ class SourceRowsMiddleware(HealthRecorder):
             if record_of(request).role == "next" and record_of(request).listed:  # another month is a list of its own
                 record_of(request).paging = paging
         goes_on = any(each.body or identity(each.url) != identity(response.url) for each in onward)
-        # A pattern that passes over the next page is meant to.
-        goes_on |= bool(rules.follow and found.next_pages)
+        # A pattern that passes over the next page is meant to, and so is a preview.
+        goes_on |= bool(found.next_pages and (rules.follow or not getattr(spider, "turns_pages", True)))
         if shortfall := paging_shortfall(paging, has_brought, goes_on, found.problem if has_brought else None):
             return shortfall
         if record.role != "seed" or not found.is_list or found.is_declared or rules.notices:
