@@ -73,6 +73,7 @@ class Record:
     wall = _Field[str | None](None)  # the flag for the login or WeChat page to which it redirects
     survey = _Field[Survey | None](None, is_stored=False)
     found = _Field[str | None](None, is_stored=False)  # list, later list or page
+    rendered_html = _Field[str | None](None, is_stored=False)  # of a seed that was rendered unasked
     source_failed = _Field(False)  # its source's failure is recorded already
 
     # In an import: see archive/plan.py.

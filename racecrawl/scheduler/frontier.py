@@ -153,7 +153,7 @@ class Frontier:
 
     async def turns_page(self, source: str | None, rows: list[Row], is_exploring: bool) -> bool:
         """As for a link to a next page, but for a list whose pages are turned before its rows are offered."""
-        plan = replace(self._plan, since=self._plan.since or self._since.get(source))
+        plan = replace(self._plan, since=self._plan.since or self._since_of(source))
         keys = [row_key(row.url) for row in rows]
         known = await self._writer.call(find_visits, self._spider.name, keys)
         visits = []

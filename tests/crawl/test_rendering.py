@@ -47,7 +47,17 @@ def add_app_page(site, path, html):
     return site.add(path, page, headers={"ETag": '"shell"', "Set-Cookie": "visit=1; Path=/"})
 
 
-def test_a_board_built_by_scripts_is_crawled_and_its_changes_are_seen(racecrawl, site, chromium):
+@pytest.mark.slow
+def test_a_change_behind_an_unchanged_shell_is_seen(racecrawl, site, chromium):
+    site.add("/app.js", APP, content_type="text/javascript")
+    for deadline, day in [("2031年5月20日", "2031-05-20"), ("2031年6月1日", "2031-06-01")]:
+        seed = add_app_page(site, "/info/1.htm", article(deadline=deadline))
+        racecrawl.crawl(seed, "-a", "render=1")
+        assert racecrawl.notices()[seed]["deadline"] == day
+
+
+@pytest.mark.slow
+def test_a_board_built_by_scripts_is_crawled(racecrawl, site, chromium):
     site.add("/app.js", APP, content_type="text/javascript")
     rows = [(f"/info/{number}.htm", contest_title(number)) for number in (1, 2, 3)]
     seed = add_app_page(site, "/notices/", board(rows))
@@ -69,10 +79,6 @@ def test_a_board_built_by_scripts_is_crawled_and_its_changes_are_seen(racecrawl,
     }
     assert site.log.count("/app.js") == site.log.count("/notices/") == 1
     assert all(hit.headers["User-Agent"].startswith("racecrawl/") for hit in site.hits)
-
-    add_app_page(site, "/info/1.htm", article(contest_title(1), deadline="2031年6月1日"))
-    racecrawl.crawl(f"{seed},{feed}", "-a", "render=1", "-a", "revisit=all")
-    assert racecrawl.notices()[site.url("/info/1.htm")]["deadline"] == "2031-06-01"
 
 
 def test_all_that_a_page_asks_for_obeys_the_rules(racecrawl, make_site, chromium):

@@ -183,15 +183,26 @@ def test_a_shell_of_an_article_is_rendered_and_a_bot_check_is_not(racecrawl, mak
     for number in (1, 2, 3):
         page = article(contest_title(number))
         site.add(f"/info/{number}.htm", shell(built(page)) if number == 1 else page)
+    walled = make_site("127.0.0.4").add("/", shell(built('<form>账号<input><input type="password"></form>')))
     checked.add("/", shell('fetch("/solve?__jsl_clearance")'))
     unmarked.add("/", shell('document.cookie = "pass=1"; location.reload()'))
-    racecrawl.crawl(f"{seed},{checked.url()},{unmarked.url()}", env=AUTO)
+    racecrawl.crawl(f"{seed},{checked.url()},{unmarked.url()},{walled}", env=AUTO)
     assert [each["deadline"] for each in racecrawl.notices().values()] == ["2031-05-20"] * 3
     assert checked.log == unmarked.log == ["/robots.txt", "/"]
-    assert states(racecrawl)[checked.url()]["state"] == "challenge"
+    found = states(racecrawl)
+    assert [found[url]["state"] for url in (checked.url(), unmarked.url(), walled)] == ["challenge", "empty", "login"]
 
     racecrawl.crawl(seed, "-a", "revisit=all", env=NO_BROWSER)
     assert [each["deadline"] for each in racecrawl.notices().values()] == ["2031-05-20"] * 3
+
+
+def test_a_shell_that_never_finishes_loading_is_read(racecrawl, site):
+    rows = [
+        (site.add(f"/info/{number}.htm", article(contest_title(number))), contest_title(number)) for number in (1, 2, 3)
+    ]
+    # Leaving for a page that is not there stops the loading for good.
+    racecrawl.crawl(site.add("/app/", shell(built(board(rows)) + 'location.assign("/go" + "ne")')), env=AUTO)
+    assert racecrawl.notices().keys() == dict(rows).keys()
 
 
 def test_without_a_browser_a_shell_says_what_to_install(racecrawl, site):

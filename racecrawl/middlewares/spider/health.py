@@ -77,7 +77,8 @@ class SourceRowsMiddleware(HealthRecorder):
         rows = health.count_rows(found, is_list, patterns) if found else count
         lexicon = load_lexicon(self.crawler.settings["RACECRAWL_WORDS_DIR"])
         may_be_empty = bool(found and found.may_be_empty)
-        trouble = None if rows or may_be_empty else health.rowless_trouble(html_of(response), found, is_list, lexicon)
+        html = record.rendered_html or html_of(response)
+        trouble = None if rows or may_be_empty else health.rowless_trouble(html, found, is_list, lexicon)
         is_alone = found and not found.is_article and rules_for(self.crawler.spider, record.source).board_only
         if is_alone and not (rows or may_be_empty or trouble):
             trouble = health.Trouble("empty", Reason("empty/no board"))

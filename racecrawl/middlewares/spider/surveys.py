@@ -91,8 +91,11 @@ class SurveyMiddleware(Component):
             if record.role != "row":
                 scripted = ScriptedList(self.crawler, response, found, spider.rules_of(record.source), survey_page)
                 page, found = await scripted.read(may_render)
-                if page is not response and found.is_shell and record.role == "seed":
-                    found = replace(found, is_shell=False, is_bare=True, problem=Reason("empty/rendered"))
+                if page is not response and record.role == "seed":
+                    record.rendered_html = page.text
+                    if found.is_shell or found.is_bare:
+                        problem = found.problem or Reason("empty/rendered")
+                        found = replace(found, is_shell=False, is_bare=True, problem=problem)
                 read_ahead[page] = found, None
             elif may_render:
                 async with Rendering.of(self.crawler).browser.open(response.request, response, is_asked=False) as tab:
