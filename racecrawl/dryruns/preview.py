@@ -48,7 +48,7 @@ def preview(settings: Settings, spider_class: type[NoticeSpider], seed: Seed, li
     pages: list[str] = []
 
     class FirstPages(spider_class):  # type: ignore[valid-type,misc]
-        turns_pages = False  # by clicks or a learnt call
+        turns_pages = False
 
         def __init__(self, **arguments: Any) -> None:
             super().__init__(**arguments)

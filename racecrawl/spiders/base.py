@@ -59,6 +59,7 @@ class NoticeSpider(Spider):
     notices: list[str] | str = []
     seeds: str | None = None
     revisit = "due"
+    turns_pages = True  # by clicks or a learnt call, before `parse` sees the list
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -56,7 +56,8 @@ class ScriptedList:
         self._role = self._record.role or "seed"
         self._limit = crawler.settings.getint("RACECRAWL_MAX_CLICKS")
         self._original = Rendering.of(crawler).originals.get(self._request)
-        self._may_learn = self._role == "seed" and not self._original and not rules.notices
+        self._turns_pages: bool = getattr(crawler.spider, "turns_pages", True)
+        self._may_learn = self._turns_pages and self._role == "seed" and not self._original and not rules.notices
         self._rows: dict[str, Row] = {}
         self._unlinked: LearntCall | None = None  # makes the rows of a page that has no links
         self._offered: list[Row] = []  # by that call
@@ -177,7 +178,8 @@ class ScriptedList:
         call = (self._unlinked or call_behind(built, tab.exchanges)) if self._may_learn else None
         call = call and for_other_days(call, date.today())
         size = max(len(call.rows(reply, None) or ()) for _, reply in tab.exchanges) if call else 0
-        paged, actions = None, []
+        paged: LearntCall | None = None
+        actions: list[str] = []
         try:
             # A call is of use only with its paging, which the second page shows.
             while await self._wants_more(pages[-1]) or (call and len(pages) == 1):
@@ -221,7 +223,7 @@ class ScriptedList:
 
     async def _wants_more(self, rows: list[Row]) -> bool:
         is_exploring = self._request.url not in self._known.get("read", ())
-        return getattr(self._crawler.spider, "turns_pages", True) and await self._has_news(rows, is_exploring)
+        return self._turns_pages and await self._has_news(rows, is_exploring)
 
     async def _has_news(self, rows: list[Row], is_exploring: bool) -> bool:
         scheduler = scheduler_of(self._crawler)

@@ -68,7 +68,8 @@ class SurveyMiddleware(Component):
             is_empty = found.is_shell or (found.is_bare and learnt.get("render") and "<script" in response.text)
             is_wanted = is_empty and not (is_rendered or says_enough)
         elif found.has_more and not found.next_pages and found.rows:
-            is_wanted = counts_as_list(found, record.role, spider.rules_of(record.source))
+            is_board = counts_as_list(found, record.role, spider.rules_of(record.source))
+            is_wanted = is_board and (spider.turns_pages or record.role == "seed")
         elif is_rendered:
             is_wanted = bool(link_routes(response.text, response.url)[1]) and not found.is_article
         else:
