@@ -77,6 +77,7 @@ def test_a_preview_warns_of_the_links_that_a_crawl_would_also_follow(racecrawl, 
     assert "would also follow 2 other links" in racecrawl.ok("sources", "add", url, "--preview", "--delay", "0").stdout
 
 
+@pytest.mark.slow
 def test_a_sheet_is_mended_or_named_and_a_second_import_undoes_no_edit(page, database, serve):
     sources, host = open_sources(page, database, serve), "http://127.0.0.1:9"
     rows = [
