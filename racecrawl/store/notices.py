@@ -40,9 +40,9 @@ class Saved:
     is_kept: bool = False  # the visit brought something worse, and the stored version stays
     is_new_contest: bool = False
     previous: Notice | None = None  # what a change replaced
+    former_contests: set[int] = field(default_factory=set)  # those of two notices that have proved to be this one
     is_fault: bool = False  # the visit brought the site's fault page
     mended: list[str] = field(default_factory=list)  # the addresses of that page's earlier copies
-    former_contests: set[int] = field(default_factory=set)  # those of two notices that have proved to be this one
 
 
 def notice_key(url: str) -> str:
