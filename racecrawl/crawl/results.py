@@ -12,13 +12,11 @@ from twisted.python.failure import Failure
 from racecrawl.crawl.component import Component
 from racecrawl.crawl.failures import NotStored, explain, explain_status, is_too_large
 from racecrawl.crawl.record import record_of
-from racecrawl.crawl.skips import Skipped
+from racecrawl.crawl.skips import TRANSIENT, Skipped
 from racecrawl.items import Notice
 from racecrawl.reasons import Reason
 from racecrawl.scope.revisits import Result, Visit
 
-# The site was closed to us, through no rule about this page.
-_TRANSIENT_SKIPS = ("unreachable", "tls", "browser")
 _REFUSED = Reason("result/refused")
 
 
@@ -91,7 +89,7 @@ class Results(Component):
 
     def unanswered(self, request: Request, error: Exception) -> None:
         is_final = isinstance(error, IgnoreRequest | DownloadCancelledError)
-        is_transient = isinstance(error, Skipped) and error.reason in _TRANSIENT_SKIPS
+        is_transient = isinstance(error, Skipped) and error.reason in TRANSIENT
         self._end(request, Result(problem=explain(error).reason, is_skipped=is_final and not is_transient))
 
     def unread(self, response: Response | Failure | None, problem: str) -> None:

@@ -13,7 +13,7 @@ from scrapy.spidermiddlewares.httperror import HttpError
 
 from racecrawl.crawl.failures import is_too_large
 from racecrawl.crawl.record import Record, record_of
-from racecrawl.crawl.skips import UNWANTED, Skipped
+from racecrawl.crawl.skips import TRANSIENT, UNWANTED, Skipped
 from racecrawl.discover.jsonlists import read_json
 from racecrawl.discover.jsonrows import read_detail
 from racecrawl.discover.jsonvalues import as_html, as_text
@@ -27,9 +27,6 @@ from racecrawl.scope.filters import DOCUMENT_SUFFIXES, is_wechat
 from racecrawl.scope.urls import host_of, identity, split, suffix_of
 
 FILE_SUFFIXES = DOCUMENT_SUFFIXES + pictures.SUFFIXES
-_FLAGS_OF_SKIPS = {"robots": "forbidden", "private address": "forbidden"}
-_FLAGS_OF_SKIPS |= dict.fromkeys(("unreachable", "tls", "browser"), "failed")
-_MAPPED = ("title", "text", "published", "deadline", "deadline_time", "deadline_evidence", "organizers", "level")
 _HOME_PATH = re.compile(r"/(?:(?:index|default|main|home|portal)(?:\.[a-z]{2,5})?)?", re.I)
 _NAMES_A_PAGE = re.compile(r"[?&](?:\w*id|p)=", re.I)
 
@@ -97,7 +94,7 @@ def notice_of_failed_row(request: Request, error: BaseException) -> Notice | Non
     elif record.row_fields:
         return None
     elif isinstance(error, Skipped):
-        flag = _FLAGS_OF_SKIPS.get(error.reason, "")
+        flag = "failed" if error.reason in TRANSIENT else ""  # what a rule forbids is only counted
     elif isinstance(error, HttpError):
         flag = "" if error.response.status in (404, 410) else "failed"  # a dead link has no notice
     else:

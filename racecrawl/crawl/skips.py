@@ -9,6 +9,8 @@ from scrapy.exceptions import IgnoreRequest
 from racecrawl import signals
 from racecrawl.reasons import Reason
 
+# The site was closed to us, through no rule about this page.
+TRANSIENT = ("unreachable", "tls", "browser")
 # The operator or the developer wants no notice of these.
 UNWANTED = ("directive", "filter")
 

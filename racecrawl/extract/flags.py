@@ -17,7 +17,6 @@ EXPLANATIONS = {
     "wechat": "The notice is on WeChat, and could not be fetched.",
     "unreadable": "The file is too large, broken, encrypted or missing, or the page is an error message.",
     "failed": "The page could not be fetched. The next run tries again.",
-    "forbidden": "The site's robots.txt, or a private address, keeps the crawler from the page.",
     "list_only": "Only its entry in the list could be read. Look for the deadline on its page.",
 }
 WALLS = ("login", "wechat")

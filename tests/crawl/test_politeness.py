@@ -59,7 +59,7 @@ def test_a_private_host_is_reached_only_when_named(racecrawl, make_site):
     source.redirect("/info/2.htm", other.add("/2.htm", article()))
     racecrawl.crawl(seed)
     assert other.log == []
-    assert flags(racecrawl) == {source.url(f"/info/{n}.htm"): ["forbidden"] * (n == 2) for n in (1, 2, 3)}
+    assert flags(racecrawl) == {source.url("/info/1.htm"): [], source.url("/info/3.htm"): []}
 
     racecrawl.use_database("sqlite:///named.db")
     racecrawl.crawl(f"{seed},+{other.origin}/")

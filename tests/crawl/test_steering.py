@@ -46,11 +46,11 @@ def test_report_and_why_tell_what_a_run_did(racecrawl, site, database_url):
     racecrawl.crawl(f"{seed},{site.url('/missing/')}")
 
     report = json.loads(racecrawl.ok("report", "--json").stdout)
-    assert (report["state"], report["new"], report["statuses"]) == ("ok", 3, {"200": 4, "404": 2})
+    assert (report["state"], report["new"], report["statuses"]) == ("ok", 2, {"200": 4, "404": 2})
     assert (report["skipped"]["robots"], report["skipped"]["suffix"]) == (1, 1)
-    assert [(each["status"], each["new"]) for each in report["seeds"]] == [(200, 3), (404, 0)]
+    assert [(each["status"], each["new"]) for each in report["seeds"]] == [(200, 2), (404, 0)]
     assert report["hosts"]["127.0.0.1"]["requests"] == len(site.hits)
-    assert "Notices: 3 new, 0 changed, 0 unchanged" in racecrawl.ok("report", "1").stdout
+    assert "Notices: 2 new, 0 changed, 0 unchanged" in racecrawl.ok("report", "1").stdout
 
     for path, words in {
         "/info/1.htm?utm_source=x": ["HTTP 200", "as an open contest", "报名截止时间"],
