@@ -27,6 +27,7 @@ from racecrawl.scope.filters import DOCUMENT_SUFFIXES, is_wechat
 from racecrawl.scope.urls import host_of, identity, split, suffix_of
 
 FILE_SUFFIXES = DOCUMENT_SUFFIXES + pictures.SUFFIXES
+_MAPPED = ("title", "text", "published", "deadline", "deadline_time", "deadline_evidence", "organizers", "level")
 _HOME_PATH = re.compile(r"/(?:(?:index|default|main|home|portal)(?:\.[a-z]{2,5})?)?", re.I)
 _NAMES_A_PAGE = re.compile(r"[?&](?:\w*id|p)=", re.I)
 
