@@ -1,6 +1,6 @@
 """The data that travels through a crawl. What is unknown is None, never a guess."""
 
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import KW_ONLY, dataclass, field, fields, is_dataclass
 from datetime import date, datetime
 from functools import cache
 from types import GenericAlias, UnionType
@@ -142,6 +142,12 @@ class Notice:
     attachments: list[Attachment] = field(default_factory=list)
     revision: int | None = None
     updated_at: datetime | None = None
+    _: KW_ONLY
+    contest_probability: float | None = None
+    is_sure: bool = False  # it is a contest, and its deadline can be published unread
+    doubts: list[str] = field(default_factory=list)  # why it is not sure: see extract/doubts.py
+    deadline_zone: str | None = None  # an IANA name, or an offset such as -12:00, where the notice names one
+    contact: str | None = None
 
     def __post_init__(self) -> None:
         # Not fields, so that Scrapy's feeds and logs leave them out.
