@@ -14,7 +14,8 @@ from racecrawl.discover.parts import first_part, next_part_among, part_number
 from racecrawl.discover.promises import read_promises
 from racecrawl.discover.rows import Board, declared_rows, find_boards
 from racecrawl.discover.scripts import with_written_markup
-from racecrawl.discover.shells import is_bare, is_only_a_frame, is_shell
+from racecrawl.discover.shells import awaits_rows, is_bare, is_only_a_frame, is_shell
+from racecrawl.discover.sidebars import own_boards
 from racecrawl.discover.survey import Row, Survey
 from racecrawl.discover.widgets import read_widgets
 from racecrawl.extract.markup import base_url, parse, weight
@@ -76,7 +77,8 @@ def survey(
     is_article = not pager.links and _is_marked_as_article(tree, body, text, [])
     is_plain = is_article and len(text) >= _STUB_LENGTH
     boards = find_boards(others, url) if sidebar_rows or not is_plain else []
-    rows = {row.url: row for board in sorted(boards, key=lambda board: board.dated > 0) for row in board.rows}
+    own = boards if is_article else own_boards(boards, anchors, pager, url)
+    rows = {row.url: row for board in sorted(own, key=lambda board: board.dated > 0) for row in board.rows}
     found = Survey(
         links=list(dict.fromkeys(str(each.url) for each in others)),
         rows=list(rows.values()),
@@ -111,6 +113,9 @@ def survey(
             found.redirect, found.frames = resolve(base, target[1], encoding), []
         elif not found.is_article:
             found.is_shell, found.is_bare = is_shell(tree, html, text, anchors), is_bare(tree, text, anchors)
+    could_be_shell = not (found.is_shell or found.is_article or found.is_list or found.redirect or pager.links)
+    if could_be_shell and all(board.is_aside for board in boards) and awaits_rows(tree, html, clicks.scripts):
+        found.is_shell, found.rows = True, []
     return found
 
 

@@ -3,15 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from datetime import date
 from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
 from racecrawl.discover.anchors import Anchor, Openings
+from racecrawl.discover.rowdates import are_day_first, row_date
 from racecrawl.discover.survey import Row
 from racecrawl.discover.titles import TITLE_WEIGHT, as_row_link, title_of
-from racecrawl.extract.dates import find_full_date
 from racecrawl.extract.markup import text_of, weight
 from racecrawl.scope.urls import is_http
 
@@ -23,11 +22,7 @@ _LIST_ITEMS = ("li", "tr", "article")
 _MORE = re.compile(r"\W*(?:(?:查看)?更多|more)\W*", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
 _DAY_AND_MONTH = re.compile(r"(?<![\d-])[01]?\d[-/月][0-3]?\d(?!\d)")
-_DAY_THEN_MONTH = re.compile(r"(?<![\d-])(\d\d?) (20\d\d)[-/.年] ?(\d\d?)(?![-/.月]?\d)")
-_DAY_THEN_YEAR = re.compile(r"(?<![\d-])(\d\d?)[-/.月](\d\d?)日? (20\d\d)(?!\d)")
-_YEAR_THEN_DAY = re.compile(
-    r"(20\d\d)[-/.年]? (\d\d?)[-/.月](\d\d?)(?!\d)|(20\d\d)[-/.年](\d\d?)[-/.月]? (\d\d?)(?![\d:])"
-)
+_REGISTRY = re.compile(r"https?://[^/]*(?:beian\.[a-z.]*gov\.cn|miibeian\.gov\.cn|bszs\.conac\.cn)/")  # in every footer
 
 
 @dataclass
@@ -45,10 +40,36 @@ class Board:
 def find_boards(anchors: list[Anchor], page_url: str) -> list[Board]:
     linked = [each for each in anchors if each.url and each.url != page_url and is_http(each.url)]
     openings = Openings()
-    titled = [link for each in linked if (link := as_row_link(each, openings))]
+    titled = [link for each in linked if (link := as_row_link(each, openings)) and not _REGISTRY.match(str(each.url))]
+    if quoted := _within_posts(titled):
+        titled, linked = ([each for each in links if each.node.mem_id not in quoted] for links in (titled, linked))
     boards = [board for parent, members in _siblings(titled) if (board := _board(members, parent))]
     _add_short_titles(boards, linked, openings)
     return boards
+
+
+def _within_posts(titled: list[Anchor]) -> set[int]:
+    """A blog lists its posts whole. The links in their text, and to their comments, are no rows."""
+    headed: dict[int, tuple[LexborNode, list[Anchor]]] = {}
+    for anchor in titled:
+        if (node := anchor.node.parent) and node.tag in ("h1", "h2", "h3"):
+            for _ in range(3):
+                if (node := node and node.parent) and _is_post(node):
+                    headed.setdefault(node.mem_id, (node, []))[1].append(anchor)
+                    break
+    quoted: set[int] = set()
+    for post, (heading, *more) in headed.values() if len(headed) > 1 else ():
+        links = [each for each in post.css("a") if each.mem_id != heading.node.mem_id]
+        # A home page's section has a heading too, but rows where a post has prose.
+        if not more and (
+            not post.css_first("li a") or 3 * sum(len(each.text()) for each in links) < len(text_of(post))
+        ):
+            quoted.update(each.mem_id for each in links)
+    return quoted
+
+
+def _is_post(node: LexborNode) -> bool:
+    return node.tag == "article" or not {"post", "hentry"}.isdisjoint((node.attributes.get("class") or "").split())
 
 
 def declared_rows(anchors: list[Anchor], page_url: str) -> list[Row]:
@@ -115,14 +136,14 @@ def _has_sibling(node: LexborNode) -> bool:
     return node.parent is not None and sum(1 for _, _ in zip(range(2), node.parent.iter(), strict=False)) > 1
 
 
-def _read_row(node: LexborNode, anchor: Anchor) -> tuple[Row, str, bool]:
+def _read_row(node: LexborNode, anchor: Anchor, is_day_first: bool = False) -> tuple[Row, str, bool]:
     """The row, all its text, and whether it shows a date, if only a day and month."""
     title = title_of(anchor)
     whole = text_of(node, " ")
     if node is anchor.node:  # rows parted by <br>, with the date beside the link
         whole += " " + (node.next.text()[:40] if node.next and node.next.tag != "a" else "")
     beside = _without_title(whole, title)
-    day = _row_date(beside) if beside and weight(beside) < 1200 else None
+    day = row_date(beside, is_day_first) if beside and weight(beside) < 1200 else None
     is_dated = bool(day or (len(beside) < 30 and _DAY_AND_MONTH.search(beside)))
     return Row(str(anchor.url), title or None, day), whole, is_dated
 
@@ -132,6 +153,8 @@ def _board(members: list[tuple[LexborNode, Anchor]], parent: LexborNode) -> Boar
     if is_furniture and not _DIGITS.search(parent.text()):  # a menu, with no date to make it more
         return None
     read = [_read_row(*member) for member in members]
+    if are_day_first(text for _, text, _ in read):
+        read = [_read_row(*member, is_day_first=True) for member in members]
     rows, texts, dated = [each[0] for each in read], [each[1] for each in read], sum(each[2] for each in read)
     # No menu is made of headings that each have a "read more" link.
     are_teasers = sum(anchor.is_teaser for _, anchor in members) > 2
@@ -152,29 +175,15 @@ def _without_title(whole: str, title: str) -> str:
     return f"{whole[:start].strip()} {whole[start + shared :].strip()}".strip()
 
 
-@lru_cache(maxsize=4096)  # a sidebar repeats on every page
-def _row_date(text: str) -> date | None:
-    """Templates split a date over elements, in any order."""
-    if match := _DAY_THEN_MONTH.search(text):
-        text = f"{match[2]}-{match[3]}-{match[1]}"
-    elif match := _DAY_THEN_YEAR.search(text):
-        text = f"{match[3]}-{match[1]}-{match[2]}"
-    elif match := _YEAR_THEN_DAY.search(text):
-        text = "-".join(filter(None, match.groups()))
-    elif len(text) > 40:  # a summary may name other dates; the row's own stands at one end
-        return find_full_date(text[:14]) or find_full_date(text[-30:])
-    return find_full_date(text)
-
-
 @lru_cache(maxsize=4096)
-def _shape(url: str) -> str:
+def shape_of(url: str) -> str:
     return _DIGITS.sub("0", url)
 
 
 def _look_like_articles(rows: list[Row], texts: list[str]) -> bool:
     """Undated rows need headlines for titles, or numbered addresses of one shape. Menus have neither."""
     mean_weight = sum(weight(row.title or "") for row in rows) / len(rows)
-    shape, count = Counter(_shape(row.url) for row in rows).most_common(1)[0]
+    shape, count = Counter(shape_of(row.url) for row in rows).most_common(1)[0]
     is_numbered = "0" in shape.split("/", 3)[-1] and 2 * count > len(rows)
     if len(rows) < 3:
         return is_numbered and mean_weight >= _HEADLINE_WEIGHT
@@ -194,15 +203,34 @@ def _lies_in(node: LexborNode | None, tags: tuple[str, ...], names: re.Pattern[s
     return False
 
 
+def ancestors(node: LexborNode | None) -> list[LexborNode]:
+    """From the node itself up."""
+    chain = []
+    while node:
+        chain.append(node)
+        node = node.parent
+    return chain
+
+
+def _is_near(node: LexborNode, board: Board) -> bool:
+    """Menus link to pages that are addressed like the rows, too."""
+    holders = {each.mem_id for each in (board.parent, board.parent.parent) if each and each.tag != "body"}
+    return any(each.mem_id in holders for each in ancestors(node)[: _MAX_CLIMB + 2])
+
+
+def _is_item(node: LexborNode | None, board: Board) -> bool:
+    return bool(node and node.tag == "li" and node.parent and node.parent.mem_id == board.parent.mem_id)
+
+
 def _add_short_titles(boards: list[Board], anchors: list[Anchor], openings: Openings) -> None:
     """A title such as 通知 is too short to be told from a menu, except by an address like those of the rows."""
     known = {row.url for board in boards for row in board.rows}
-    shapes = {_shape(row.url): board for board in boards if len(board.rows) > 1 for row in board.rows}
+    shapes = {shape_of(row.url): board for board in boards if len(board.rows) > 1 for row in board.rows}
     for anchor in anchors if shapes else ():
         url = str(anchor.url)
-        if url not in known and anchor.text and not anchor.text.isdigit() and (board := shapes.get(_shape(url))):
+        if url not in known and anchor.text and not anchor.text.isdigit() and (board := shapes.get(shape_of(url))):
             item = anchor.node.parent
-            day = _row_date(_without_title(openings.of(item), anchor.text)) if item else None
-            if day or weight(anchor.text) >= TITLE_WEIGHT:
+            day = row_date(_without_title(openings.of(item), anchor.text)) if item else None
+            if _is_near(anchor.node, board) and (day or weight(anchor.text) >= TITLE_WEIGHT or _is_item(item, board)):
                 known.add(url)
                 board.rows.append(Row(url, title_of(anchor), day))

@@ -6,13 +6,13 @@ from dataclasses import replace
 from selectolax.lexbor import LexborNode
 
 from racecrawl.discover.anchors import Anchor, Openings
-from racecrawl.extract.dates import find_full_date
+from racecrawl.discover.rowdates import row_date
 from racecrawl.extract.markup import text_of, weight
 
 TITLE_WEIGHT = 15  # five Chinese characters, or about three words
 
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
-_DAY = r"[\[(（]?20\d\d[-/.]\d\d?[-/.]\d\d?[\])）]?"
+_DAY = r"[\[(（]?(?:20\d\d[-/.]\d\d?[-/.]\d\d?|\d\d[-/.]\d\d[-/.](?:20)?\d\d)[\])）]?"
 _DECORATION = re.compile(rf"^[·•▪■>»\s]*(?:{_DAY}\s*)?|\s*{_DAY}$")
 _READ_ON = re.compile(
     r"\W*(?:(?:点击)?(?:查看|阅读|了解)(?:详情|全文)|详情|详细|(?:(?:view|see|more) )?details|(?:read|learn) more)\W*",
@@ -20,7 +20,7 @@ _READ_ON = re.compile(
 )
 _BARE_ADDRESS = re.compile(r"(?:https?://|www\.|[a-z\d-]+\.[a-z.]+/)[!-~…]*")
 _LABEL_LINK = re.compile(r"\b(?:author|tag|category)\b")
-_YEAR = re.compile(r"20\d\d")
+_YEAR = re.compile(r"20\d\d|\d\d[-/.]\d\d[-/.]\d")
 _WORD_BEFORE = re.compile(r"(?:\b[a-z]+|[见看阅问击录考和与及的在由])\s*$")
 _WORD_AFTER = re.compile(r"\s*(?:[，。；]|\.(?!\.)|(?!by |on |posted )[a-z]+ [a-z])")
 
@@ -58,7 +58,7 @@ def _is_alone_with_date(anchor: Anchor, openings: Openings) -> bool:
             break
         if node.tag in ("li", "tr"):
             beside = openings.of(node).replace(anchor.text, " ", 1)
-            return len(beside) < 30 and bool(_YEAR.search(beside) and find_full_date(beside))
+            return len(beside) < 30 and bool(_YEAR.search(beside) and row_date(beside))
         node = node.parent
     return False
 

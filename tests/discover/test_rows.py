@@ -20,6 +20,11 @@ DATED = {
     "line breaks": ("div", f"{LINK} 2025-03-{{day}}<br>"),
     "day, then month": ("ul", f"<li><div><b>{{day}}</b><i>2025-03</i></div>{LINK}</li>"),
     "day, then year": ("ul", f"<li><div><b>03-{{day}}</b><i>2025</i></div>{LINK}</li>"),
+    "short year": ("ul", f"<li>{LINK}<span>[25-03-{{day}}]</span></li>"),
+    "short year in words": ("ul", f"<li>{LINK}<span>25年3月{{day}}日</span></li>"),
+    "year last": ("ul", f"<li><i>03-{{day}}.2025</i>{LINK}</li>"),
+    "year last in the link": ("ul", '<li><a href="{href}">{title} <i>03/{day}/2025</i></a></li>'),
+    "day, month, year": ("ul", f"<li><div><b>{{day}}</b><i>3月</i><i>2025</i></div>{LINK}</li>"),
     "byline": ("div", f"<div><h3>{LINK}</h3><p>发布时间：2025-03-{{day}}</p></div>"),
     "onclick": ("ul", "<li onclick=\"window.open('{href}')\"><p>{title}</p><span>2025-03-{day}</span></li>"),
     "card": (
@@ -55,6 +60,53 @@ def test_short_titles_with_dates_are_rows():
     found = survey(page('<ul><li><a href="/kites">Kite Cup</a> - March 4, 2025</li></ul>'), LIST)
     assert found.rows == [Row(f"{SITE}/kites", "Kite Cup", date(2025, 3, 4))]
     assert found.is_list
+
+
+def test_one_row_tells_that_the_days_of_a_list_come_first():
+    found = survey(page(f"<ul>{rows(f'<li>{LINK}<span>{{day}}/03/2025</span></li>')}</ul>"), LIST)
+    assert [row.date for row in found.rows] == [date(2025, 3, day) for day in range(11, 16)]
+
+
+def others(template, count=5):
+    return "<ul>" + rows(template, count).replace("/info/70", "/info/90") + "</ul>"
+
+
+ONWARD = '<div><a href="list2.htm">下一页</a></div>'
+DATED_ROW = f"<li>{LINK}<span>2025-02-{{day}}</span></li>"
+LICENCE = '<p>2015-01-01 <a href="http://www.beian.gov.cn/portal/r?code=1">湖公网安备 00000000000000号</a></p>'
+
+
+@pytest.mark.parametrize(
+    ("content", "count"),
+    [
+        (f'<div class="l">{others(DATED_ROW)}</div><div class="r">{board()}{ONWARD}</div>', 5),
+        (f'<div class="l">{board(1)}{BACK}</div><div class="r">{others(DATED_ROW)}</div>', 1),
+        (f'<div class="l">{board()}<p>共5条 1/1</p></div><div class="r">{others(DATED_ROW, 3)}</div>', 5),
+        (f"<div>{board()}</div><aside>{others(DATED_ROW)}</aside>", 5),
+        (f"<div>{board()}</div><div>{others(f'<li>{LINK}</li>').replace('/info/', '/topics/')}</div>", 5),
+        (f'<ul><li><a href="/info/1.htm">学院党政领导介绍</a></li></ul><div><div>{board()}</div></div>', 5),
+        (f"<div>{board()}</div>{LICENCE}", 5),
+        (f"<div>{board()}{others(DATED_ROW)}{ONWARD}</div>", 10),
+        (f"<div><div>{board()}</div><div>{others(DATED_ROW)}{ONWARD}</div></div>", 10),
+        (f'<div><div class="top">{others(DATED_ROW, 2)}</div><div class="all">{board()}{ONWARD}</div></div>', 7),
+    ],
+    ids=["column", "last page", "only page", "aside", "topics", "menu", "licence", "two runs", "two blocks", "pinned"],
+)
+def test_what_stands_beside_a_list_is_no_row(content, count):
+    found = survey(page(content), LIST)
+    assert (len(found.rows), found.is_list) == (count, True)
+    assert f"{SITE}/info/700.htm" in [row.url for row in found.rows]
+
+
+def test_every_block_of_a_home_page_has_rows():
+    content = f"<div>{board()}</div><div>{others(f'<li>{LINK}</li>').replace('/info/', '/topics/')}</div>"
+    assert len(survey(page(content), f"{SITE}/").rows) == 10
+
+
+def test_links_in_the_posts_of_a_blog_are_no_rows():
+    quoted = '<p><a href="http://other.example/{day}">A long headline on some other site, number {day}</a></p>'
+    posts = rows(f'<div class="post"><h2>{LINK}</h2><small>2025-03-{{day}}</small><div>{quoted}</div></div>')
+    assert [row.title for row in survey(page(posts + ONWARD), LIST).rows] == TITLES
 
 
 def test_an_empty_board_is_a_list():

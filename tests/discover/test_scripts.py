@@ -4,6 +4,7 @@ from racecrawl.discover import survey
 from tests.discover.pages import LIST, PROSE, SITE, TITLES, board, page, rows
 
 APP = '<script src="/app.js"></script>'
+FOOTER = f"<footer>{'地址：湖滨路一号 邮编：100000 电话：010-00000000 ' * 12}</footer>"
 
 
 @pytest.mark.parametrize(
@@ -18,6 +19,12 @@ APP = '<script src="/app.js"></script>'
         (page(f'<div id="root">Loading</div>{APP}'), True),
         (page(f'<ul><li v-for="row in rows">{{{{row.title}}}}</li></ul>{APP}'), True),
         (page('<ul id="rows"></ul><script>fetch("/api").then(draw)</script>'), True),
+        (page(f'<ul class="news-list"></ul><div id="pagination"></div>{APP}{FOOTER}'), True),
+        (page(f'<div id="list">数据加载中，请稍候…</div>{APP}<aside>{board()}</aside>{FOOTER}'), True),
+        (page(f'<ul id="list"></ul><script>$("#list").load("/rows")</script>{FOOTER}'), True),
+        (page(f'<ul id="list"></ul><script type="text/html"><li><a href="{{{{url}}}}"></a></script>{FOOTER}'), True),
+        (page(f'<img src="/poster.png"><ul class="search-list"></ul>{APP}{FOOTER}'), False),
+        (page(f'{PROSE}<ul class="news-list"></ul><div id="pagination"></div>{APP}'), False),
         ('<div id="app"></div>', False),
         (f'<img src="/poster.png">{APP}', False),
         (page(f'<div id="app"></div>{PROSE}{APP}'), False),
@@ -99,3 +106,73 @@ def test_headings_with_links_to_details_are_a_list():
 
 def test_a_blog_marks_its_archives():
     assert survey('<body class="archive tag"><p>One entry so far.</p></body>', LIST).is_list
+
+
+def plugin(options, body, call="$('#p').pagination({"):
+    return f"<script>{call}{options}, callback: function (n) {{ {body} }} }})</script>"
+
+
+def dropdown(attributes, values=(1, 2, 3)):
+    return f"第<select {attributes}>{''.join(f'<option value={v}>{n}' for n, v in enumerate(values, 1))}</select>页"
+
+
+GO = "<script>function go(n) { var to = 'list.htm'; if (n > 1) { to = 'list.htm?p=' + n; } location = to; }</script>"
+STATE = '<form method="post"><input type="hidden" name="__VIEWSTATE" value="a+b">{}</form>'.format
+HIDDEN = '<form id="f" method="post"><input type="hidden" name="pageNo" value="1"></form>'
+
+
+@pytest.mark.parametrize(
+    ("pager", "query", "following", "form"),
+    [
+        (plugin("pageCount: 3", "location.href = '?p=' + n.getCurrent();"), "", "?p=2", None),
+        (plugin("pageCount: 3, current: 1", "location.href = '?p=' + n;"), "?p=2", "?p=3", None),
+        (plugin("pageCount: 3", "location.href = '?p=' + n;"), "?p=3", None, None),
+        (plugin("pageCount: 3", "var at = n - 1; location.href = '?p=' + at;"), "?p=1", "?p=2", None),
+        (plugin("items_per_page: 5", "location = '?p=' + (n + 1);", "$('#p').pagination(12, {"), "", "?p=2", None),
+        (plugin("totalPages: '3'", "go(n)") + GO, "", "?p=2", None),
+        ("<script>$('#p').createPage({pageCount: 3, backFn: go})</script>" + GO, "?p=2", "?p=3", None),
+        (plugin("pageCount: 3", "$.get('/rows', {page: n}, draw)"), "", None, None),
+        (f'<button onclick="go(2)">下一页</button>{GO}', "", "?p=2", None),
+        (f'<img src="next.gif" onclick="go(2)">{GO}', "", "?p=2", None),
+        ("""<span onclick="location.search; location.href='?p=2'">下一页</span>""", "", "?p=2", None),
+        (dropdown('onchange="go(this.options[this.selectedIndex].value)"') + GO, "?p=2", "?p=3", None),
+        (dropdown("""onchange="location='?p='+this.value" """), "?p=3", None, None),
+        (f"""<form>{dropdown('name="p" onchange="this.form.submit()"')}</form>""", "", "?p=2", None),
+        (f'<a href="javascript:turn(2)">下一页</a>{HIDDEN}', "", "", "pageNo=2"),
+        (f"""<a onclick="$('#f [name=pageNo]').val(2); $('#f').submit()">下一页</a>{HIDDEN}""", "", "", "pageNo=2"),
+        (
+            f"""<a onclick="go(2)">下一页</a>{HIDDEN}<script>function go(n) {{
+            document.forms[0].action = "list.htm?p=" + n; document.forms[0].submit(); }}</script>""",
+            *("", "?p=2", "pageNo=1"),
+        ),
+        (STATE('<input type="submit" name="on" value="Next">'), "", "", "__VIEWSTATE=a%2Bb&on=Next"),
+        (STATE('<input type="submit" name="on" value="Next" disabled>'), "", None, None),
+        (STATE('<input type="image" name="btnNext" src="n.gif">'), "", "", "__VIEWSTATE=a%2Bb&btnNext.x=1&btnNext.y=1"),
+        (
+            STATE("""<a href='javascript:WebForm_DoPostBackWithOptions(new WebForm_PostBackOptions("on", "", true))'>
+            下一页</a>"""),
+            *("", "", "__VIEWSTATE=a%2Bb&__EVENTTARGET=on&__EVENTARGUMENT="),
+        ),
+        (
+            STATE(dropdown(r"""name="at" onchange="setTimeout('__doPostBack(\'at\',\'\')', 0)" """)),
+            *("", "", "__VIEWSTATE=a%2Bb&at=2&__EVENTTARGET=at&__EVENTARGUMENT="),
+        ),
+    ],
+)
+def test_pagers_without_links(pager, query, following, form):
+    found = survey(page(f"{board()}<div>{pager}</div>"), LIST + query)
+    assert (found.next_pages, found.next_form) == ([] if following is None else [LIST + following], form)
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ('<iframe src="/a/7.htm"></iframe><iframe src="/a/8.htm" height="40"></iframe>', ["/a/7.htm"]),
+        ('<iframe src="/a/7.htm"></iframe><iframe src="/a/list.jsp" height="0"></iframe>', ["/a/list.jsp"]),
+        ('<iframe src="/a/footer.htm"></iframe><iframe src="/a.pdf"></iframe><iframe src="//b.example/"></iframe>', []),
+        (f'{board()}<iframe src="/a/7.htm"></iframe>', []),
+        (f'{PROSE}<iframe src="/a/7.htm"></iframe>', []),
+    ],
+)
+def test_the_frame_that_holds_the_list(content, expected):
+    assert survey(page(content), LIST).frames == [SITE + path for path in expected]
