@@ -36,7 +36,7 @@ def survey_of(response: Response, rules: Rules, of_page: Survey | None) -> Surve
         return None
     found = of_page or survey(*survey_arguments(response, rules))
     if role == "seed" and found.frames:  # the source's list is there, and so is the word on its health
-        found.redirect, found.is_shell = found.frames[0], False
+        found.redirect = found.frames[0]
     if rules.post and found.rows and (body := _posted(response)) is not None:
         _turn_by_rule(found, Call(url, body), rules)
     return found

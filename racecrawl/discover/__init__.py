@@ -116,6 +116,7 @@ def survey(
     could_be_shell = not (found.is_shell or found.is_article or found.is_list or found.redirect or pager.links)
     if could_be_shell and all(board.is_aside for board in boards) and awaits_rows(tree, html, clicks.scripts):
         found.is_shell, found.rows = True, []
+    found.is_shell &= not found.frames  # they are fetched without a browser
     return found
 
 

@@ -96,7 +96,8 @@ def awaits_rows(tree: LexborHTMLParser, html: str, scripts: Scripts) -> bool:
 
 
 def _outside_frame(body: LexborNode, frame: set[int]) -> str:
-    parts, waiting = [], list(body.iter(include_text=True))
+    parts: list[str] = []
+    waiting = list(body.iter(include_text=True))
     while waiting and len(parts) < _FRAME:
         node = waiting.pop()
         if node.is_text_node:

@@ -24,7 +24,7 @@ def runs(tmp_path_factory):
             (racecrawl.folder / "seeds.txt").write_text("\n".join(seeds.values()))
             racecrawl.crawl("seeds.txt")
             notices = racecrawl.notices()
-            states = {each["url"]: each["state"] for each in json.loads(racecrawl("status", "--json").stdout)}
+            states = {each["source"]: each["state"] for each in json.loads(racecrawl("status", "--json").stdout)}
             paths = {
                 add: {url.removeprefix(sites[add].origin) for url, each in notices.items() if each["source"] == seed}
                 for add, seed in seeds.items()
