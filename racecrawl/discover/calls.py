@@ -23,6 +23,7 @@ _POSTBACK = re.compile(
     rf"""(?:__doPostBack|WebForm_PostBackOptions)\(\s*+\\?['"]([^'"\\]*+)\\?['"]\s*+,\s*+(?:\\'\\'|({SUM}))"""
 )
 _MAX_CALLS = 1000
+_MAX_STEPS = 4 * _MAX_CALLS  # functions that call each other would multiply them
 _MAX_TARGETS = 8
 _MAX_FORMS = 40  # links that send one
 
@@ -33,12 +34,16 @@ class Clicks:
     def __init__(self, html: str, url: str, base: str, encoding: str) -> None:
         self.scripts, self.forms = Scripts(html), Forms(html, url, base, encoding)
         self.url, self._base, self._encoding = url, base, encoding
+        self._steps = 0
 
     def resolve(self, href: str) -> str | None:
         return resolve(self._base, href, self._encoding)
 
     def follow(self, code: str, given: dict[str, str], may_submit: bool = True, depth: int = 2) -> Call | None:
         """The request that `code` makes, itself or through a function of the page, with these variables."""
+        self._steps += 1
+        if self._steps > _MAX_STEPS:
+            return None
         code = simplified(code)
         if may_submit and (postback := _POSTBACK.search(code)):
             form = self.forms.having("__VIEWSTATE", "__EVENTTARGET")
