@@ -7,13 +7,13 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from racecrawl.discover import dedecms, discuz, hanweb, jpaas, trs
 from racecrawl.discover.anchors import Anchor, find_anchors
-from racecrawl.discover.calls import Clicks, resolve_calls
+from racecrawl.discover.calls import resolve_calls
 from racecrawl.discover.frames import list_frames
 from racecrawl.discover.pagers import Pager, find_pager
 from racecrawl.discover.parts import first_part, next_part_among, part_number
 from racecrawl.discover.promises import read_promises
 from racecrawl.discover.rows import Board, declared_rows, find_boards
-from racecrawl.discover.scripts import with_written_markup
+from racecrawl.discover.scripts import Scripts, with_written_markup
 from racecrawl.discover.shells import awaits_rows, is_bare, is_only_a_frame, is_shell
 from racecrawl.discover.sidebars import own_boards
 from racecrawl.discover.survey import Row, Survey
@@ -59,8 +59,8 @@ def survey(
     base = base_url(tree, url)
     feeds = tree.css("link[rel=alternate][href]:is([type*=rss], [type*=atom])")
     tree.strip_tags(["script", "style", "template", "select"])
-    anchors, clicks = find_anchors(tree, base, encoding), Clicks(written, url, base, encoding)
-    resolve_calls(anchors, clicks)
+    anchors = find_anchors(tree, base, encoding)
+    clicks = resolve_calls(tree, anchors, Scripts(written), url, base, encoding)
     is_discuz = discuz.is_discuz(html)
     if is_discuz:
         discuz.tidy_links(anchors, url)

@@ -32,8 +32,8 @@ class Anchor:
     title: str
     script: str = ""  # what a click runs
     form: str | None = None  # the body, if a click posts a form
-    is_guessed: bool = False  # `url` is what such a script usually opens
     is_teaser: bool = False  # it says "read more", and `text` is the heading above it
+    is_guessed: bool = False  # `url` is what such a script usually opens
 
 
 class Openings:

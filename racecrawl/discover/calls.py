@@ -2,6 +2,8 @@
 
 import re
 
+from selectolax.lexbor import LexborHTMLParser
+
 from racecrawl.discover.anchors import Anchor
 from racecrawl.discover.forms import Forms
 from racecrawl.discover.labels import LAST, NEXT, NUMBER, is_pager_label, label_of
@@ -31,8 +33,8 @@ _MAX_FORMS = 40  # links that send one
 class Clicks:
     """What a page's scripts would ask for."""
 
-    def __init__(self, html: str, url: str, base: str, encoding: str) -> None:
-        self.scripts, self.forms = Scripts(html), Forms(html, url, base, encoding)
+    def __init__(self, scripts: Scripts, url: str, base: str, encoding: str) -> None:
+        self.scripts, self.forms = scripts, Forms(scripts.html, url, base, encoding)
         self.url, self._base, self._encoding = url, base, encoding
         self._steps = 0
 
@@ -105,12 +107,15 @@ class Clicks:
         return Call(with_parameters(self.url, {"page": number}))
 
 
-def resolve_calls(anchors: list[Anchor], clicks: Clicks) -> None:
-    """Give such links their `url`, and their `form` if they post one."""
+def resolve_calls(
+    tree: LexborHTMLParser, anchors: list[Anchor], scripts: Scripts, url: str, base: str, encoding: str
+) -> Clicks:
+    """Give such links their `url`, and their `form` if they post one. Returns what has been read of the page."""
+    clicks = Clicks(scripts, url, base, encoding)
     scripted = [each for each in anchors if each.script and _may_act(each)]
     ends = (_number_in(each.script) for each in scripted if LAST.fullmatch(each.text))
     last = max(filter(None, ends), default=0)
-    forms_left = _MAX_FORMS
+    forms_left = _MAX_FORMS if scripted and tree.css_first("form") else 0
     for anchor in sorted(scripted[:_MAX_CALLS], key=lambda each: bool(NUMBER.fullmatch(each.text))):
         label = label_of(anchor.node) if len(anchor.text) <= 16 else ""
         turns_page, is_next = is_pager_label(label), bool(NEXT.fullmatch(label))
@@ -124,6 +129,7 @@ def resolve_calls(anchors: list[Anchor], clicks: Clicks) -> None:
             anchor.is_guessed = call is not None
         if call:
             anchor.url, anchor.form = call
+    return clicks
 
 
 def _may_act(anchor: Anchor) -> bool:

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from racecrawl.discover.anchors import Anchor
-from racecrawl.discover.labels import ANY_LABEL, ARROWS, ELLIPSES, NEXT, NUMBER, PREVIOUS, label_of
+from racecrawl.discover.labels import ANY_LABEL, ARROWS, ELLIPSES, NEXT, NUMBER, PREVIOUS, is_pager_label, label_of
 from racecrawl.extract.markup import text_of
 from racecrawl.scope.urls import is_http, resolve
+
+__all__ = ["Pager", "find_pager", "is_current", "is_pager_label"]
 
 _FIRST_OR_HOME = ("首页", "首頁")
 _NEIGHBOURS = re.compile(r"[上下]一?[页頁]")

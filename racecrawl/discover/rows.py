@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
@@ -33,8 +33,11 @@ class Board:
     text: str
     is_aside: bool
     are_teasers: bool
-    parent: LexborNode
-    nodes: list[LexborNode]
+    nodes: list[LexborNode] = field(default_factory=list)  # of its rows
+
+    @property
+    def parent(self) -> LexborNode:
+        return self.nodes[0].parent or self.nodes[0]
 
 
 def find_boards(anchors: list[Anchor], page_url: str) -> list[Board]:
@@ -162,7 +165,7 @@ def _board(members: list[tuple[LexborNode, Anchor]], parent: LexborNode) -> Boar
         return None
     total = sum(min(weight(text), 1200) for text in texts)
     is_aside = _lies_in(parent, ("aside", "footer"), _ASIDE)
-    return Board(rows, dated, total, " ".join(texts), is_aside, are_teasers, parent, [node for node, _ in members])
+    return Board(rows, dated, total, " ".join(texts), is_aside, are_teasers, [node for node, _ in members])
 
 
 def _without_title(whole: str, title: str) -> str:

@@ -86,9 +86,9 @@ def assignments(code: str, known: dict[str, str], given: dict[str, str]) -> tupl
     return variables, otherwise
 
 
-def variables_of(code: str) -> dict[str, str]:
+def variables_of(code: str, known: dict[str, str] | None = None) -> dict[str, str]:
     """Each variable's first value, since later ones mostly depend on a condition."""
-    variables: dict[str, str] = {}
+    variables = dict(known or {})
     for name, expression in _VARIABLE.findall(code)[:200]:
         if name not in variables and (value := evaluate(expression, variables)) is not None:
             variables[name] = value
@@ -126,11 +126,11 @@ class Scripts:
     """A page's inline scripts, read only if something asks."""
 
     def __init__(self, html: str) -> None:
-        self._html = html
+        self.html = html
 
     @cached_property
     def code(self) -> str:
-        return "\n".join(map(_without_comments, _SCRIPT.findall(self._html)))
+        return "\n".join(map(_without_comments, _SCRIPT.findall(self.html)))
 
     @cached_property
     def variables(self) -> dict[str, str]:
@@ -142,7 +142,7 @@ class Scripts:
 
     @cached_property
     def _declared(self) -> set[str]:
-        return set(_DECLARATION.findall(self._html))
+        return set(_DECLARATION.findall(self.html))
 
     @cached_property
     def _functions(self) -> dict[str, tuple[list[str], str]]:
