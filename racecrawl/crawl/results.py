@@ -43,6 +43,9 @@ class Results(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self.sources: set[str] = set()  # of which this run has sent a request
+        self.turned: set[tuple[str | None, int]] = (
+            set()
+        )  # list pages, with their numbers, after which nothing is missing
         self._open: dict[str, Ticket] = {}
         crawler.signals.connect(self._downloaded, signals.response_downloaded)
         crawler.signals.connect(self._scraped, signals.item_scraped)

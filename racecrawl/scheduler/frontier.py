@@ -209,10 +209,13 @@ class Frontier:
         for ticket in self._held_open if is_complete else ():
             ticket.has_unrecorded_links = False
             self.finish(ticket)
+        results = Results.of(self._crawler)
         outcome, cap = outcome_of(self._crawler), self._crawler.settings.getint("RACECRAWL_MAX_PAGES")
-        caps = {each: cap if each in outcome.capped_sources else None for each in Results.of(self._crawler).sources}
+        caps = {each: cap if each in outcome.capped_sources else None for each in results.sources}
         with suppress(StoreError):  # reported already
-            found = await self._writer.call(record_shortfalls, self._spider.name, self._run.round_id, caps, is_complete)
+            found = await self._writer.call(
+                record_shortfalls, self._spider.name, self._run.round_id, caps, results.turned, is_complete
+            )
             for source, trouble in found.items():
                 outcome.source_answered(source, trouble)
 

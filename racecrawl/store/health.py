@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any
@@ -16,7 +16,7 @@ from racecrawl.items import to_record
 from racecrawl.store.sources import PAGE, saved_sources
 from racecrawl.store.sql import among, key_of, select_among, update_by_id, utc_now
 from racecrawl.store.tables import notices, sources
-from racecrawl.store.visits import missed_visits
+from racecrawl.store.visits import forget_visits, missed_visits
 
 _DAYS = select(*notices.c["source_key", "published", "created_at"]).where(among(notices.c.source_key))
 
@@ -59,12 +59,22 @@ def _apply(check: Check, row: dict[str, Any]) -> Trouble | None:
 
 
 def record_shortfalls(
-    connection: Connection, spider: str, round_id: int, caps: Mapping[str, int | None], is_complete: bool
+    connection: Connection,
+    spider: str,
+    round_id: int,
+    caps: Mapping[str, int | None],
+    turned: Container[tuple[str | None, int]],
+    is_complete: bool,
 ) -> dict[str, Trouble]:
     """At a run's end, for the sources in `caps`. Returns those that are partial. An unfinished run clears none."""
-    misses = defaultdict(list)
+    misses, needless = defaultdict(list), []
     for visit in missed_visits(connection, spider, round_id, utc_now()):
-        misses[visit.source].append(Miss(visit, json.loads(visit.request).get("meta", {})))
+        miss = Miss(visit, json.loads(visit.request).get("meta", {}))
+        if "paging" in miss.meta and (visit.via, miss.meta["paging"]["pages"]) in turned:
+            needless.append(visit.url_key)  # the list has been turned in another way, or now ends before it
+        else:
+            misses[visit.source].append(miss)
+    forget_visits(connection, spider, needless)
     shortfalls = {url: source_shortfall(misses.get(url, ()), cap) for url, cap in caps.items()}
     urls = list(caps)
     for start in range(0, len(urls), PAGE):

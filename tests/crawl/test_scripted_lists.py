@@ -251,3 +251,20 @@ def test_a_source_that_is_marked_for_rendering_is_clicked_too_and_a_preview_is_n
     assert (report["state"], len(report["rows"]), app.pages_asked()) == ("ok", 3, [1])
     racecrawl.crawl(app.url, "-a", "render=1")
     assert titles(racecrawl, app) == first(7)
+
+
+@pytest.mark.slow
+def test_a_pager_whose_address_is_only_a_guess_is_clicked_or_reported(racecrawl, site):
+    rows = [(site.add(f"/info/{n}.htm", article(contest_title(n))), contest_title(n)) for n in range(1, 13)]
+    site.add(
+        "/turn.js", "function goPage(n) { fetch('/more').then(r => r.text()).then(t => document.body.innerHTML = t) }"
+    )
+    site.add("/more", board(rows[9:]))
+    pager = '<script src="/turn.js"></script><div><b>1</b> <a href="javascript:goPage(2)">下一页</a></div>'
+    seed = site.add("/notices/list.jsp", board(rows[:9], extra=pager))
+    for env, count, state in ((NO_BROWSER, 9, "partial"), (AUTO, 12, "ok")):
+        racecrawl.crawl(seed, env=env)
+        assert (len(racecrawl.notices()), json.loads(racecrawl.ok("status", "--json").stdout)[0]["state"]) == (
+            count,
+            state,
+        )

@@ -189,3 +189,8 @@ def test_only_an_article_goes_without_its_sidebar_rows():
     assert survey(article, url, sidebar_rows=False) == replace(whole, rows=[])
     for listing in (f"<ul>{rows}</ul>", f'{article}<a href="/a/list2.html">下一页</a>'):
         assert len(survey(listing, url, sidebar_rows=False).rows) == 7
+
+
+def test_a_sites_last_update_is_no_byline():
+    found = survey(page(board() + "<div>最后更新时间：2031-04-01</div>"), LIST)
+    assert (found.is_list, found.is_article) == (True, False)

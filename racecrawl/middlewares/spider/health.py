@@ -60,6 +60,11 @@ class SourceRowsMiddleware(HealthRecorder):
         goes_on |= bool(found.next_pages and (rules.follow or not getattr(spider, "turns_pages", True)))
         if shortfall := paging_shortfall(paging, has_brought, goes_on, found.problem if has_brought else None):
             return shortfall
+        turned = Results.of(self.crawler).turned
+        if has_brought and record.paging:
+            turned.add((record.via, record.paging["pages"]))
+        if has_brought and not goes_on:
+            turned.add((response.url, paging["pages"]))
         if record.role != "seed" or not found.is_list or found.is_declared or rules.notices:
             return None
         left = [url for url in rows if not spider.link_role(url, response.url, rules, is_row=True, is_next=False)]

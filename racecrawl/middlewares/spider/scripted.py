@@ -74,7 +74,7 @@ class ScriptedList:
             if may_render:
                 return await self._read_in_browser()
         except Skipped:
-            if not by_call:
+            if not by_call and not self._given.next_pages:  # a guessed address is then worth a try
                 raise
         return self._response, by_call or self._given
 

@@ -67,7 +67,11 @@ class SurveyMiddleware(Component):
             says_enough = {"text", "deadline", "detail"} & (record.row_fields or {}).keys()
             is_empty = found.is_shell or (found.is_bare and learnt.get("render") and "<script" in response.text)
             is_wanted = is_empty and not (is_rendered or says_enough)
-        elif found.has_more and not found.next_pages and found.rows:
+        elif (
+            found.has_more
+            and found.rows
+            and (not found.next_pages or (found.is_next_guessed and record.role == "seed"))
+        ):
             is_board = counts_as_list(found, record.role, spider.rules_of(record.source))
             is_wanted = is_board and (spider.turns_pages or record.role == "seed")
         elif is_rendered:
