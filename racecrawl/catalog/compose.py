@@ -5,6 +5,7 @@ from dataclasses import fields
 from datetime import date
 from typing import Any
 
+from racecrawl.catalog.certainty import certainty_of
 from racecrawl.catalog.matching.names import says
 from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.items import LevelDeadline, Link, Milestone, Notice, to_record
@@ -43,6 +44,7 @@ def compose(members: Mapping[int, Notice], anchor_id: int | None) -> dict[str, A
         for name in _FILLED:
             values[name] = next(filter(None, (getattr(each, name) for each in notices)), values[name])
         values |= _dates(notices, values["schedule"])
+        values |= certainty_of(notices, values["deadline"])
     revisions = {str(key): each.revision for key, each in calls.items()}
     return record | {**to_record(values), "lead_id": ranked[0], "links": _links(calls.values()), "revisions": revisions}
 

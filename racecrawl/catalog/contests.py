@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
+from racecrawl.catalog.certainty import beside_the_deadline, substance
 from racecrawl.catalog.compose import compose
 from racecrawl.extract.lexicon import fold
 from racecrawl.items import Contest, Link, Notice, from_record
@@ -30,6 +31,7 @@ def to_contest(row: Row[Any], crawled: dict[str, Any] | None = None) -> Contest:
         contest.deadline_evidence = None
         contest.deadline_time = row.edits.get("deadline_time")
         contest.deadlines = []
+        contest.is_sure, contest.doubts = False, beside_the_deadline(contest.doubts)
         replaced = crawled.get("deadline")
         contest.schedule = [each for each in contest.schedule if each.date.isoformat() != replaced]
     if "text" in row.edits:
@@ -78,8 +80,9 @@ def refresh(connection: Connection, ids: Collection[int], *, by_crawl: Collectio
             "crawled": crawled,
             "reviewed": reviewed,
             "is_changed": bool(reviewed) and row.status == "published",
+            "is_sure": contest.is_sure,
             "closes_on": _closes_on(contest),
-            "updated_at": utc_now() if crawled != row.crawled else row.updated_at,
+            "updated_at": utc_now() if substance(crawled) != substance(row.crawled) else row.updated_at,
             **{name: getattr(contest, name) for name in ("title", "published", "deadline", "category", "level")},
         }
         names = [contest.title, *(link.title for link in contest.links), *contest.organizers, contest.place]

@@ -1,5 +1,6 @@
 """Who did what. One step of a person may be several rows, one for each contest, which share a batch."""
 
+from collections.abc import Collection
 from typing import Any
 from uuid import uuid4
 
@@ -27,6 +28,12 @@ def later_action(connection: Connection, rows: list[Row[Any]]) -> Row[Any] | Non
     """One that changed a contest of this batch, and still stands."""
     query = select(actions).where(actions.c.race_id.in_([row.race_id for row in rows]), actions.c.id > rows[-1].id)
     return next((row for row in connection.execute(query.where(~actions.c.is_undone)).all() if row.before), None)
+
+
+def standing_actions(connection: Connection, verbs: Collection[str]) -> list[Row[Any]]:
+    """Those that have not been undone, oldest first."""
+    query = select(*actions.c["batch", "verb", "race_id", "detail"]).where(actions.c.verb.in_(verbs))
+    return list(connection.execute(query.where(~actions.c.is_undone).order_by(actions.c.id)))
 
 
 def mark_undone(connection: Connection, batch: str) -> None:

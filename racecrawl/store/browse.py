@@ -1,22 +1,25 @@
 """Finds and orders contests and notices, for the site, the desk and `export`."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from datetime import date, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, LargeBinary, Row, Select, case, func, literal, or_, select
+from sqlalchemy import ColumnElement, Connection, LargeBinary, Row, Select, case, false, func, literal, or_, select
 
 from racecrawl.items import InputError
-from racecrawl.store.tables import images, notices, race
+from racecrawl.store.tables import images, notices, race, race_pairs
 from racecrawl.store.words import contests_with
 
 STATES = ("open", "closing", "closed")
 LIVE = ("new", "published", "rejected")  # the other statuses are deleted and merged
 CLOSING_WITHIN = timedelta(days=7)
+MAYBE = 0.1  # from this probability up, a notice that was set aside is worth a look
 MAX_QUERY = 200
 MAX_WORDS = 10
 _FEW_IDS = 200
+_NOTICE_ROWS = select(*notices.c["id", "url", "source", "kind", "title", "published", "deadline", "details"])
+_UNDECIDED = (notices.c.race_id.is_(None), notices.c.is_dismissed == false())
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Filters:
     due_until: date | None = None
     statuses: tuple[str, ...] = LIVE
     to_review: bool = False  # only the new and the changed
+    _: KW_ONLY
+    is_sure: bool = False  # only those that can be published unread
 
     @property
     def words(self) -> list[str]:
@@ -43,6 +48,8 @@ def _conditions(connection: Connection, filters: Filters) -> list[ColumnElement[
     found: list[ColumnElement[bool]] = [race.c.status.in_(filters.statuses)]
     if filters.to_review:
         found.append(or_(race.c.status == "new", race.c.is_changed))
+    if filters.is_sure:
+        found.append(_is_sure(filters.today))
     # A change to a published contest needs a look even when the contest is over.
     is_open = or_(race.c.closes_on >= filters.today, race.c.is_changed) if filters.to_review else _is_open(filters)
     if filters.state:
@@ -54,6 +61,20 @@ def _conditions(connection: Connection, filters: Filters) -> list[ColumnElement[
     if filters.words:
         found.append(_is_among(contests_with(connection, filters.words)))
     return found
+
+
+def _is_sure(today: date) -> ColumnElement[bool]:
+    """One that is over, or that may be a duplicate, needs a decision however well it was read."""
+    other = race.alias()
+    status = select(other.c.status).where(other.c.id == race_pairs.c.other_id).scalar_subquery()
+    pairs = select(race_pairs.c.other_id).where(race_pairs.c.race_id == race.c.id, race_pairs.c.reason.is_not(None))
+    return (
+        race.c.is_sure & (race.c.status == "new") & (race.c.deadline >= today) & ~pairs.where(status.in_(LIVE)).exists()
+    )
+
+
+def sure_among(connection: Connection, ids: Collection[int], today: date) -> set[int]:
+    return set(connection.scalars(select(race.c.id).where(race.c.id.in_(ids), _is_sure(today))))
 
 
 def _is_among(ids: list[int]) -> ColumnElement[bool]:
@@ -146,5 +167,26 @@ def set_aside_notices(
 ) -> list[Row[Any]]:
     """Those that belong to no contest, the last found first."""
     conditions = [notices.c.race_id.is_(None), *notice_conditions(filters), *([notices.c.kind == kind] if kind else [])]
-    query = select(*notices.c["id", "url", "source", "kind", "title", "published", "details"]).where(*conditions)
+    query = _NOTICE_ROWS.where(*conditions)
     return list(connection.execute(query.order_by(notices.c.id.desc()).offset(offset).limit(limit)))
+
+
+def _maybe_conditions(filters: Filters) -> list[ColumnElement[bool]]:
+    return [*_UNDECIDED, notices.c.contest_probability >= MAYBE, *notice_conditions(filters)]
+
+
+def maybe_notices(connection: Connection, filters: Filters, offset: int, limit: int) -> list[Row[Any]]:
+    """Those that were set aside but may be contests, the likeliest first."""
+    order = notices.c.contest_probability.desc(), notices.c.id.desc()
+    query = _NOTICE_ROWS.where(*_maybe_conditions(filters)).order_by(*order)
+    return list(connection.execute(query.offset(offset).limit(limit)))
+
+
+def count_maybe(connection: Connection, filters: Filters) -> int:
+    return connection.execute(select(func.count()).where(*_maybe_conditions(filters))).scalar_one()
+
+
+def count_unrated(connection: Connection) -> int:
+    """The notices set aside that have no probability, since an earlier release read them."""
+    query = select(func.count()).where(*_UNDECIDED, notices.c.contest_probability.is_(None))
+    return connection.execute(query).scalar_one()

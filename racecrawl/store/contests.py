@@ -53,6 +53,10 @@ def assign_notices(connection: Connection, race_ids: Mapping[int, int | None]) -
     update_by_id(connection, notices, {notice_id: {"race_id": race_id} for notice_id, race_id in race_ids.items()})
 
 
+def set_dismissed(connection: Connection, notice_id: int, is_dismissed: bool) -> None:
+    update_by_id(connection, notices, {notice_id: {"is_dismissed": is_dismissed}})
+
+
 def membership(connection: Connection, *, race_ids: Collection[int] = (), ids: Collection[int] = ()) -> dict[int, Any]:
     """The contest of each notice that is named, or that belongs to a named contest."""
     named = notices.c.race_id.in_(race_ids) if race_ids else notices.c.id.in_(ids)

@@ -270,6 +270,7 @@ def _values(notice: Notice) -> dict[str, Any]:
     return {
         **{name: getattr(notice, name) for name in _COLUMNS + _SET_BY_STORE},
         "details": details,
+        "contest_probability": notice.contest_probability,
         "source_key": key_of(notice.source) if notice.source else None,
         "digest": digest(notice),
     }

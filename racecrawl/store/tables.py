@@ -10,6 +10,7 @@ from sqlalchemy import (
     Column,
     Date,
     DateTime,
+    Double,
     Index,
     Integer,
     LargeBinary,
@@ -183,7 +184,10 @@ notices = _table(
     Column("race_id", Id, index=True),
     Column("created_at", DateTime, nullable=False),
     Column("updated_at", DateTime, nullable=False),
+    Column("contest_probability", Double),  # as in `details`, to sort by
+    Column("is_dismissed", Boolean, nullable=False, server_default="0"),  # an editor has said that it is no contest
     Index(None, "url_key", unique=True),
+    Index("ix_notices_maybe", "race_id", "is_dismissed", "contest_probability"),
     Index(None, "source_key", "created_at"),
     Index(None, "digest", "published", "race_id"),
 )
@@ -237,6 +241,7 @@ race = _table(
     Column("is_curated", Boolean, nullable=False, default=False),  # a person has worked on it
     # These are derived from `edits` laid over `crawled`, for lists to filter and sort by.
     Column("is_changed", Boolean, nullable=False, default=False),
+    Column("is_sure", Boolean, nullable=False, server_default="0"),
     Column("published", Date),
     Column("deadline", Date),
     Column("closes_on", Date, nullable=False),

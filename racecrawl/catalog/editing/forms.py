@@ -140,7 +140,7 @@ def save_form(
     if values or reset:
         outcome.saved = review.edit(connection, user, race_id, values, reset)
     if verb and form.version == shown.version:
-        outcome.decided = review.set_status(connection, user, verb, [race_id])
+        outcome.decided = review.set_status(connection, user, verb, [race_id], is_opened=True)
     return outcome
 
 

@@ -3,29 +3,39 @@
 import json
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from datetime import datetime
+from dataclasses import KW_ONLY, dataclass, field
+from datetime import date, datetime
 from typing import Any
 
 from sqlalchemy import Connection, Row
 
+from racecrawl.catalog.certainty import substance
 from racecrawl.catalog.contests import has_news, refresh
 from racecrawl.items import InputError, to_record
 from racecrawl.store.actions import batch_rows, later_action, mark_undone, record_action
-from racecrawl.store.browse import LIVE
+from racecrawl.store.browse import LIVE, sure_among
 from racecrawl.store.contests import (
     add_contest,
     assign_notices,
     contest_rows,
+    load_notices,
     lock_catalog,
     membership,
+    set_dismissed,
     update_contests,
 )
 from racecrawl.store.images import ask_for_pictures, keep_images
 from racecrawl.store.sql import key_of, utc_now
 
 MAX_AT_ONCE = 500
-STATUS_AFTER = {"publish": "published", "reject": "rejected", "delete": "deleted", "requeue": "new"}
+STATUS_AFTER = {
+    "publish": "published",
+    "reject": "rejected",
+    "no_contest": "rejected",  # a rejection that gives its reason
+    "delete": "deleted",
+    "requeue": "new",
+}
+_LABELLED = ("deadline", "category", "organizers")
 _UNDONE = ("status", "edits", "reviewed", "merged_into", "anchor_id", "published_at")
 
 
@@ -41,6 +51,8 @@ class Step:
     added: int | None = None
     detail: dict[str, Any] | None = None
     batch: str = ""
+    _: KW_ONLY
+    judged: Collection[str] | None = None  # the fields that the editor decided; none if nothing was read
 
 
 @contextmanager
@@ -56,7 +68,7 @@ def _step(
     yield step
     before = {race_id: {name: to_record(getattr(row, name)) for name in _UNDONE} for race_id, row in step.rows.items()}
     for race_id, row in step.rows.items():
-        if row.status == "published" and verb in ("reject", "delete", "requeue"):
+        if row.status == "published" and verb in ("reject", "no_contest", "delete", "requeue"):
             before[race_id]["crawled"] = row.crawled  # off the site, it is not watched for changes
     if step.added:  # undone, it leaves a tombstone, since its id may have been public
         before[step.added] = {"status": "deleted"}
@@ -64,10 +76,23 @@ def _step(
     assign_notices(connection, step.moves)
     _apply(connection, {race_id: step.changes.get(race_id, {}) for race_id in before})
     entries = [
-        {"race_id": race_id, "subject": row.title, "detail": step.detail, "before": [before[race_id], homes]}
-        for race_id, row in contest_rows(connection, before).items()
+        {"race_id": key, "subject": row.title, "detail": _detail(step, verb, row), "before": [before[key], homes]}
+        for key, row in contest_rows(connection, before).items()
     ]
     step.batch = record_action(connection, user, verb, *entries)
+
+
+def _detail(step: Step, verb: str, row: Row[Any]) -> dict[str, Any] | None:
+    """With what the editor saw, for `catalog.labels`: a crawl or `reextract` may change the contest later."""
+    if step.judged is None:
+        return step.detail
+    if verb == "edit":
+        fields = {name: row.edits[name] for name in step.judged}
+    else:  # a blank that was left may only have been too much trouble to fill
+        fields = {name: row.crawled[name] for name in step.judged if row.crawled.get(name) and name not in row.edits}
+    is_kind_in_doubt = "kind" in row.crawled.get("doubts", ()) and row.closes_on >= date.today()
+    seen = {"revisions": row.crawled.get("revisions", {}), "fields": fields, "is_kind_in_doubt": is_kind_in_doubt}
+    return {**(step.detail or {}), "seen": seen}
 
 
 def _apply(connection: Connection, changes: Mapping[int, dict[str, Any]]) -> None:
@@ -76,8 +101,11 @@ def _apply(connection: Connection, changes: Mapping[int, dict[str, Any]]) -> Non
     refresh(connection, changes)
 
 
-def set_status(connection: Connection, user: str, verb: str, ids: Collection[int]) -> Step:
-    """Publishing a changed contest again accepts its change. Only `requeue` brings a deleted one back."""
+def set_status(connection: Connection, user: str, verb: str, ids: Collection[int], *, is_opened: bool = False) -> Step:
+    """Publishing a changed contest again accepts its change. Only `requeue` brings a deleted one back.
+
+    `is_opened` says that the editor had all its fields in view, and not just its row in a list.
+    """
     with _step(connection, user, verb, ids, (*LIVE, "deleted") if verb in ("requeue", "delete") else LIVE) as step:
         for race_id, row in step.rows.items():
             if verb == "requeue" and not (row.title or row.crawled.get("lead_id")):
@@ -85,6 +113,7 @@ def set_status(connection: Connection, user: str, verb: str, ids: Collection[int
             step.changes[race_id] = {"status": STATUS_AFTER[verb], "reviewed": None}
             if verb == "publish" and row.status != "published":
                 step.changes[race_id]["published_at"] = utc_now()
+        step.judged = () if verb != "publish" else _LABELLED if is_opened else ("deadline",)
     return step
 
 
@@ -94,7 +123,7 @@ def fingerprint(value: object) -> str:
 
 def version_of(row: Row[Any]) -> str:
     """It differs once a crawl or a person has changed the contest."""
-    return fingerprint([row.status, row.crawled, row.edits])
+    return fingerprint([row.status, substance(row.crawled), row.edits])
 
 
 def decide(connection: Connection, user: str, verb: str, seen: Mapping[int, str]) -> Step:
@@ -102,6 +131,16 @@ def decide(connection: Connection, user: str, verb: str, seen: Mapping[int, str]
     lock_catalog(connection)
     rows = contest_rows(connection, seen)
     return set_status(connection, user, verb, [key for key, row in rows.items() if version_of(row) == seen[key]])
+
+
+def publish_sure(connection: Connection, user: str, seen: Mapping[int, str], today: date) -> Step:
+    """Those that are as the editor saw them, and still sure. They count as unread. The step's rows say which."""
+    lock_catalog(connection)
+    rows = contest_rows(connection, sure_among(connection, seen, today))
+    ids = [key for key, row in rows.items() if version_of(row) == seen[key]]
+    with _step(connection, user, "publish_sure", ids) as step:
+        step.changes = {key: {"status": "published", "reviewed": None, "published_at": utc_now()} for key in ids}
+    return step
 
 
 def edit(
@@ -118,6 +157,7 @@ def edit(
         _keep_pictures(connection, edits)
         step.changes[race_id] = {"edits": edits}
         step.detail = {"fields": sorted(values), "reset": sorted(reset)}
+        step.judged = [name for name in _LABELLED if name in values]
     return step
 
 
@@ -187,8 +227,21 @@ def rescue(connection: Connection, user: str, notice_id: int) -> Step:
             raise ReviewError("That notice is gone, or already belongs to a contest.")
         step.added = add_contest(connection, "new", anchor_id=notice_id)
         step.moves = {notice_id: step.added}
+        step.judged = ()
         ask_for_pictures(connection, notice_id)
     return step
+
+
+def dismiss_notice(connection: Connection, user: str, notice_id: int) -> Step:
+    """A notice that may be a contest is none. It stays set aside, where it can still be rescued."""
+    lock_catalog(connection)
+    if membership(connection, ids=[notice_id]) != {notice_id: None}:
+        raise ReviewError("That notice is gone, or already belongs to a contest.")
+    notice = load_notices(connection, [notice_id])[notice_id]
+    set_dismissed(connection, notice_id, True)
+    detail = {"seen": {"revisions": {str(notice_id): notice.revision}}}
+    entry = {"subject": notice.title, "detail": detail, "before": {"notice_id": notice_id}}
+    return Step({}, batch=record_action(connection, user, "dismiss_notice", entry))
 
 
 def undo(connection: Connection, user: str, batch: str) -> list[int]:
@@ -197,6 +250,17 @@ def undo(connection: Connection, user: str, batch: str) -> list[int]:
     rows = [row for row in batch_rows(connection, batch) if row.before and not row.is_undone]
     if not rows:
         raise ReviewError("There is nothing to undo.")
+    if rows[0].verb == "dismiss_notice":
+        set_dismissed(connection, rows[0].before["notice_id"], False)
+    else:
+        _put_back(connection, rows)
+    mark_undone(connection, batch)
+    entries = [{"race_id": row.race_id, "subject": row.subject, "detail": {"verb": row.verb}} for row in rows]
+    record_action(connection, user, "undo", *entries)
+    return [row.race_id for row in rows if row.race_id]
+
+
+def _put_back(connection: Connection, rows: list[Row[Any]]) -> None:
     if later_action(connection, rows):
         raise ReviewError("The contest has been worked on since. Undo the later step first.")
     assign_notices(connection, {int(key): home for key, home in rows[0].before[1].items()})
@@ -211,7 +275,3 @@ def undo(connection: Connection, user: str, batch: str) -> list[int]:
         if not values.get("reviewed") and values["status"] == "published" and row.race_id in current:
             values["reviewed"] = current[row.race_id].reviewed  # a change at the source since then still waits
     _apply(connection, changes)
-    mark_undone(connection, batch)
-    entries = [{"race_id": row.race_id, "subject": row.subject, "detail": {"verb": row.verb}} for row in rows]
-    record_action(connection, user, "undo", *entries)
-    return list(changes)
