@@ -132,6 +132,7 @@ def seed_url(text: str) -> str:
         not url
         or is_bare
         or is_email
+        or host_of(url) in ("http", "https")
         or not (_HOST.fullmatch(host_of(url)) or re.fullmatch(r"[a-z][a-z0-9-]*", host_of(url)))
     ):
         raise ValueError(Reason("input/not a url"))
