@@ -5,6 +5,7 @@ from io import BytesIO
 
 import pytest
 
+from racecrawl.catalog.certainty import CONTEST_DOUBTS
 from racecrawl.catalog.editing import review
 from racecrawl.catalog.removal import purge_source
 from racecrawl.catalog.suggestions import REASONS
@@ -202,4 +203,5 @@ def test_a_suggestion_is_shown_until_it_is_dismissed(database, editor):
 
 def test_every_flag_and_reason_has_its_words():
     assert labels.WORDS["flags"].keys() == EXPLANATIONS.keys()
-    assert [each for each in (*REASONS, *EXPLANATIONS.values()) if chinese().gettext(each) == each] == []
+    sentences = (*REASONS, *EXPLANATIONS.values(), *CONTEST_DOUBTS.values())
+    assert [each for each in sentences if chinese().gettext(each) == each] == []

@@ -72,7 +72,7 @@ def make_digest(connection: Connection, since: datetime, until: datetime, today:
 
 def _entry(contest: Contest, site_url: str | None) -> Entry:
     entry = {name: to_record(getattr(contest, name)) for name in ("id", "status", "title", "deadline", "deadline_time")}
-    return entry | {"link": contest_link(contest, site_url)}
+    return entry | {"link": contest_link(contest, site_url), "is_sure": contest.is_sure, "doubts": contest.doubts}
 
 
 def _changes(connection: Connection, since: datetime, until: datetime) -> Iterator[tuple[Contest, Entry]]:

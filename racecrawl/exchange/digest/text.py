@@ -64,7 +64,9 @@ class DigestText:
             days = (entry[name] or self._words["unknown"] for name in ("old_deadline", "new_deadline"))
             return self._words["moved"].format(*days) if entry["is_moved"] else self._words["revised"]
         due = " ".join(filter(None, [entry["deadline"], entry["deadline_time"]]))
-        return self._words["due"].format(due) if entry["deadline"] else None
+        is_unchecked = entry.get("doubts") and entry["status"] == "new"
+        said = [self._words["due"].format(due)] if entry["deadline"] else []
+        return " | ".join(said + [self._words["doubtful"]] * bool(is_unchecked)) or None
 
 
 def _plain(text: str, longest: int = _LONGEST) -> str:

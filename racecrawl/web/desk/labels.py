@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from flask import Blueprint, request, url_for
 from flask_babel import lazy_gettext
 
+from racecrawl.catalog.certainty import CONTEST_DOUBTS
 from racecrawl.extract.flags import EXPLANATIONS
 from racecrawl.web import wording
 from racecrawl.web.content import render_text
@@ -40,6 +41,7 @@ def _source(url: str | None, names: dict[str, str]) -> str:
 _HELPERS = SimpleNamespace(
     **_LABELS,
     explanations=EXPLANATIONS,
+    doubts=CONTEST_DOUBTS,
     contest_url=contest_url,
     picture_url=_picture_url,
     text=partial(render_text, picture_url=_picture_url),

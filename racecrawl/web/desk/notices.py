@@ -38,4 +38,13 @@ def show(notice_id: int) -> str:
 def rescue(notice_id: int) -> ResponseReturnValue:
     step = site().database.write(review.rescue, current_user.name, notice_id)
     steps.tell(step, _("It is now a contest in the queue."))
+    if "stay" in request.form:
+        return steps.go_back()
     return redirect(url_for("desk.contests.show", race_id=step.added), 303)
+
+
+@pages.post("/notices/<int:notice_id>/dismiss")
+def dismiss(notice_id: int) -> ResponseReturnValue:
+    step = site().database.write(review.dismiss_notice, current_user.name, notice_id)
+    steps.tell(step, _("Dismissed. It stays under Set aside."))
+    return steps.go_back()

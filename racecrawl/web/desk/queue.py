@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from datetime import date
 from typing import Any
 
 from flask import abort, flash, render_template, request
@@ -14,43 +15,64 @@ from sqlalchemy import Connection
 from racecrawl.catalog.editing import review
 from racecrawl.catalog.editing.forms import shown_of
 from racecrawl.catalog.suggestions import suggestions_for
-from racecrawl.store.browse import LIVE, Filters, count_contests, find_contests
+from racecrawl.store.browse import (
+    LIVE,
+    Filters,
+    count_contests,
+    count_maybe,
+    count_unrated,
+    find_contests,
+    maybe_notices,
+    sure_among,
+)
 from racecrawl.store.contests import contest_rows, source_names
 from racecrawl.web.context import site
 from racecrawl.web.desk import steps
 
-TABS = {"open": "open", "expired": "closed"}
+TABS = {"open": "open", "sure": "open", "expired": "closed"}  # those that hold contests
 
 pages = steps.blueprint("queue")
 
 
 def queue_filters(tab: str) -> Filters:
-    return steps.read_filters(to_review=True, statuses=("new", "published"), state=TABS[tab])
+    return steps.read_filters(to_review=True, statuses=("new", "published"), state=TABS[tab], is_sure=tab == "sure")
+
+
+def _paging(total: int) -> tuple[dict[str, Any], int]:
+    """For the template, and the page's offset."""
+    page = min(steps.page_number(), math.ceil(total / steps.PAGE_SIZE) or 1)  # the last page may have been emptied
+    return {"total": total, "page": page, "size": steps.PAGE_SIZE}, (page - 1) * steps.PAGE_SIZE
 
 
 def _listing(connection: Connection, filters: Filters) -> dict[str, Any]:
-    total = count_contests(connection, filters)
-    page = min(steps.page_number(), math.ceil(total / steps.PAGE_SIZE) or 1)  # the last page may have been emptied
-    ids = find_contests(connection, filters, "urgent", (page - 1) * steps.PAGE_SIZE, steps.PAGE_SIZE)
+    paging, offset = _paging(count_contests(connection, filters))
+    ids = find_contests(connection, filters, "urgent", offset, steps.PAGE_SIZE)
     rows = contest_rows(connection, ids)
     shown = [shown_of(rows[each]) for each in ids if each in rows]
-    return {
+    return paging | {
         "rows": shown,
-        "total": total,
-        "page": page,
-        "size": steps.PAGE_SIZE,
+        "sure": sure_among(connection, ids, filters.today),
         "suggestions": suggestions_for(connection, ids),
         "sources": source_names(connection, {each.contest.source for each in shown}),
     }
 
 
+def _maybe_listing(connection: Connection, filters: Filters) -> dict[str, Any]:
+    paging, offset = _paging(count_maybe(connection, filters))
+    rows = maybe_notices(connection, filters, offset, steps.PAGE_SIZE)
+    sources = source_names(connection, {row.source for row in rows})
+    return paging | {"rows": rows, "sources": sources, "unrated": count_unrated(connection)}
+
+
 @pages.get("")
 @pages.get("/")
 def show() -> str:
-    tab = "expired" if request.args.get("queue") == "expired" else "open"
+    tab = request.args["queue"] if request.args.get("queue") in (*TABS, "maybe") else "open"
+    aside = Filters(date.today(), request.args.get("q"))
     with site().database.reading() as connection:
-        listing = _listing(connection, queue_filters(tab))
+        listing = _listing(connection, queue_filters(tab)) if tab in TABS else _maybe_listing(connection, aside)
         counts = {name: count_contests(connection, queue_filters(name)) for name in TABS if name != tab}
+        counts |= {"maybe": count_maybe(connection, aside)} if tab in TABS else {}
     return render_template("desk/queue.html", tab=tab, counts=counts | {tab: listing["total"]}, **listing)
 
 
@@ -74,10 +96,23 @@ def decide() -> ResponseReturnValue:
         steps.tell(site().database.write(review.merge_all, current_user.name, ids), _("Merged."))
         return steps.go_back()
     seen = {each: request.form.get(f"version-{each}", "") for each in ids}
-    step = site().database.write(review.decide, current_user.name, verb, seen)
+    return _tell(site().database.write(review.decide, current_user.name, verb, seen), verb, len(seen))
+
+
+@pages.post("/sure")
+def publish_sure() -> ResponseReturnValue:
+    """The form names those that its page showed, so one that has come since stays in the queue."""
+    seen = {each: request.form.get(f"version-{each}", "") for each in steps.numbers(request.form.getlist("sure"))}
+    if not 0 < len(seen) <= steps.PAGE_SIZE:
+        abort(400)
+    step = site().database.write(review.publish_sure, current_user.name, seen, date.today())
+    return _tell(step, "publish", len(seen))
+
+
+def _tell(step: review.Step, verb: str, asked: int) -> ResponseReturnValue:
     if step.rows:
         steps.tell_decision(step, verb)
-    if left := len(seen) - len(step.rows):
+    if left := asked - len(step.rows):
         one = "%(num)s contest changed after this page was shown, and was left as it is. Look at it again."
         many = "%(num)s contests changed after this page was shown, and were left as they are. Look at them again."
         flash(ngettext(one, many, left), "warn")

@@ -76,9 +76,11 @@ def tell(step: Step, message: str) -> None:
 
 def tell_decision(step: Step, verb: str) -> None:
     count = len(step.rows)
+    rejected = ngettext("Rejected %(num)s contest.", "Rejected %(num)s contests.", count)
     words = {
         "publish": ngettext("Published %(num)s contest.", "Published %(num)s contests.", count),
-        "reject": ngettext("Rejected %(num)s contest.", "Rejected %(num)s contests.", count),
+        "reject": rejected,
+        "no_contest": rejected,
         "delete": ngettext("Deleted %(num)s contest.", "Deleted %(num)s contests.", count),
         "requeue": ngettext("Put %(num)s contest back in the queue.", "Put %(num)s contests back in the queue.", count),
     }
