@@ -2,12 +2,13 @@
 
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from racecrawl.extract.model import Model
 from racecrawl.extract.patterns import guarded
 from racecrawl.items import InputError
 from racecrawl.scope.text_files import decode
@@ -17,6 +18,7 @@ CUE_PLACES = {"lead": "{}$", "next": "^{}", "label": "{}", "sentence": "{}", "he
 
 _SHORT = 60
 _WORDS = files("racecrawl.extract") / "words"
+_WEIGHTS = files("racecrawl.extract") / "weights"
 _TYPE_NAMES = {list: 'a list, such as ["a", "b"]', dict: "a [table]", str: "quoted text", bool: "true or false"}
 
 
@@ -74,23 +76,38 @@ def compile_words(words: Iterable[str], template: str = "{}") -> re.Pattern[str]
 
 
 class Lexicon:
-    def __init__(self, sections: dict[str, dict[str, Any]]) -> None:
+    def __init__(self, sections: dict[str, dict[str, Any]], models: Mapping[str, Model] | None = None) -> None:
         self._sections = sections
+        self._models = dict(models or {})
         self._patterns: dict[tuple[str, str, str], re.Pattern[str]] = {}
         self._loaded_with: tuple[str | None] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process loads it once, and keeps its compiled words."""
-        return (load_lexicon, self._loaded_with) if self._loaded_with else (Lexicon, (self._sections,))
+        return (load_lexicon, self._loaded_with) if self._loaded_with else (Lexicon, (self._sections, self._models))
 
     def section(self, name: str) -> dict[str, Any]:
         return self._sections[name]
+
+    def model(self, name: str) -> Model:
+        return self._models.get(name) or shipped_model(name)
+
+    def with_models(self, models: Mapping[str, Model]) -> "Lexicon":
+        """The same words, with other weights for some models."""
+        other = Lexicon(self._sections, {**self._models, **models})
+        other._patterns = self._patterns
+        return other
 
     def words(self, section: str, name: str, template: str = "{}") -> re.Pattern[str]:
         key = section, name, template
         if key not in self._patterns:
             self._patterns[key] = compile_words(self._sections[section][name], template)
         return self._patterns[key]
+
+
+@cache
+def shipped_model(name: str) -> Model:
+    return Model.loads((_WEIGHTS / f"{name}.json").read_bytes())
 
 
 @cache
