@@ -103,7 +103,7 @@ def _apply(verdict: _Verdict, row: Row[Any], seen: dict[str, Any], *, is_shared:
         verdict.shared = verdict.shared | fields.keys() if is_shared else verdict.shared - fields.keys()
     if decision != "rejected":
         verdict.decision, verdict.is_contest = decision, decision not in ("no contest", "dismissed")
-    elif verdict.is_contest is None:
+    elif verdict.decision in (None, "rescued", "rejected"):
         # It may be a true contest that is unwanted, so it counts only where the desk had asked whether it is one.
         verdict.decision, verdict.is_contest = decision, False if seen.get("is_kind_in_doubt") else None
 

@@ -87,6 +87,19 @@ def test_a_broken_source_is_reported(racecrawl, site):
     assert "来源故障（1）" in racecrawl.ok("digest", "--since", "2020/1/1").stdout
 
 
+def test_a_doubtful_reading_is_marked_until_it_is_published(local_portal):
+    calls = [notice(1, "青松杯程序设计大赛", 20), notice(2, "湖畔摄影比赛", 21), notice(3, "合唱比赛", 22)]
+    calls[0].is_sure, calls[1].doubts, calls[2].doubts = True, ["year"], ["year"]
+    local_portal.crawl(*calls)
+    local_portal.database.write(review.set_status, "editor", "publish", [3])
+    period = utc_now() - timedelta(1), utc_now() + timedelta(1)
+    digest = local_portal.database.read(make_digest, *period, TODAY, None)
+    certainty = [(True, []), (False, ["year"]), (False, ["year"])]
+    assert [(each["is_sure"], each["doubts"]) for each in digest.new] == certainty
+    assert local_portal.contests("is_sure", "doubts") == certainty
+    assert re.findall(r"- (\w+) .*to be checked", DigestText(digest, "P", "en").body()) == ["湖畔摄影比赛"]
+
+
 def test_a_long_digest_is_cut_and_crawled_text_stays_text():
     title = '@all <at user_id="all">\n[点](http://b.example)\x1b' + "赛" * 500
     entry = {"title": title, "deadline": None, "deadline_time": None, "link": "http://a.example/<at>@all"}

@@ -6,6 +6,7 @@ import lzma
 import sqlite3
 from contextlib import closing
 from datetime import datetime
+from operator import itemgetter
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,8 @@ from alembic import command
 from alembic.config import Config
 from sqlalchemy import create_engine, text
 
+from racecrawl.catalog.labels import editor_labels
+from racecrawl.catalog.reextract import reextract
 from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.store import migrations
 from racecrawl.store.address import parse_url
@@ -121,10 +124,33 @@ def test_the_editor_logs_in_and_finds_the_work(database):
     assert client.get(f"/contests/{deleted}").status_code in (404, 410)
 
     assert try_login(client, "editor", "plum rain in june").status_code == 303
-    for path in ("", "activity", "sources", "runs", "runs/1", "runs/3", f"contests/{contest['id']}"):
+    for path in (
+        "",
+        "?queue=maybe",
+        "?queue=sure",
+        "activity",
+        "sources",
+        "runs",
+        "runs/1",
+        "runs/3",
+        f"contests/{contest['id']}",
+    ):
         assert client.get(f"/admin/{path}").status_code == 200, path
     for path in ("sources", "runs/1"):
         assert "服务器返回 HTTP 404" in client.get(f"/admin/{path}?lang=zh").text
+
+
+def test_the_earlier_decisions_are_labels_that_a_new_reading_leaves_alone(database):
+    labels = sorted(database.read(editor_labels), key=itemgetter("url"))
+    assert [(each["decision"], each.get("deadline"), "doubtful" in each) for each in labels] == [
+        ("published", ["2031-05-20"], False),  # as it was published, and not as it has been extended since
+        ("published", ["2020-05-20"], False),
+        *[("rejected", None, True)] * 2,
+    ]
+    assert "5月20日" in labels[0]["text"]
+    assert not reextract(database, load_lexicon()).problems
+    assert sorted(database.read(editor_labels), key=itemgetter("url")) == labels
+    assert column(database, "SELECT count(*) FROM race WHERE is_changed") == [1]
 
 
 def test_the_killed_crawl_is_finished_and_later_ones_invent_nothing(database, racecrawl, site):

@@ -69,6 +69,12 @@ def test_each_decision_says_what_the_editor_saw_and_no_more(desk):
     assert (label["id"], label["site"], label["text"]) == (f"notice-{saved[0].id}", "example.edu", calls[0].text)
 
 
+def test_a_rescue_that_is_rejected_does_not_make_a_contest(desk):
+    (saved,) = desk.crawl(call("翻译", kind="other"))
+    desk(review.set_status, "reject", [desk(review.rescue, saved.id).added])
+    assert desk.said() == {"翻译": {"decision": "rejected", "kind": "other", "doubtful": True}}
+
+
 def test_what_was_not_read_or_was_taken_back_says_nothing(desk):
     desk.crawl(call("田径"), publish=True)
     ids = [each.race_id for each in desk.crawl(*(call(name, is_sure=True) for name in NAMES))]
