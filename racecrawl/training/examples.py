@@ -92,5 +92,5 @@ def _check(label: Any) -> None:
         answers = label.get(name) or []
         if not isinstance(answers, list) or not all(isinstance(each, str) for each in answers):
             raise InputError(f"{name} must be a list of texts, or null")
-    for day in label.get("deadline") or ():
+    for day in filter(None, label.get("deadline") or ()):  # "" accepts none
         date.fromisoformat(day)
