@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Row
 
 from racecrawl.extract.facts import read_facts
 from racecrawl.extract.lexicon import fold, load_lexicon
-from racecrawl.items import Notice, to_record
+from racecrawl.items import Notice, from_record, to_record
 from racecrawl.scope.urls import host_of
 from racecrawl.store.actions import standing_actions
 from racecrawl.store.contests import load_notices
@@ -35,6 +35,7 @@ class _Verdict:
     """What has been decided about one version of a notice."""
 
     revision: int
+    reading: dict[str, Any]  # what the reader had said, before the first decision
     decision: str | None = None  # the last
     is_contest: bool | None = None  # none where the decision does not tell
     fields: dict[str, Any] = field(default_factory=dict)
@@ -44,11 +45,11 @@ class _Verdict:
 
 def editor_labels(connection: Connection) -> list[dict[str, Any]]:
     """In the format of a labels.jsonl, with the `decision` that each comes from. A `doubtful` one tells nothing."""
-    return [label for label, _ in labelled_notices(connection)]
+    return [label for label, _ in labelled_readings(connection)]
 
 
-def labelled_notices(connection: Connection) -> Iterator[tuple[dict[str, Any], Notice]]:
-    """Each label with the version of its notice that the editor saw. Word-for-word copies count once."""
+def labelled_readings(connection: Connection) -> Iterator[tuple[dict[str, Any], Notice]]:
+    """Each label with what the reader had said of its notice until then. Word-for-word copies count once."""
     verdicts, met = _replay(standing_actions(connection, [*_DECISIONS, "requeue", "merge"])), set()
     ids = sorted(verdicts, key=lambda key: (verdicts[key].is_contest is None, key))
     for start in range(0, len(ids), _BATCH):
@@ -58,12 +59,13 @@ def labelled_notices(connection: Connection) -> Iterator[tuple[dict[str, Any], N
             notice = _version(connection, key, notices[key], verdicts[key].revision)
             if notice and (words := hash((notice.title, notice.text, notice.published))) not in met:
                 met.add(words)
-                yield _label(key, notice, verdicts[key]), notice
+                yield _label(key, notice, verdicts[key]), from_record(Notice, verdicts[key].reading)
 
 
 def _replay(rows: list[Row[Any]]) -> dict[int, _Verdict]:
     sizes = Counter(row.batch for row in rows)
     verdicts: dict[int, _Verdict] = {}
+    readings: dict[tuple[int, int], dict[str, Any]] = {}
     decided: defaultdict[int, set[int]] = defaultdict(set)  # the notices of each contest
     for row in rows:
         seen = (row.detail or {}).get("seen", {})
@@ -77,10 +79,9 @@ def _replay(rows: list[Row[Any]]) -> dict[int, _Verdict]:
                     del verdicts[key]
         elif sizes[row.batch] <= MAX_READ_AT_ONCE:
             for key, revision in revisions.items():
-                if key not in verdicts or verdicts[key].revision != revision:
-                    verdict = _Verdict(revision)
-                else:
-                    verdict = verdicts[key]
+                reading = readings.setdefault((key, revision), seen.get("readings", {}).get(str(key), {}))
+                is_known = key in verdicts and verdicts[key].revision == revision
+                verdict = verdicts[key] if is_known else _Verdict(revision, reading)
                 _apply(verdict, row, seen, is_shared=len(revisions) > 1)
                 if verdict.decision:
                     verdicts[key] = verdict
@@ -126,7 +127,7 @@ def _label(notice_id: int, notice: Notice, verdict: _Verdict) -> dict[str, Any]:
         "decision": verdict.decision,
     }
     if not verdict.is_contest:  # the editor does not say what it is instead
-        kind = "result" if notice.kind == "result" else "other"
+        kind = "result" if verdict.reading.get("kind") == "result" else "other"
         return label | {"kind": kind} | ({"doubtful": True} if verdict.is_contest is None else {})
     label["kind"] = "contest"
     for name, value in verdict.fields.items():

@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, func, select
 
-from racecrawl.items import Notice
+from racecrawl.items import Notice, to_record
 from racecrawl.store.notices import to_notice
 from racecrawl.store.sql import Values, among, select_among, update_by_id, upsert, utc_now
-from racecrawl.store.tables import mutexes, notices, race, race_words, sources
+from racecrawl.store.tables import actions, mutexes, notices, race, race_words, sources
 
 _CONTESTS = select(race).where(among(race.c.id))
 _MEMBERS = select(notices).where(among(notices.c.race_id)).order_by(notices.c.id)
@@ -73,6 +73,25 @@ def members_of(connection: Connection, race_ids: Collection[int]) -> defaultdict
 
 def load_notices(connection: Connection, ids: Collection[int]) -> dict[int, Notice]:
     return {row.id: to_notice(row) for row in connection.execute(select(notices).where(notices.c.id.in_(ids)))}
+
+
+def readings_of(connection: Connection, ids: Collection[int | str]) -> dict[str, dict[str, Any]]:
+    """What the reader says of each notice, as a record of the fields that it is scored on."""
+    query = select(*notices.c["id", "kind", "deadline", "category", "details"]).where(among(notices.c.id))
+    return {
+        str(row.id): {"kind": row.kind, "deadline": to_record(row.deadline), "category": row.category}
+        | {name: row.details[name] for name in ("organizers", "is_sure") if name in row.details}
+        for row in select_among(connection, query, map(int, ids))
+    }
+
+
+def count_published_unread(connection: Connection) -> int:
+    """The crawled contests on the site that no editor has published by hand."""
+    by_hand = select(actions.c.id).where(
+        actions.c.race_id == race.c.id, actions.c.verb == "publish", ~actions.c.is_undone
+    )
+    query = select(func.count()).where(race.c.status == "published", race.c.anchor_id.is_not(None), ~by_hand.exists())
+    return connection.execute(query).scalar_one()
 
 
 def source_names(connection: Connection, urls: Collection[str | None]) -> dict[str, str]:

@@ -22,6 +22,7 @@ from racecrawl.store.address import parse_url
 from racecrawl.store.database import Database
 from racecrawl.store.pages import load_origin
 from racecrawl.store.sql import utc_now
+from racecrawl.training.evaluation import evaluate_decisions
 from racecrawl.web import create_app
 from racecrawl.web.context import Site
 from tests.support.cli import IMPATIENT
@@ -148,6 +149,7 @@ def test_the_earlier_decisions_are_labels_that_a_new_reading_leaves_alone(databa
         *[("rejected", None, True)] * 2,
     ]
     assert "5月20日" in labels[0]["text"]
+    assert database.read(evaluate_decisions)["measures"]["deadline"] == {"score": 1, "count": 2, "of": 2}
     assert not reextract(database, load_lexicon()).problems
     assert sorted(database.read(editor_labels), key=itemgetter("url")) == labels
     assert column(database, "SELECT count(*) FROM race WHERE is_changed") == [1]

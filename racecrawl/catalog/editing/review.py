@@ -21,6 +21,7 @@ from racecrawl.store.contests import (
     load_notices,
     lock_catalog,
     membership,
+    readings_of,
     set_dismissed,
     update_contests,
 )
@@ -76,13 +77,14 @@ def _step(
     assign_notices(connection, step.moves)
     _apply(connection, {race_id: step.changes.get(race_id, {}) for race_id in before})
     entries = [
-        {"race_id": key, "subject": row.title, "detail": _detail(step, verb, row), "before": [before[key], homes]}
+        {"race_id": key, "subject": row.title, "before": [before[key], homes]}
+        | {"detail": _detail(connection, step, verb, row)}
         for key, row in contest_rows(connection, before).items()
     ]
     step.batch = record_action(connection, user, verb, *entries)
 
 
-def _detail(step: Step, verb: str, row: Row[Any]) -> dict[str, Any] | None:
+def _detail(connection: Connection, step: Step, verb: str, row: Row[Any]) -> dict[str, Any] | None:
     """With what the editor saw, for `catalog.labels`: a crawl or `reextract` may change the contest later."""
     if step.judged is None:
         return step.detail
@@ -91,8 +93,9 @@ def _detail(step: Step, verb: str, row: Row[Any]) -> dict[str, Any] | None:
     else:  # a blank that was left may only have been too much trouble to fill
         fields = {name: row.crawled[name] for name in step.judged if row.crawled.get(name) and name not in row.edits}
     is_kind_in_doubt = "kind" in row.crawled.get("doubts", ()) and row.closes_on >= date.today()
-    seen = {"revisions": row.crawled.get("revisions", {}), "fields": fields, "is_kind_in_doubt": is_kind_in_doubt}
-    return {**(step.detail or {}), "seen": seen}
+    revisions = row.crawled.get("revisions", {})
+    seen = {"revisions": revisions, "readings": readings_of(connection, revisions), "fields": fields}
+    return {**(step.detail or {}), "seen": seen | {"is_kind_in_doubt": is_kind_in_doubt}}
 
 
 def _apply(connection: Connection, changes: Mapping[int, dict[str, Any]]) -> None:
@@ -239,8 +242,8 @@ def dismiss_notice(connection: Connection, user: str, notice_id: int) -> Step:
         raise ReviewError("That notice is gone, or already belongs to a contest.")
     notice = load_notices(connection, [notice_id])[notice_id]
     set_dismissed(connection, notice_id, True)
-    detail = {"seen": {"revisions": {str(notice_id): notice.revision}}}
-    entry = {"subject": notice.title, "detail": detail, "before": {"notice_id": notice_id}}
+    seen = {"revisions": {str(notice_id): notice.revision}, "readings": readings_of(connection, [notice_id])}
+    entry = {"subject": notice.title, "detail": {"seen": seen}, "before": {"notice_id": notice_id}}
     return Step({}, batch=record_action(connection, user, "dismiss_notice", entry))
 
 

@@ -9,6 +9,8 @@ revision = "0006"
 down_revision = "0005"
 
 _BATCH = 500
+_NOTICES = sa.table("notices", *map(sa.column, ("id", "kind", "deadline", "category")), sa.column("details", sa.JSON))
+_REVISIONS = sa.table("revisions", sa.column("notice_id"), sa.column("revision"), sa.column("record", sa.JSON))
 
 
 def upgrade() -> None:
@@ -41,17 +43,26 @@ def _note_what_was_seen(connection: sa.Connection) -> None:
     )
     update, last = actions.update().where(actions.c.id == sa.bindparam("row_id")), 0
     while rows := connection.execute(query.where(actions.c.id > last)).all():
-        connection.execute(
-            update, [{"row_id": row.id, "detail": {"seen": _seen(row), **(row.detail or {})}} for row in rows]
-        )
+        details = {row.id: {"seen": _seen(connection, row), **(row.detail or {})} for row in rows}
+        connection.execute(update, [{"row_id": key, "detail": detail} for key, detail in details.items()])
         last = rows[-1].id
 
 
-def _seen(row: sa.Row[Any]) -> dict[str, Any]:
+def _seen(connection: sa.Connection, row: sa.Row[Any]) -> dict[str, Any]:
     crawled = row.reviewed or row.crawled
     if row.verb == "edit":
         names = {"deadline", "category", "organizers"} & row.edits.keys() & set((row.detail or {}).get("fields", ()))
         fields = {name: row.edits[name] for name in names}
     else:
         fields = {"deadline": crawled["deadline"]} if crawled.get("deadline") and "deadline" not in row.edits else {}
-    return {"revisions": crawled.get("revisions", {}), "fields": fields}
+    revisions = crawled.get("revisions", {})
+    readings = {key: _reading(connection, int(key), revision) for key, revision in revisions.items()}
+    return {"revisions": revisions, "readings": readings, "fields": fields}
+
+
+def _reading(connection: sa.Connection, notice_id: int, revision: int) -> dict[str, Any]:
+    wanted = (_REVISIONS.c.notice_id == notice_id, _REVISIONS.c.revision == revision)
+    if not (record := connection.scalar(sa.select(_REVISIONS.c.record).where(*wanted))):
+        row = connection.execute(sa.select(_NOTICES).where(_NOTICES.c.id == notice_id)).first()
+        record = {**row.details, **row._asdict(), "deadline": row.deadline and str(row.deadline)} if row else {}
+    return {name: record[name] for name in ("kind", "deadline", "category", "organizers") if name in record}
