@@ -114,6 +114,17 @@ class Page:
 
 
 @dataclass
+class SecondReading:
+    """What the second reader said. Only an answer that counted has a deadline and a quote."""
+
+    reader: str  # the model's name
+    outcome: str  # agreed, found, replaced, none or unfounded
+    deadline: date | None = None
+    quote: str | None = None
+    first_deadline: date | None = None  # our own
+
+
+@dataclass
 class Notice:
     """One article. A spider sets what it knows, and the pipelines fill the blanks from `page`."""
 
@@ -148,6 +159,7 @@ class Notice:
     doubts: list[str] = field(default_factory=list)  # why it is not sure: see extract/doubts.py
     deadline_zone: str | None = None  # an IANA name, or an offset such as -12:00, where the notice names one
     contact: str | None = None
+    second_reading: SecondReading | None = None
 
     def __post_init__(self) -> None:
         # Not fields, so that Scrapy's feeds and logs leave them out.

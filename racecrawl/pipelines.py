@@ -10,7 +10,8 @@ from functools import partial
 from typing import Any
 
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DropItem, NotConfigured
+from scrapy.exceptions import DontCloseSpider, DropItem, NotConfigured
+from scrapy.signals import spider_idle
 
 from racecrawl import signals
 from racecrawl.catalog.given import given_fields
@@ -24,11 +25,13 @@ from racecrawl.crawl.workers.pages import read_notice
 from racecrawl.crawl.workers.pool import WorkerError
 from racecrawl.downloads.files import fetch_document, fetch_parts, read_file, try_document
 from racecrawl.downloads.pictures import PictureFetcher
+from racecrawl.extensions.second import SecondReader
 from racecrawl.extensions.storage import storage_of, writer_of
 from racecrawl.extensions.workers import Workers, workers_of
 from racecrawl.extract.files import files_to_read, links_to_try
 from racecrawl.extract.flags import EXPLANATIONS
 from racecrawl.extract.lexicon import load_lexicon
+from racecrawl.extract.second import is_unsure
 from racecrawl.items import InputError, Notice
 from racecrawl.reasons import Reason
 from racecrawl.store.database import StoreError
@@ -172,6 +175,27 @@ class StorePipeline(Stage):
         send(signals.notice_stored, notice=notice, outcome=saved.outcome, is_new_contest=saved.is_new_contest)
         if saved.previous:
             send(signals.notice_changed, notice=notice, previous=saved.previous)
+
+
+class SecondReaderPipeline(Stage):
+    """Has a language model read the unsure notices. They are stored already, so no page waits for it."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        if not crawler.settings["RACECRAWL_SECOND_READER_URL"]:
+            raise NotConfigured
+        super().__init__(crawler)
+        self._reader = SecondReader(crawler, self._writer(), self._lexicon)
+        crawler.signals.connect(self._idle, spider_idle)
+
+    async def process_notice(self, notice: Notice) -> None:
+        self._reader.has_work |= is_unsure(notice)
+
+    def _idle(self) -> None:
+        if self._reader.carry_on():
+            raise DontCloseSpider
+
+    async def close_spider(self) -> None:
+        self._reader.cancel()
 
 
 def _take_fields(notice: Notice, other: Notice) -> None:

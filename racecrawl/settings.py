@@ -6,6 +6,7 @@ from racecrawl import __version__
 from racecrawl.scope.filters import DEFAULT_DROPPED_SUFFIXES
 
 _MIB = 1024 * 1024
+key_variable = "RACECRAWL_SECOND_READER_KEY"  # stays in the environment, since settings are printed and passed on
 
 RACECRAWL_DATABASE_URL = None
 RACECRAWL_STORE = True
@@ -37,9 +38,15 @@ RACECRAWL_WARC_DIR = None
 RACECRAWL_SITE_NAME = None
 RACECRAWL_SITE_URL = None
 RACECRAWL_NOTIFY = None
+RACECRAWL_SECOND_READER_URL = None
+RACECRAWL_SECOND_READER_MODEL = None
+RACECRAWL_SECOND_READER_TIMEOUT = 60
+RACECRAWL_SECOND_READER_WAIT = 300
+RACECRAWL_SECOND_READER_DAILY_CAP = 50
 
 own_defaults = {name: value for name, value in globals().items() if name.startswith("RACECRAWL_")}
 globals().update({name: value for name, value in os.environ.items() if name.startswith("RACECRAWL_") and value})
+globals().pop(key_variable, None)
 # At the first cookie, Scrapy would stop to download the public suffix list. The packaged copy serves as well.
 os.environ.setdefault("TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS", "")
 
@@ -129,4 +136,5 @@ ITEM_PIPELINES = {  # all in pipelines.py
     "racecrawl.pipelines.documents.DocumentsPipeline": 110,
     "racecrawl.pipelines.pictures.PicturesPipeline": 200,
     "racecrawl.pipelines.store.StorePipeline": 800,
+    "racecrawl.pipelines.SecondReaderPipeline": 850,
 }

@@ -7,7 +7,7 @@ from racecrawl.extract.doubts import DOUBTS
 from racecrawl.items import Notice
 
 # These tell of our reading, and not of the contest.
-CERTAINTY = ("contest_probability", "is_sure", "doubts")
+CERTAINTY = ("contest_probability", "is_sure", "doubts", "second_reading")
 CONTEST_DOUBTS = {**DOUBTS, "disagree": "Its notices give different deadlines."}
 _NOT_OF_THE_DEADLINE = ("kind", "unread")
 

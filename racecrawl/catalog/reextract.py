@@ -12,6 +12,7 @@ from racecrawl.catalog.removal import release
 from racecrawl.extract import read_afresh
 from racecrawl.extract.flags import set_pictures
 from racecrawl.extract.lexicon import Lexicon
+from racecrawl.extract.second import keep_answer
 from racecrawl.extract.versions import with_hashes
 from racecrawl.items import Notice, Picture
 from racecrawl.store.contests import lock_catalog, membership
@@ -56,6 +57,7 @@ def _reread(connection: Connection, row: Row[Any], lexicon: Lexicon, summary: Su
         summary.problems.append(f"{row.url} is left as it was: {error!r}")
         return None
     old = to_notice(row)
+    notice = keep_answer(old, notice)
     notice.revision, notice.updated_at = old.revision, old.updated_at
     _restore_pictures(connection, notice, old)
     summary.counts["read"] += 1

@@ -20,6 +20,7 @@ from scrapy.settings import Settings
 
 from racecrawl.cli.terminal import printable
 from racecrawl.items import InputError
+from racecrawl.settings import key_variable
 
 if TYPE_CHECKING:
     from racecrawl.extract.lexicon import Lexicon
@@ -78,6 +79,8 @@ class ProjectCommand(ScrapyCommand):
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors="replace")
         with self.reporting(), ExitStack() as self._opened:
+            if self.settings.get(key_variable):
+                raise InputError(f"Give {key_variable} in the environment: others can read a command line.")
             self.execute(args, opts)
             sys.stdout.flush()
 

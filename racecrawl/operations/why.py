@@ -35,6 +35,8 @@ def explain_url(connection: Connection, url: str, dropped_suffixes: frozenset[st
         lines.append(("notice", f"{notice.title or notice.url} (revision {notice.revision})"))
         lines.append(("kind", f"{notice.kind}: {notice.kind_reason or 'its spider said so'}"))
         lines += [("deadline", f"{notice.deadline}: {notice.deadline_evidence or 'as given'}")] * bool(notice.deadline)
+        if answer := notice.second_reading:
+            lines.append(("second reader", f"{answer.reader}: {answer.outcome} {answer.deadline or ''}".strip()))
         lines += [("flags", ", ".join(notice.flags))] * bool(notice.flags)
         lines += [("contest", str(row.race_id))] * bool(row.race_id)
     if picture := find_urls(connection, [url])[0]:

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, Connection, Row, Select, select
 
 from racecrawl.extract.lexicon import Lexicon, load_lexicon
+from racecrawl.extract.second import asks_the_same, keep_answer
 from racecrawl.extract.versions import judge, with_hashes, with_listed_deadline
 from racecrawl.extract.versions.digest import digest
 from racecrawl.extract.versions.faults import is_disowned, is_stray
@@ -152,6 +153,8 @@ def _own_row(
 
 def _revisit(connection: Connection, row: Row[Any], found: Notice, lexicon: Lexicon, has_moved: bool) -> Saved:
     notice = copy(found)  # the transaction may be run again
+    if row.details.get("second_reading") and asks_the_same(answered := load_version(connection, row.id), notice):
+        notice = keep_answer(answered, notice)
     notice.url, notice.source = row.url, row.source or found.source
     notice.revision, notice.updated_at = row.revision, row.updated_at
     saved = Saved(notice, row.id, row.race_id, "unchanged", is_written=False)

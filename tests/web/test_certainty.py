@@ -1,10 +1,13 @@
 """Publishing the sure contests in one step, the doubts of the others, and the Maybe tab."""
 
+from datetime import date
+
 import pytest
 from playwright.sync_api import expect
 
 from racecrawl.catalog.editing import review
 from racecrawl.extract.markup import parse
+from racecrawl.items import SecondReading
 from racecrawl.store.contests import contest_rows, update_contests
 from racecrawl.store.sql import utc_now
 from tests.web.accounts import log_in
@@ -141,3 +144,12 @@ def test_the_morning_on_a_phone(page, database, serve):
     leave_by(page, "p")
     leave_by(page, "r")
     expect(page.locator(".tabs a")).to_have_text(["To review 1", "Sure 0", "Maybe 0", "Expired 0"])
+
+
+def test_a_contest_names_its_second_reader_and_the_date_that_was_replaced(database, editor):
+    answer = SecondReading("<small>", "replaced", date(2031, 6, 9), "6月9日前交表。", date(2031, 5, 2))
+    race_id = crawl(database, "辩论赛", doubts=["second_reader"], second_reading=answer).race_id
+    page = editor.get(f"/admin/contests/{race_id}")
+    (note,) = texts(page, ".second-reading")
+    assert all(each in note for each in ("<small>", "6月9日前交表。", "The first reading was"))
+    assert "a language model" in texts(page, ".doubts")[0]
