@@ -146,7 +146,7 @@ def test_the_morning_on_a_phone(page, database, serve):
     expect(page.locator(".tabs a")).to_have_text(["To review 1", "Sure 0", "Maybe 0", "Expired 0"])
 
 
-def test_a_contest_names_its_second_reader_and_the_date_that_was_replaced(app, database):
+def test_a_contest_names_its_second_reader_and_the_date_that_was_replaced(client, database):
     editor = log_in(client)
     answer = SecondReading("<small>", "replaced", date(2031, 6, 9), "6月9日前交表。", date(2031, 5, 2))
     race_id = crawl(database, "辩论赛", doubts=["second_reader"], second_reading=answer).race_id
