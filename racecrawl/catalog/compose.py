@@ -21,6 +21,7 @@ _FILLED = (
     "fee",
     "prize",
     "place",
+    "contact",
     "registration_url",
     "schedule",
     "images",

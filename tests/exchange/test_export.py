@@ -19,7 +19,7 @@ SOON = date.today() + timedelta(days=3)
 FORMULA = '=HYPERLINK("http://b.example","奖")'
 CARRIED = (
     *("title", "category", "level", "deadline", "deadline_time", "published", "organizers", "eligibility"),
-    *("fee", "prize", "place", "registration_url", "url", "images", "attachments", "text"),
+    *("fee", "prize", "place", "contact", "registration_url", "url", "images", "attachments", "text"),
 )
 
 
@@ -30,6 +30,7 @@ def filled(local_portal):
     notice.deadline, notice.deadline_time, notice.published = SOON, "24:00", date(2026, 3, 4)
     notice.eligibility, notice.fee, notice.prize, notice.place = "本科生", "无", "+5000元", "线上"
     notice.registration_url, notice.images = "http://a.example/join#top", [Picture("http://a.example/p.jpg")]
+    notice.contact = "联系人：林老师；电话：010-55501234"
     notice.attachments = [Attachment("报名 表.doc", "http://a.example/f.doc")]
     local_portal.crawl(notice)
     for values in (

@@ -1,3 +1,4 @@
+import pytest
 from sqlalchemy import select
 
 from racecrawl.catalog.ingest import ingest
@@ -28,6 +29,20 @@ def test_contests_come_and_go_unless_reviewed_and_the_spiders_fields_stay(databa
     contests = database.read(lambda connection: connection.execute(select(race.c.title, race.c.status)).all())
     assert set(map(tuple, contests)) == {("自定标题大赛", "new"), ("检修通知", "published")}
     assert reextract(database, load_lexicon()).counts["differ"] == 0
+
+
+@pytest.mark.parametrize("is_crawled_again", [False, True])
+def test_a_field_that_is_newly_read_is_no_news(database, is_crawled_again):
+    html = article().replace("</p>", "联系人：林青。</p>", 1)
+    earlier = misread(1, html, "contest")
+    earlier.contact = None
+    database.write(ingest, [earlier], publish=True)
+    if is_crawled_again:
+        database.write(ingest, [misread(1, html, "contest")])
+    reextract(database, load_lexicon())
+    row = database.read(lambda connection: connection.execute(select(race)).one())
+    assert (row.crawled["contact"], row.status, row.is_changed) == ("联系人：林青", "published", False)
+    assert [each.revision for each in stored(database)] == [1]
 
 
 def test_every_batch_is_read(database):

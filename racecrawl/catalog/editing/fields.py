@@ -100,7 +100,7 @@ def clean_fields(typed: Mapping[str, str | date], lexicon: Lexicon) -> dict[str,
         "category": partial(_choice, category_labels(lexicon)),
         "level": partial(_choice, LEVEL_LABELS),
         **dict.fromkeys(("published", "deadline"), _date),
-        **dict.fromkeys(("eligibility", "fee", "prize", "place"), _line),
+        **dict.fromkeys(("eligibility", "fee", "prize", "place", "contact"), _line),
         **dict.fromkeys(("url", "registration_url"), _url),
     }
     values: dict[str, Any] = {}

@@ -16,7 +16,7 @@ from racecrawl.store.images import kept_url
 
 FIELDS = (
     *("title", "deadline", "deadline_time", "category", "level", "organizers", "eligibility", "fee", "prize"),
-    *("place", "published", "registration_url", "url", "text"),
+    *("place", "contact", "published", "registration_url", "url", "text"),
 )
 CONFLICT = "Another editor changed this while you had it open. Save again to replace their value with yours."
 

@@ -1,11 +1,13 @@
-"""What a notice says beyond its dates: who may enter, level, fee, top prize, place, registration link."""
+"""What a notice says beyond its dates: who may enter, level, fee, prize, place, registration link, contact."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, islice
 
+from racecrawl.extract.facts.contact import read_contact
 from racecrawl.extract.facts.level import read_level
+from racecrawl.extract.facts.prizes import find_prize, money_after
 from racecrawl.extract.facts.registration import read_registration_url
 from racecrawl.extract.lexicon import Lexicon, fold
 from racecrawl.extract.search import word_search
@@ -16,13 +18,6 @@ _LONGEST = 160  # letters; half as many Chinese characters
 _NUMBERING = r"(?:\(?[\d一二三四五六七八九十]{1,2} ?[、.)](?!\d)|[-•·*●◆■])"
 _AFTER_LABEL = rf"[ \]】?]*(?:[:|]|\n|为|是)\s*(?:{_NUMBERING} ?)?"
 _VALUE_END = re.compile(rf"[。;\n|]|(?<=[a-z)]{{3}})\.(?: |$)| {_NUMBERING}(?=[^\x00-\x7f])| [\u4e00-\u9fff]{{2,6}}:")
-_NUMBER = r"\d[\d,]{0,11}(?:\.\d{1,2})?"
-_MONEY = re.compile(
-    rf"(?:(?:us|nt|hk|au|ca)?[$£€¥￥]|\b(?:usd|eur|gbp|rmb|inr|cad|aud|rs\.?)) ?"
-    rf"{_NUMBER}(?<!,)(?:k\b| million)?(?: ?元)?"
-    rf"|(?:{_NUMBER}|[一二两三四五六七八九十百千]{{1,6}}) ?(?:万(?:\d[\d,]{{0,5}})?[美港欧]?元?|千?[美港欧]?元"
-    r"|(?:dollars|euros?|pounds|usd|eur|gbp)\b|€)"
-)
 _REWARD = re.compile(r"奖|prize|\bwin")
 _PER = re.compile(r" ?(?:/ ?(?:[人队组件项篇]|[a-z]+)|每[人队组件]|per [a-z]+)")
 _OPEN_TO = re.compile(
@@ -51,11 +46,13 @@ class Details:
     prize: str | None = None
     place: str | None = None
     registration_url: str | None = None
+    contact: str | None = field(default=None, kw_only=True)
 
 
 def read_details(
     title: str | None, text: str, links: list[tuple[str, str]], organizers: list[str], lexicon: Lexicon
 ) -> Details:
+    contact = read_contact(text, lexicon)
     text = text[:_READ]
     folded = fold(text)
 
@@ -66,9 +63,10 @@ def read_details(
         eligibility=quote(_eligibility(folded, lexicon)),
         level=read_level(fold((title or "")[:200]), folded, [fold(name) for name in organizers], lexicon),
         fee=quote(_fee(folded, lexicon)),
-        prize=quote(_prize(folded, lexicon)),
+        prize=quote(find_prize(folded, lexicon)),
         place=quote(_place(text, folded, lexicon)),
         registration_url=read_registration_url(text, folded, links, lexicon),
+        contact=contact,
     )
 
 
@@ -121,33 +119,9 @@ def _fee(folded: str, lexicon: Lexicon) -> slice | None:
     for label in islice(word_search(lexicon, "details", "fee_labels").finditer(folded), _TRIES):
         if free and free.start() <= label.start():
             break
-        money = _money_after(folded, label.end(), 40)
+        money = money_after(folded, label.end(), 40)
         if money and not _REWARD.search(folded, label.end(), money.start()):
             per = _PER.match(folded, money.end())
             each = folded[max(money.start() - 2, 0) : money.start()].startswith("每")
             return slice(money.start() - 2 * each, (per or money).end())
     return slice(*free.span()) if free else None
-
-
-def _prize(folded: str, lexicon: Lexicon) -> slice | None:
-    lower, first = lexicon.words("details", "lower_prizes"), lexicon.words("details", "first_prizes")
-    in_kind = None
-    for ranks in ("top_prizes", "first_prizes"):
-        for rank in islice(word_search(lexicon, "details", ranks).finditer(folded), _TRIES):
-            for ahead in _MONEY.finditer(folded, max(rank.start() - 20, 0), rank.start()):
-                if folded[ahead.end() : rank.start()] in (" ", " for ", " for the ") and rank[0].isascii():
-                    return slice(ahead.start(), rank.end())
-            money = _money_after(folded, rank.end(), 40)
-            between = folded[rank.end() : money.start()] if money else ""
-            if money and not lower.search(between) and not first.search(between):
-                return slice(rank.start(), money.end())
-            gift = re.match(r" ?: ?(?![\d(一二两三若 ])[^。;.\n]{4,80}", folded[rank.end() : rank.end() + 90])
-            if gift and not in_kind and not lower.search(gift[0]):
-                in_kind = slice(rank.start(), rank.end() + gift.end())
-    return in_kind
-
-
-def _money_after(folded: str, start: int, reach: int) -> re.Match[str] | None:
-    money = _MONEY.search(folded, start, start + reach + 30)
-    is_near = money and money.start() <= start + reach and not re.search(r"。|\. ", folded[start : money.start()])
-    return money if is_near else None

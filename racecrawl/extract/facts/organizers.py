@@ -1,7 +1,7 @@
-"""The hosts (主办) that a notice names, under a label or in a sentence."""
+"""The hosts (主办) that a notice names, under a label or in a sentence, or else its signer."""
 
 import re
-from itertools import islice
+from itertools import islice, takewhile
 
 from racecrawl.extract.facts.names import is_body, split_names
 from racecrawl.extract.lexicon import Lexicon
@@ -13,6 +13,7 @@ _MOST = 30
 _TRIES = 20
 _NUMBERING = r"\(?[\d一二三四五六七八九十]{1,2} ?[、.)]"
 _SECTION = re.compile(rf"(?:^|\s){_NUMBERING}|[。:]")
+_LABEL_BEGINS = re.compile(r"(?<=\S\s)[一-鿿]{1,2}\Z")
 _ITEM_NUMBER = re.compile(r"\(?\d{1,2}[、.)] ?")
 _HOSTS = re.compile(r"主 ?办(?![单方机者部权:]|国|城市)")
 _JOINTLY = "(?:规划)?(?:举办|发起|举行|组织|开展|办理|推出)"
@@ -23,25 +24,41 @@ _BEFORE_VERB = re.compile(
     r"(?:研究)?决定|面向|[将拟特现]|定于|于|自|即日起|正式|(?<!华)为|今年|首[度次]|再[度次]|持续|每年|\d+ ?[年月]|今\("
 )
 _LEAD_IN = re.compile(
-    r".*(?:(?<![自理缘])由|是|参加|\d ?日|[。;!?:\n“”「」]|(?:指导|支持|承办|协办|表示|指出)下?[,、]|转知[】 -]?)", re.S
+    r".*(?:(?<![自理缘])由|是|参加|\d ?\)?日|组成的"
+    r"|组织(?:单位|机构) |[。;!?:\n“”「」]|(?:指导|支持|承办|协办|表示|指出)下?[,、]|转知[】 -]?)",
+    re.S,
 )
 _LOCAL_ROUND = re.compile(r"(?:[校省市]赛|选拔赛|赛区)由$")  # its hosts stand beside those of the whole contest
+_THIS_CONTEST = re.compile(r"[本此][次届][^,。;]{0,16}由$")  # one named before it is the contest that it leads to
+_COUNTED = re.compile(r"[\d两二三四五六七八九十多]{1,3} ?[所家个]")
 _NEW_CLAUSE = re.compile(r",(?!以及)")
-_FORWARDED = re.compile(r"转[知发][】\] :-]*(?:有关)?([^「“《\n\d]{3,30}?)(?:举办|办理|关于|[「“《\d])")
+_FORWARDED = re.compile(r"(?:转[知发]|函转|检送)[】\] :-]*(?:有关)?([^「“《\n\d]{3,30}?)(?:举办|办理|关于|[「“《\d])")
 
-_WORD = r"(?:(?:St|Dr|Mt)\.|[A-Z][\w'’&-]*(?:\.\w+)*)"
+_CALLED_HOST = re.compile(
+    r",?(?:是|作为)(?:本[次届]|此次)?[一-鿿]{0,2}[赛动事]的?(?:主办|发起)(?:方|单位)"
+    r"|主办(?:方|单位)(?:之一)?([一-鿿]{3,25}?)(?:相关|有关)?(?:负责人|表示|介绍)"
+)
+_RELAYS = re.compile("转[知发]|参加")
+_SIGNATURE = re.compile(
+    r"\n *([一-鿿]{3,30})(?:\s*\Z|\s+[\d〇○零一二三四五六七八九 ]{3,8}年[^\n日]{3,12}日 *(?:\n|\Z))"
+)
+
+_WORD = r"(?:(?:St|Dr|Mt|U\.S|U\.K)\.|[A-Z][\w'’&-]*(?:\.\w+)*)"
 _EN_NAME = re.compile(rf"{_WORD}(?:(?: (?:of|for|the|de|&)){{0,2}} {_WORD}){{0,11}}")
 _EN_PAIR = re.compile(rf"(?:Department|School|Faculty|College|Institute|Ministry|Office) of .*(?<! of) and {_WORD}$")
 _EN_AND = re.compile(r"(?: \([^()]{1,20}\))?(?:,? and |, | & | (?:together|jointly) with )(?:the )?")
 _EN_BY = re.compile(
-    r"(?:organi[sz]ed|hosted|presented|run(?<!\wrun)|brought to you|put on) (?:jointly |annually )?by:?\s+(?:the )?"
+    r"(?:organi[sz]ed|hosted|presented|run(?<!\wrun)|brought to you|put on|launched)"
+    r" (?:jointly |annually |this [a-z]+ )?by:?\s+(?:the )?"
 )
 _EN_HOLDS = re.compile(
     r" (?:presents|hosts|hosted its|organi[sz]es|invites|announces|launches"
     r"|(?:accepts|is accepting) (?:submissions|entries)"
     r"|(?:is|are|will be) (?:hosting|organi[sz]ing|holding|running|launching)|will (?:host|hold|organi[sz]e)"
-    r"|(?:is|are) (?:proud|pleased|excited|delighted|thrilled) to (?:announce|present|host|launch|invite))\b"
+    r"|ha(?:s|ve) (?:launched|announced|issued an?(?: [a-z]+)? challenge)"
+    r"|(?:is|are) (?:proud|pleased|excited|delighted|thrilled) to (?:announce|present|host|launch|invite|be hosting))\b"
 )
+_EN_OPENER = re.compile(r"(?:In|On|Today|Last|Next|Now|Recently)\b")
 _EN_NOT_NAME = re.compile(
     r"(?:we|it|i|he|she|they|this|that|who|you|our|each|every|the|if|please|for|in|on|all|a|an)$"
     r"|(?:this|our|each|every) |.*\b(?:contest|competition|challenge|hackathon|award|prize|github|wordpress)s?\b"
@@ -50,14 +67,16 @@ _EN_NOT_NAME = re.compile(
 
 def read_organizers(text: str, folded: str, lexicon: Lexicon) -> list[str]:
     """The first line is the title. The surest wording is tried first."""
-    folded = folded[:_READ]
+    whole, folded = folded, folded[:_READ]
     names = (
         _labelled(text, folded, lexicon)
         or _before_verb(_HOSTS, text, folded, lexicon)
         or _before_verb(_HOLDS_JOINTLY, text, folded, lexicon)
         or _after_by(text, folded)
+        or _called_host(text, folded, lexicon)
         or _chinese_subject(text, folded[:_OPENING], lexicon)
         or _english_subject(text, folded[: 3 * _OPENING])
+        or _signer(text, whole, lexicon)
     )
     return list(dict.fromkeys(names))[:_MOST]
 
@@ -72,8 +91,9 @@ def _labelled(text: str, folded: str, lexicon: Lexicon) -> list[str]:
             names = _english_list(text, label.end(), lexicon)
         else:
             found = _chinese_list(text, folded, label.end(), lexicon)
-            is_sure = ":" in label[0] or "\n" in label[0] or all(is_body(each, lexicon) for _, each in found)
-            names = [name for name, _ in found] if is_sure else []
+            if ":" not in label[0] and "\n" not in label[0]:  # a sentence, which goes on after the names
+                found = list(takewhile(lambda each: is_body(each[1], lexicon), found))
+            names = [name for name, _ in found]
         if names:
             return names + (_joint_hosts(text, folded, label.end(), lexicon) if not label[0].isascii() else [])
     return []
@@ -87,12 +107,16 @@ def _joint_hosts(text: str, folded: str, start: int, lexicon: Lexicon) -> list[s
 def _chinese_list(text: str, folded: str, position: int, lexicon: Lexicon) -> list[tuple[str, str]]:
     span = folded[position : position + 600]
     end = lexicon.words("organizers", "other_labels").search(span)
+    if end and (word := _LABEL_BEGINS.search(span, 0, end.start())):
+        end = word
     names: list[tuple[str, str]] = []
     for line in span[: end.start() if end else None].split("\n"):
         start = number.end() if (number := _ITEM_NUMBER.match(line)) else 0
         stop = _SECTION.search(line, start)
         part = slice(position + start, position + (stop.start() if stop else len(line)))
         found = split_names(text[part], folded[part], lexicon)
+        if stop and stop[0] == ":" and len(found) > 1 and not names:
+            found.pop()  # the next label
         if names and (not all(is_body(each, lexicon) for _, each in found) or (stop and stop[0] == ":")):
             break
         names += found
@@ -110,9 +134,12 @@ def _clause_start(folded: str, end: int) -> int:
 def _before_verb(verbs: re.Pattern[str], text: str, folded: str, lexicon: Lexicon) -> list[str]:
     """由 A、B 主办 or, at the start of a clause, A 与 B 共同举办."""
     names: list[str] = []
+    has_own = False
     for verb in islice(verbs.finditer(folded), _TRIES):
         start = _clause_start(folded, verb.start())
-        if names and not _LOCAL_ROUND.search(folded, max(start - 12, 0), start):
+        is_local = _LOCAL_ROUND.search(folded, max(start - 12, 0), start)
+        is_own = not (has_own or is_local) and _THIS_CONTEST.search(folded, max(start - 20, 0), start)
+        if names and not (is_local or is_own):
             continue
         is_introduced = folded[start - 1 : start] == "由"
         if not is_introduced:
@@ -120,10 +147,37 @@ def _before_verb(verbs: re.Pattern[str], text: str, folded: str, lexicon: Lexico
                 continue
             commas = [comma.end() for comma in _NEW_CLAUSE.finditer(folded, start, verb.start() - 1)]
             start = max(commas, default=start)
-        found = split_names(text[start : verb.start()], folded[start : verb.start()], lexicon)
+        found = split_names(text[start : verb.start()], folded[start : verb.start()], lexicon, is_prose=True)
+        found = [each for each in found if not _COUNTED.match(each[1])]
         if found and ((is_introduced and verbs is _HOSTS) or all(is_body(each, lexicon) for _, each in found)):
-            names += [name for name, _ in found]
+            names = ([] if is_own else names) + [name for name, _ in found]
+            has_own |= bool(is_own)
     return names
+
+
+def _called_host(text: str, folded: str, lexicon: Lexicon) -> list[str]:
+    """A 是本次大赛的主办方, or 主办方 A 表示."""
+    for said in islice(_CALLED_HOST.finditer(folded), _TRIES):
+        start = max(_clause_start(folded, said.start()), *(folded.rfind(mark, 0, said.start()) + 1 for mark in ",的"))
+        span = slice(*said.span(1)) if said[1] else slice(start, said.start())
+        found = split_names(text[span], folded[span], lexicon, is_prose=True)
+        if found and all(len(each) > 2 and is_body(each, lexicon) for _, each in found):
+            return [name for name, _ in found]
+    return []
+
+
+def _signer(text: str, folded: str, lexicon: Lexicon) -> list[str]:
+    """The one body that signs on a line of its own, unless it only passes on another's call."""
+    if _RELAYS.search(folded.partition("\n")[0]):
+        return []
+    start = max(len(folded) - _OPENING, 0)
+    for line in _SIGNATURE.finditer(folded, start):
+        above = folded[start : line.start()].rstrip().rpartition("\n")[2].strip()
+        found = split_names(text[slice(*line.span(1))], line[1], lexicon, is_prose=True)
+        is_listed = above.endswith((":", "单位")) or is_body(above, lexicon)
+        if len(found) == 1 and is_body(found[0][1], lexicon) and not is_listed:
+            return [found[0][0]]
+    return []
 
 
 def _chinese_subject(text: str, folded: str, lexicon: Lexicon) -> list[str]:
@@ -189,6 +243,8 @@ def _after_by(text: str, folded: str) -> list[str]:
 def _english_subject(text: str, folded: str) -> list[str]:
     for verb in islice(_EN_HOLDS.finditer(folded), _TRIES):
         for name in _EN_NAME.finditer(text, max(verb.start() - 120, 0), verb.start()):
+            if _EN_OPENER.match(name[0]):
+                continue
             names, end = _english_names(text[: verb.start()], name.start())
             if names and re.fullmatch(r"(?: \([^()]*\))?", text[end : verb.start()]):
                 return names

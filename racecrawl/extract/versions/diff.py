@@ -11,7 +11,7 @@ from racecrawl.items import Notice, to_record
 # The others are shown as text, or only repeat or explain these.
 _FIELDS = (
     *("title", "kind", "published", "deadline", "deadline_time", "organizers", "category", "eligibility", "level"),
-    *("fee", "prize", "place", "registration_url", "flags", "images", "attachments"),
+    *("fee", "prize", "place", "contact", "registration_url", "flags", "images", "attachments"),
 )
 _MOST_ALIGNED = 2000  # lines; aligning more could take minutes, so they are shown as replaced whole
 
