@@ -41,6 +41,7 @@ def complete(notice: Notice, lexicon: Lexicon | None = None, parsed: ParsedPage 
     if not notice.deadline and (winner := facts.deadline.winner):
         day = winner.milestone
         _fill(notice, deadline=day.date, deadline_time=day.time, deadline_evidence=day.evidence)
+        _fill(notice, deadline_zone=winner.zone)
     _fill(notice, schedule=facts.deadline.schedule, organizers=facts.organizers)
     if notice.kind in ("contest", "result"):
         _fill(notice, category=best_category(facts.categories))

@@ -8,6 +8,7 @@ from racecrawl.items import Notice
 
 _LABEL_WIDTH = 12
 _CATEGORIES_SHOWN = 3
+_FEATURES_SHOWN = 4
 
 
 def explain(notice: Notice, facts: Facts) -> str:
@@ -24,7 +25,7 @@ def explain(notice: Notice, facts: Facts) -> str:
     }
     lines = [f"{name:{_LABEL_WIDTH}}{value or 'none'}" for name, value in fields.items()]
     for candidate in facts.deadline.candidates:
-        lines += ["", *_describe(candidate, candidate is facts.deadline.winner)]
+        lines += ["", *_describe(candidate, facts.deadline)]
     return "\n".join(map(_printable, lines)) + "\n"
 
 
@@ -33,20 +34,24 @@ def _outcome(notice: Notice, reading: DeadlineReading) -> str:
     if notice.deadline and (not winner or winner.milestone.date != notice.deadline):
         return f"{notice.deadline}, which did not come from this text"
     if winner:
-        return f"{notice.deadline} {winner.milestone.time or ''}".rstrip() + f", because {winner.verdict}"
+        moment = str(notice.deadline), winner.milestone.time, winner.zone
+        return f"{' '.join(filter(None, moment))}, because {winner.verdict}"
     if not reading.candidates:
         return "none, because the text has no date whose year can be told"
     return "none, because every date was ruled out"
 
 
-def _describe(candidate: Candidate, is_winner: bool) -> list[str]:
-    milestone = candidate.milestone
+def _describe(candidate: Candidate, reading: DeadlineReading) -> list[str]:
+    milestone, is_winner = candidate.milestone, candidate is reading.winner
     verdict = "chosen" if is_winner else candidate.verdict
     start = f"{milestone.start} to " if milestone.start else ""
     when = f"{start}{milestone.date} {milestone.time or ''}".rstrip()
-    lines = [f"{'>' if is_winner else ' '} {when}  {milestone.role}  {candidate.score:g} points: {verdict}"]
+    standing = f"{candidate.score:.1f} points, {candidate.probability:.0%}"
+    lines = [f"{'>' if is_winner else ' '} {when}  {milestone.role}  {standing}: {verdict}"]
     if candidate.cues:
         lines.append(f"    cues  {', '.join(candidate.cues)}")
+    if points := list(reading.points_of(candidate).items())[:_FEATURES_SHOWN]:
+        lines.append(f"    most  {'; '.join(f'{name} {value:+.1f}' for name, value in points)}")
     return [*lines, f"    text  {' / '.join(milestone.evidence.splitlines())}"]
 
 

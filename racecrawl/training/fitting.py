@@ -12,6 +12,7 @@ from racecrawl.extract.model import Features, Model
 
 # A word that several institutions use is part of the language, and no name of a person or a place.
 MIN_INSTITUTIONS = 3
+MADE_UP = "made up"  # the group of our own sentences, which name nobody and are never scored
 _MAX_STEPS = 150
 _TOLERANCE = 1e-4
 _MEMORY = 10
@@ -76,7 +77,7 @@ class Choices:
         if not weight.any():
             return Model(before)
         counts = Counter(name for group, names in self._users.items() if group not in without for name in names)
-        known = set().union(*before.values())
+        known = set().union(*before.values(), self._users.get(MADE_UP, ()))
         is_kept = np.array([counts[name] >= min_groups or name in known for name in self._names], bool)
         names = [name for name, kept in zip(self._names, is_kept.tolist(), strict=True) if kept]
         start = np.array([[before.get(column, {}).get(name, 0) for name in names] for column in self._columns], float)

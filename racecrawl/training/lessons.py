@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from racecrawl.extract.lexicon import Lexicon
+from racecrawl.training.deadline import deadline_choices, made_up_choices
 from racecrawl.training.examples import Example
 from racecrawl.training.fitting import Choice
 
@@ -13,7 +14,10 @@ class Lesson:
     choices: Callable[[Example, Lexicon], Iterable[Choice]]  # must not depend on any model's weights
     penalty: float
     smallest: float = 0.005
+    made_up: Callable[[Lexicon], Iterable[Choice]] | None = None  # learnt in every fold, as the group MADE_UP
 
 
 # By the model's name, which is that of its file in extract/weights/.
-LESSONS: dict[str, Lesson] = {}
+LESSONS: dict[str, Lesson] = {
+    "deadline": Lesson(deadline_choices, penalty=0.2, smallest=0.02, made_up=made_up_choices),
+}

@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import date
 
 from racecrawl.extract import complete
@@ -17,11 +18,12 @@ def explained(**given):
 def test_shows_every_candidate_and_why_one_won():
     shown = explained()
     assert "Deadline    2025-03-20 17:00, because it is the first that an entrant must meet" in shown
-    assert "> 2025-03-20 17:00  registration  7.5 points: chosen" in shown
-    assert "cues  registration “报名” +3, closes “截止” +4.5" in shown
+    assert re.search(r"> 2025-03-20 17:00  registration  [\d.]+ points, (9\d|100)%: chosen", shown)
+    assert "cues  registration “报名”, closes “截止”" in shown
+    assert re.search(r"most  [a-z ,]+ \+\d", shown)
     assert "text  报名截止：3月20日17:00" in shown
-    assert "2025-04-10  submission  5.5 points: later than the deadline" in shown
-    assert "2025-05-09  other  0 points: not about entering" in shown
+    assert re.search(r"2025-04-10  submission  .*: later than the deadline", shown)
+    assert re.search(r"2025-05-09  other  .* 0%: not about entering", shown)
     assert "Kind        contest: " in shown
     assert "Organisers  星河大学团委" in shown
 

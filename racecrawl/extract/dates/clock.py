@@ -1,4 +1,4 @@
-"""Times of day. A time zone is passed over: the time is kept as the notice gives it."""
+"""Times of day. The time is kept as the notice gives it, and zones.py reads its zone."""
 
 import re
 
@@ -6,7 +6,8 @@ from racecrawl.extract.dates.numerals import ZH_NUMBER, read_number
 
 _ZONE = (
     r"(?:[ ,(]{1,2}(?:[ecmp][sd]?t|bst|ces?t|[ijk]st|sgt|hkt|ae[sd]t|aoe|(?:utc|gmt)(?: ?[+-] ?\d\d?(?::\d\d)?)?"
-    r"|anywhere on earth|(?:[a-z]{2,9} ){1,2}time|pacific|eastern)\b)?"
+    r"|anywhere on earth|(?:[a-z]{2,10} ){1,3}time|pacific|eastern|central)\b"
+    r"|(?<=:\d\d:\d\d)(?:z\b|\+\d\d:[03]0))?"
 )
 TIME = (
     r"(?:(?P<half>凌晨|早上?|上午|中午|下午|傍晚|晚上|晚间|晚|午夜) {0,2})?"

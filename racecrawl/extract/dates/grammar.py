@@ -15,6 +15,7 @@ from datetime import date
 
 from racecrawl.extract.dates.clock import TIME, read_time
 from racecrawl.extract.dates.numerals import ZH_NUMBER, read_number
+from racecrawl.extract.dates.zones import with_zone
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WEEKDAYS = {name: day for names in ("一二三四五六日", "一二三四五六天") for day, name in enumerate(names)}
@@ -65,7 +66,8 @@ _FORMS = [
     (rf"(?P<month>本|这个|下个?)月 ?{_ZH_DAY} ?[日号]", False),
     (
         r"(?P<m>1[0-2]|0?[1-9]|[1-3]\d(?=/))(?P<s>[/.])(?P<d>[0-3]?\d)"
-        r"(?![\d%]|[/.]\d| ?[万亿元分倍米公个人名]| ?(?:[ap]\.?m|k?[mg]b?|miles?|hrs|on)\b)日?",
+        r"(?![\d%]|[/.]\d| ?[万亿元分倍米公个人名]"
+        r"|[ -]?(?:[ap]\.?m|k?[mg]b?|k|mi|miles?|kilomet\w+|met(?:er|re)s?|hours?|hrs|inch(?:es)?|million|on)\b)日?",
         True,
     ),
     (r"(?<![前后第每满])(?P<d>[0-3]?\d) ?[日号](?![楼馆门线内])", True),
@@ -85,9 +87,9 @@ _START = re.compile(
 _WEEKDAY = re.compile(
     r" {0,2}(?:\( ?(?:本|下)?(?:周|星期|礼拜)? ?([一二三四五六日天]|mon|tue|wed|thu|fri|sat|sun)"
     r"[a-z.]{0,6} ?(?:\)|(?=,))"
-    r"|,? ?(?:周|星期|礼拜)([一二三四五六日天])|\((?:第?.{1,3}周[^()]{0,5}|含[^()]{0,3})\))"
+    r"|,? ?(?:周|星期|礼拜)([一二三四五六日天])|\((?:第?[^()]{1,6}周[^()]{0,7}|含[^()]{0,3})\))"
 )
-_TIME_AFTER = re.compile(rf"(?:[ ,t(@]|at |by |\bbefore ){{0,4}}{TIME}")
+_TIME_AFTER = re.compile(rf"(?:[ ,t(@]|at |by |\bbefore |北京时间){{0,4}}{TIME}")
 _TIME_BEFORE = re.compile(rf"(?<![\d:.]){TIME},? (?:on )?(?:the )?$")
 _WEEKDAY_BEFORE = re.compile(rf"\b{_EN_WEEKDAY},? (?:the )?$")
 # A ~~ straight after a date belongs to a deletion, and joins no range.
@@ -98,6 +100,7 @@ _CONNECTOR = re.compile(
 )
 # The time may lead the end of a range too: to 5pm on 4 April.
 _LEADING_TIME = re.compile(rf"{TIME},? (?:on )?(?:{_EN_WEEKDAY},? )?")
+_MOVED_FROM = re.compile(r"(?:extended|postponed|moved|changed|forward|back) from $")
 _REPLACEMENT = re.compile(r" ?~~[ (→]{0,3}(?:~~)?")
 _BARE_DAY = re.compile(
     rf"{_ZH_DAY}(?: ?[日号]|(?:st|nd|rd|th)?(?! ?[\d点时月年/]| ?[:.] ?\d|\s?[ap]m\b|[a-z])){_EN_YEAR}"
@@ -136,7 +139,7 @@ class Mention:
     last: Point
     first: Point | None = None  # set for a range
     is_doubtful: bool = False
-    is_correction: bool = False  # `first` is struck out, and `last` replaces it
+    is_correction: bool = False  # `first` is struck out or moved, and `last` replaces it
 
 
 def find_mentions(folded: str) -> Iterator[Mention]:
@@ -149,10 +152,12 @@ def find_mentions(folded: str) -> Iterator[Mention]:
         _read_head(mention, folded, previous_end)
         connector = None if mention.first else _CONNECTOR.match(folded, mention.end)
         if connector and (not connector["and"] or folded.endswith("between ", 0, mention.start)):
-            _extend(mention, folded, connector.end(), is_correction=False)
+            is_moved = _MOVED_FROM.search(folded, max(mention.start - 24, 0), mention.start)
+            _extend(mention, folded, connector.end(), is_correction=bool(is_moved))
         while (gap := _REPLACEMENT.match(folded, mention.end)) and is_struck(folded, mention.end):
             if not _extend(mention, folded, gap.end(), is_correction=True):
                 break
+        mention.start, mention.end = with_zone(folded, mention.start, mention.end, previous_end)
         position = previous_end = mention.end
         yield mention
 

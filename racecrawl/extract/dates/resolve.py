@@ -1,7 +1,7 @@
 """Gives each date the year and month that it leaves out. There is no clock: only the notice itself can tell."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 
 from racecrawl.extract.dates.grammar import Mention, Point
@@ -11,6 +11,13 @@ _LOOK_BACK = timedelta(days=100)
 _YEAR = re.compile(r"(?<![\d$£€¥/.])(20[0-3]\d)(?!\d| ?[元字人名份]| words)|(?<!\d)(1[01]\d) ?学?年")
 _LEADING_NUMBER = re.compile(r"(?:.* on )?(?:[a-z]+day,? )?(\d\d?)(?!\d)")
 _NO_SIGNATURE = re.compile(r"(?:[:|至于到止][^\n]*|(?:时间|日期|期间|截止)[^\n]{0,3}\s*)\Z")
+# A limit of age, or a body's history, says nothing of the year that the notice is about.
+_LIMIT_BEFORE = re.compile(
+    r"(?:出生|生于|成立|创办|创立|始于|建于|born|founded|established|incorporated|since|©|copyright)[^,。;.\n\d]{0,16}$"
+)
+_LIMIT_AFTER = re.compile(
+    r"[^,。;.\n]{0,14}?(?:出生|成立|创办|创立|入学|毕业|以来|周岁|[之以]?后[^,。;.\n]{0,4}注册)|[^,。;.\n]{0,6}[之以]后"
+)
 
 
 @dataclass(slots=True)
@@ -18,6 +25,7 @@ class Dated:
     mention: Mention
     day: date
     start: date | None
+    is_year_guessed: bool = field(default=False, kw_only=True)  # no year is stated, and no day of writing is known
 
 
 def resolve_dates(
@@ -25,8 +33,9 @@ def resolve_dates(
 ) -> tuple[list[Dated], date | None]:
     """The dates that can be placed, and the day the notice was written, if that is known."""
     written = _day_written(mentions, folded, published if published and 1900 < published.year < 2200 else None)
-    stated = [day for each in mentions for point in (each.first, each.last) if point and (day := point.complete())]
-    title_year = _year_in(title) or (None if stated else _year_in(folded[:2000]))
+    anchors = (each for each in mentions if written or not _is_limit(folded, each.start, each.end))
+    stated = [day for each in anchors for point in (each.first, each.last) if point and (day := point.complete())]
+    title_year = _year_in(title, is_title=True) or (None if stated else _year_in(folded[:2000]))
     nearby = next((day for day in stated if not title_year or abs(day.year - title_year) <= 1), None)
     day_first = _is_day_first(mentions, folded)
     found: list[Dated] = []
@@ -39,16 +48,27 @@ def resolve_dates(
             first = replace(first, year=last.year - (first.month > (last.month or 12)))
         start = _place(first or last, written, nearby, title_year, previous)
         day = _end_of_range(start, last, written) if first and start else start
+        if day and start and mention.is_correction and last.month and not last.year:  # it may be brought forward
+            day = _nearest(last, start)
         if day:
-            found.append(Dated(mention, day, start if first and not mention.is_correction else None))
-            if (first or last).year and abs(day.year - (title_year or day.year)) <= 1:
+            has_year = bool((first or last).year or last.year)
+            is_guessed = not (has_year or written or last.weekday == day.weekday())
+            opening = start if first and not mention.is_correction else None
+            found.append(Dated(mention, day, opening, is_year_guessed=is_guessed))
+            is_anchor = (first or last).year and abs(day.year - (title_year or day.year)) <= 1
+            if is_anchor and (written or not _is_limit(folded, mention.start, mention.end)):
                 nearby = day
     return found, written
 
 
-def _year_in(text: str) -> int | None:
+def _year_in(text: str, is_title: bool = False) -> int | None:
     """The latest, since a notice looks back on its history more than it looks years ahead."""
-    return max((int(year or 0) or int(republic) + 1911 for year, republic in _YEAR.findall(text)), default=None)
+    years = (each for each in _YEAR.finditer(text) if is_title or not _is_limit(text, *each.span()))
+    return max((int(each[1] or 0) or int(each[2]) + 1911 for each in years), default=None)
+
+
+def _is_limit(folded: str, start: int, end: int) -> bool:
+    return bool(_LIMIT_AFTER.match(folded, end) or _LIMIT_BEFORE.search(folded, max(start - 28, 0), start))
 
 
 def signature_date(mention: Mention, folded: str) -> date | None:
@@ -114,7 +134,7 @@ def _place(
             usual = point.in_year(written.year)
     elif nearby:
         options = _around(point, nearby.year)
-        usual = min(options, key=lambda day: abs(day - nearby), default=None)
+        usual = _nearest(point, nearby)
     elif title_year:
         options, usual = _around(point, title_year), point.in_year(title_year)
     else:
@@ -133,6 +153,10 @@ def _days_ahead(point: Point, written: date) -> int:
 
 def _around(point: Point, year: int) -> list[date]:
     return [day for each in (year - 1, year, year + 1) if (day := point.in_year(each))]
+
+
+def _nearest(point: Point, anchor: date) -> date | None:
+    return min(_around(point, anchor.year), key=lambda day: abs(day - anchor), default=None)
 
 
 def _next_with_day(anchor: date, point: Point) -> date | None:

@@ -1,7 +1,7 @@
 """The cues of words/deadline.toml: words near a date that make it more or less likely to be the deadline."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cache
 
 from racecrawl.extract.facts.context import Context
@@ -14,13 +14,19 @@ _LONGEST_LEAD = 48
 class Cue:
     name: str
     where: str
-    score: float
+    score: float  # nan where it is learnt
     pattern: re.Pattern[str]
     needs_title: re.Pattern[str] | None
     role: str
     closes: bool
     extends: bool
     single: bool
+    _: KW_ONLY
+    ends: bool = False
+    opens: bool = False
+    former: bool = False
+    aside: bool = False
+    advances: bool = False
 
 
 @cache
@@ -30,7 +36,10 @@ def _cues(lexicon: Lexicon) -> list[Cue]:
         pattern = compile_words(cue["words"], CUE_PLACES[cue["where"]])
         title = compile_words(cue["needs_title"]) if cue.get("needs_title") else None
         flags = (cue.get(flag, False) for flag in ("closes", "extends", "single"))
-        cues.append(Cue(name, cue["where"], cue["score"], pattern, title, cue.get("role", ""), *flags))
+        where, score = cue["where"], cue["score"]
+        ends = cue.get("ends", score > 0 and where in ("lead", "next"))
+        marks = {"ends": ends} | {mark: cue.get(mark, False) for mark in ("opens", "former", "aside", "advances")}
+        cues.append(Cue(name, where, score, pattern, title, cue.get("role", ""), *flags, **marks))
     return cues
 
 

@@ -27,6 +27,8 @@ def find_role(context: Context, looks_ahead: bool, lexicon: Lexicon) -> Role:
     label, sentence = (context.label, "clause", True), (context.before, "sentence", True)
     if looks_ahead:
         order = [ahead, behind, label, (context.after, "sentence", False), sentence]
+    elif context.begins_clause:
+        order = [ahead, behind, label, sentence]
     else:
         order = [behind, ahead, label, sentence]
     order += [(heading, "heading", True) for heading in context.headings]
