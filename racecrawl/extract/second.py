@@ -7,6 +7,7 @@ from itertools import islice
 
 from racecrawl.extract.dates.grammar import find_mentions, is_struck
 from racecrawl.extract.dates.resolve import Dated, resolve_dates, signature_date
+from racecrawl.extract.dates.zones import zone_of
 from racecrawl.extract.doubts import DOUBTS
 from racecrawl.extract.lexicon import fold
 from racecrawl.extract.versions.digest import steady_text, strip_patterns
@@ -54,18 +55,22 @@ def with_answer(notice: Notice, reader: str, day: date | None, quote: str | None
         return notice
     if is_spiders_word(notice):
         return notice
+    dated, evidence = found
     is_agreed = day == notice.deadline
     outcome = "agreed" if is_agreed else "replaced" if notice.deadline else "found"
-    notice.second_reading = SecondReading(reader, outcome, day, found.evidence, notice.deadline)
+    notice.second_reading = SecondReading(reader, outcome, day, evidence, notice.deadline)
     doubts = set(notice.doubts) - _ABOUT_THE_CHOICE
     if is_agreed:
         notice.is_sure |= notice.kind == "contest" and bool(notice.doubts) and not doubts
     else:
         doubts |= {"second_reader", "rival_deadline"} if notice.deadline else {"second_reader"}
-        notice.deadline, notice.deadline_time, notice.deadline_evidence = day, found.time, found.evidence
-        notice.deadline_zone, notice.is_sure = None, False
+        doubts = doubts | {"year"} if dated.is_year_guessed else doubts - {"year"}
+        time, span = dated.mention.last.time, (dated.mention.start, dated.mention.end)
+        notice.deadline, notice.deadline_time, notice.deadline_evidence = day, time, evidence
+        notice.deadline_zone, notice.is_sure = zone_of(fold(whole_text(notice)), [(span, "")]), False
         if "schedule" not in (notice.given or ()) and all(each.date != day for each in notice.schedule):
-            notice.schedule = sorted([*notice.schedule, found], key=lambda each: each.date)
+            milestone = Milestone("other", day, evidence, dated.start, time)
+            notice.schedule = sorted([*notice.schedule, milestone], key=lambda each: each.date)
     notice.doubts = [each for each in DOUBTS if each in doubts]
     return notice
 
@@ -90,7 +95,7 @@ def asks_the_same(old: Notice, new: Notice) -> bool:
     return [each.day for each in dates_of(old)] == [each.day for each in dates_of(new)]
 
 
-def _find(notice: Notice, day: date, quote: str) -> Milestone | None:
+def _find(notice: Notice, day: date, quote: str) -> tuple[Dated, str] | None:
     """The date is read in its place, so a quote cannot cut 11月5日 down to 1月5日. Spacing and width may differ."""
     letters = "".join(fold(quote).split())
     if not letters or len(letters) > MAX_QUOTE or not any(find_mentions(fold(quote))):
@@ -103,6 +108,5 @@ def _find(notice: Notice, day: date, quote: str) -> Milestone | None:
         for each in dates:
             first, last = each.mention.start, each.mention.end
             if first < end and start < last and _WORD.search(f"{folded[start:first]} {folded[last:end]}"):
-                evidence = text[min(start, first) : max(end, last)].strip()
-                return Milestone("other", day, evidence, each.start, each.mention.last.time)
+                return each, text[min(start, first) : max(end, last)].strip()
     return None

@@ -62,6 +62,12 @@ def test_an_answer_that_the_notice_does_not_bear_out_changes_nothing(day, quote)
     assert with_answer(notice, "m", day, quote) == replace(notice, second_reading=SecondReading("m", "unfounded"))
 
 
+def test_a_found_deadline_has_its_own_zone_and_doubt_about_the_year():
+    sentence = "The box goes on June 20, 23:59 UTC."
+    read = with_answer(call(title="Poetry Prize 2031", text=sentence, published=None), "m", date(2031, 6, 20), sentence)
+    assert (read.deadline_time, read.deadline_zone, read.doubts) == ("23:59", "UTC", ["second_reader", "year"])
+
+
 def test_a_whole_notice_is_no_quote():
     notice = call(text="欢迎参加。" * 70 + TEXT)
     assert with_answer(notice, "m", DAY, notice.text).deadline is None
