@@ -5,34 +5,18 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from scrapy.http import HtmlResponse
-
 from racecrawl.crawl.workers.files import read_in_child
 from racecrawl.extract.dates import find_full_date
-from racecrawl.extract.documents import file_type
-from racecrawl.extract.files import notice_from_text
-from racecrawl.items import InputError, Notice, Page
+from racecrawl.extract.inputs import open_notice
+from racecrawl.extract.inputs import page_from_bytes as page_from_bytes
+from racecrawl.items import InputError, Notice
 from racecrawl.scope import text_files
 
 MAX_BYTES = 64 * 1024 * 1024
-_TEXT_SUFFIXES = (".txt", ".text", ".md")
-
-
-def page_from_bytes(data: bytes, url: str | None) -> Page:
-    response = HtmlResponse("about:blank", body=data)
-    return Page(url, response.text, response.encoding)
 
 
 def read_file(path: Path, url: str | None = None) -> Notice:
-    data = text_files.read_file(path, MAX_BYTES)
-    notice, suffix = Notice(url), path.suffix.lower()
-    if file_type(data) or (suffix in (".pdf", ".docx") and b"<" not in data[:2048]):
-        notice.page = Page(url, "", documents=[read_in_child(data, url)])
-    elif suffix in _TEXT_SUFFIXES or ("htm" not in suffix and b"<" not in data[:2048]):
-        return notice_from_text(text_files.decode(data, str(path)), url)
-    else:
-        notice.page = page_from_bytes(data, url)
-    return notice
+    return open_notice(text_files.read_file(path, MAX_BYTES), url, str(path), path.suffix.lower(), read_in_child)
 
 
 def read_input(path: Path) -> Iterator[Notice | InputError]:

@@ -20,6 +20,17 @@ MAX_HTML = 1_000_000
 MAX_TITLE = 500
 
 
+def read(data: bytes | str, url: str | None = None, *, lexicon: Lexicon | None = None) -> Notice:
+    """The notice in a page, a text or a file. `url` is where it came from, and is not fetched. See docs/library.md."""
+    from racecrawl.extract.inputs import open_notice  # a crawl's workers need none of what it imports
+
+    if not isinstance(data, bytes | bytearray | memoryview | str):
+        raise TypeError(f"read() takes bytes or text, not {type(data).__name__}. For a file, pass path.read_bytes().")
+    notice = open_notice(data if isinstance(data, str) else bytes(data), url)
+    complete(notice, lexicon)
+    return notice
+
+
 def complete(notice: Notice, lexicon: Lexicon | None = None, parsed: ParsedPage | None = None) -> Facts:
     """Fill the notice's blanks from its page, or from its title and text. Returns the reasoning."""
     lexicon = lexicon or load_lexicon()
@@ -91,7 +102,9 @@ def _fill_from_page(notice: Notice, page: Page, lexicon: Lexicon, parsed: Parsed
         return article
     _fill(notice, title=page.row_title, published=page.row_date, flags=[wall] if wall else [])
     for file in page.documents:
-        _fill(notice, title=headline_of(file.text, lexicon), text=file.text, published=signature_date(file.text))
+        _fill(
+            notice, title=headline_of(file.text, lexicon), text=file.text, published=signature_date(file.text, lexicon)
+        )
         if file.url and file.flag == "poster":
             _fill(notice, images=[Picture(file.url)])
         elif file.url:

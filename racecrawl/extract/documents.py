@@ -22,7 +22,12 @@ _SIGNATURES = {
 }
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 _FEWEST_CHARACTERS = 10  # for each page: a scan may still carry a page number or a watermark
-_RADICALS = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0x2F00, 0x2FD6)}
+_RADICALS: dict[int, int | str] = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0x2F00, 0x2FD6)}
+# NFKC leaves alone the block of supplementary radicals. These are the ones that are characters too.
+_RADICALS |= str.maketrans(
+    "⺁⺇⺒⺝⺟⺠⺩⻁⻄⻅⻆⻉⻊⻋⻑⻓⻔⻗⻘⻙⻚⻛⻜⻝⻡⻢⻣⻤⻥⻦⻧⻨⻩⻪⻫⻬⻭⻮⻯⻰⻱⻲⻳",
+    "厂几巳月母民王虎西见角贝足车長长门雨青韦页风飞食首马骨鬼鱼鸟卤麦黄黾斉齐歯齿竜龙龜亀龟",
+)
 _INVISIBLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 _PAGE_NUMBER = re.compile(r"[-—– ]*\d{1,3}[-—– ]*|第 ?\d+ ?页.{0,10}|page \d+(?: of \d+)?", re.I)
 _NEW_ITEM = re.compile(

@@ -2,19 +2,37 @@
 
 import re
 from datetime import date
+from itertools import takewhile
 
 from racecrawl.extract.dates import find_full_date
 from racecrawl.extract.facts.kind import looks_like_contest
+from racecrawl.extract.facts.names import is_body
 from racecrawl.extract.flags import is_thin
-from racecrawl.extract.lexicon import Lexicon, fold
+from racecrawl.extract.lexicon import Lexicon, fold, load_lexicon
 from racecrawl.extract.markup import parse
 from racecrawl.items import Attachment, Document, Notice
 from racecrawl.scope.filters import DEFAULT_DROPPED_SUFFIXES, DOCUMENT_SUFFIXES
 from racecrawl.scope.urls import host_of, is_http, suffix_of
 
-_HEAD_LINES = 8
+_HEAD_LINES = 14
+_NAME_LINES = 5  # a title with no telling end is believed only this near the top
 _LONGEST_TITLE = 150
-_SIGNATURE_DATE = re.compile(r"[\d〇○零一二三四五六七八九十年月日 ./-]{8,18}")
+_SHORT_PART = 10
+_ASIDE = r"\([^()]{1,14}\)"
+_FILE_NUMBER = re.compile(r"[^\s《(]{0,12} ?[〔\[(【﹝] ?\d{4} ?[〕\])】﹞] ?第? ?\d{1,4} ?号(?: ?签发人:\S*)?(?=$| )")
+_LETTERHEAD = re.compile(
+    r"附 ?[件录表] ?[\d一二三四五六七八九十-]{0,3}:?|.{2,40}文 ?件|.{0,12}字第 ?\d+ ?号|[\W\d]+|特急|加急"
+)
+_FIRST_SECTION = re.compile(r"[一壹] ?[、.]|第一[章条]|各.{1,40}:$")
+_IS_FIELD = re.compile(r"^[^\x00-\x7f]{1,8}:|:$| \| |^[\d 年月日./-]+$|[^\x00-\x7f],|www\.|://|@")
+_OPENS_TITLE = re.compile(r"\d{4}|第.{1,4}届")
+_UNFINISHED = re.compile(r"(?:\b(?:of|for|the|and|in|on|annual)|[&届年度暨的]|杯[”」]?|大学生|全国)$")
+_DATED_LINE = re.compile(
+    r"^(?P<signer>[^\n\d]{0,30}?)"
+    r"(?P<date>[\d〇○零一二三四五六七八九十][\d〇○O零一二三四五六七八九十年月日 ./-]{7,19})$",
+    re.M,
+)
+_SEAL = re.compile(r"\(.{0,6}章\)| ")
 
 
 def files_to_read(notice: Notice, lexicon: Lexicon) -> list[Attachment]:
@@ -65,19 +83,75 @@ def _may_be_file(url: str) -> bool:
 
 def headline_of(text: str, lexicon: Lexicon) -> str | None:
     """It may stand under a letterhead and a file number, and run over several lines."""
-    lines = [line for line in text.split("\n")[:_HEAD_LINES] if 0 < len(line) <= _LONGEST_TITLE and "。" not in line]
+    lines = _head(text, lexicon)
+    ends = lexicon.words("files", "headline_ends", rf"{{}}(?: ?{_ASIDE})?(?=$| \S+:$)")
     for end, line in enumerate(lines):
-        if lexicon.words("files", "headline_ends", "{}$").search(fold(line)):
-            start = next((n for n in range(end, max(end - 3, -1), -1) if "关于" in fold(lines[n])), end)
-            return "".join(lines[start : end + 1])
-    return next((line for line in lines if looks_like_contest(line, lexicon)), lines[0] if lines else None)
+        if ending := ends.search(fold(line)):
+            above = list(takewhile(lambda each: _may_go_on(each, lexicon), reversed(lines[max(end - 3, 0) : end])))
+            parts = [*reversed(above), line[: ending.end()]]
+            about = next((n for n, part in enumerate(parts) if "关于" in fold(part)), None)
+            if about is None and len(parts[-1]) > _SHORT_PART and _OPENS_TITLE.match(fold(line)):
+                about = len(above)
+            aside = [each for each in lines[end + 1 : end + 2] if re.fullmatch(_ASIDE, fold(each))]
+            return _joined(parts[about or 0 :] + aside)
+    lines = [line for line in lines[:_NAME_LINES] if not _IS_FIELD.search(fold(line))]
+    names = [line for line in lines if not _is_sender(line, lexicon)] or lines
+    at = next((n for n, line in enumerate(names) if looks_like_contest(line, lexicon)), 0)
+    start = at - 1 if at and _is_unfinished(names[at - 1]) else at
+    return _joined(names[start : at + 1 + _is_unfinished(names[at])]) if names else None
 
 
-def signature_date(text: str) -> date | None:
-    """An official letter ends with its date, alone on a line under the sender's name."""
-    *before, last = text.rsplit("\n", 2)
-    is_signed = before and _SIGNATURE_DATE.fullmatch(last) and not before[-1].endswith((":", "：", "时间", "日期"))
-    return find_full_date(last) if is_signed else None
+def _head(text: str, lexicon: Lexicon) -> list[str]:
+    """The short lines at the top, up to the first section, without the letterhead."""
+    lines: list[str] = []
+    for line in filter(None, map(str.strip, text.split("\n", _HEAD_LINES)[:_HEAD_LINES])):
+        folded = fold(line)
+        if lines and (_FIRST_SECTION.match(folded) or "。" in line):
+            break
+        if lines and _IS_FIELD.search(fold(lines[-1])) and any(looks_like_contest(each, lexicon) for each in lines):
+            break  # what follows are headings
+        if number := _FILE_NUMBER.match(folded):
+            lines = [each for each in lines if not _is_sender(each, lexicon)]
+            line = line[number.end() :].strip()
+        if 0 < len(line) <= _LONGEST_TITLE and "。" not in line and not _LETTERHEAD.fullmatch(folded):
+            lines.append(line)
+    return lines
+
+
+def _is_sender(line: str, lexicon: Lexicon) -> bool:
+    folded = fold(line)
+    if line.isascii():
+        return bool(lexicon.words("organizers", "english_bodies").search(folded)) and not looks_like_contest(
+            line, lexicon
+        )
+    return is_body(folded.replace(" ", ""), lexicon)
+
+
+def _may_go_on(line: str, lexicon: Lexicon) -> bool:
+    folded = fold(line)
+    return "关于" in folded or not (_IS_FIELD.search(folded) or _is_sender(line, lexicon))
+
+
+def _is_unfinished(line: str) -> bool:
+    return bool(_UNFINISHED.search(fold(line)))
+
+
+def _joined(parts: list[str]) -> str:
+    return (" " if all(part.isascii() for part in parts) else "").join(parts)
+
+
+def signature_date(text: str, lexicon: Lexicon | None = None) -> date | None:
+    """An official letter ends with its date, under or beside the sender's name. Its attachments may follow."""
+    lexicon = lexicon or load_lexicon()
+    for line in _DATED_LINE.finditer(text):
+        above = fold(text[max(line.start() - 40, 0) : line.start()]).rstrip().rpartition("\n")[2]
+        signer = re.split("[。;]", fold(line["signer"]).strip() or above)[-1]
+        is_last = line.end() == len(text) and above and not line["signer"] and not above.endswith((":", "时间", "日期"))
+        is_signed = ":" not in signer and "|" not in signer and is_body(_SEAL.sub("", signer)[-12:], lexicon)
+        is_listed = _DATED_LINE.match(text, line.end() + 1) and not is_last  # a row of a timetable
+        if (is_last or is_signed) and not is_listed and (day := find_full_date(line["date"])):
+            return day
+    return None
 
 
 def notice_from_text(text: str, url: str | None = None) -> Notice:

@@ -147,6 +147,7 @@ def test_a_contests_page_shows_its_fields_as_text(database, client):
         schedule=[Milestone("event", day(9), "决赛")],
         organizers=[hostile],
         fee="50 元",
+        contact="QQ群：55501234",
         registration_url="https://example.edu/enter",
         attachments=[Attachment("报名表", "https://example.edu/form.doc"), Attachment("陷阱", "javascript:alert(1)")],
         links=[Link("原通知", "https://example.edu/1.htm")],
@@ -156,7 +157,9 @@ def test_a_contests_page_shows_its_fields_as_text(database, client):
     assert page.css_first("h1").text() == hostile.strip()
     outside = {each.attributes["href"] for each in page.css("main a[href*=':']")}
     assert outside == {f"https://example.edu/{each}" for each in ("enter", "form.doc", "1.htm", "2.htm")}
-    assert all(words in page.body.text() for words in ("50 元", "Contest day", "3 days left", "第一段"))
+    assert all(
+        words in page.body.text() for words in ("50 元", "QQ群：55501234", "Contest day", "3 days left", "第一段")
+    )
     for path in ("/", f"/contests/{race_id}", f"/calendar?month={day(3):%Y-%m}", "/?q=<script>"):
         response = client.get(path)
         assert not parse(response.text).css("script, style, [style]")
@@ -166,7 +169,7 @@ def test_a_contests_page_shows_its_fields_as_text(database, client):
     assert client.get("/feed.atom", headers={"If-None-Match": feed.headers["ETag"]}).status_code == 304
     assert icalendar.Calendar.from_ical(client.get(f"/contests/{race_id}/calendar.ics").data).events[0].start == day(3)
     record = client.get(f"/api/contests/{race_id}").json
-    assert record["fee"] == "50 元"
+    assert (record["fee"], record["contact"]) == ("50 元", "QQ群：55501234")
     assert not record.keys() & {"edited", "flags", "is_changed", "kind_reason", "lead_id", "source"}
 
 

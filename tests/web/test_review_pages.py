@@ -105,13 +105,13 @@ def test_two_editors_do_not_overwrite_each_other_unseen(app, database, editor):
     race_id = crawl(database, "机器人大赛").race_id
     path = f"/admin/contests/{race_id}"
     mine, theirs = opened(editor, path), opened(log_in(app.test_client(), "wang"), path)
-    theirs(place="礼堂", prize="一万元")
+    theirs(place="礼堂", prize="一万元", contact="林老师")
     refused = mine(place="体育馆", fee="免费")
     assert (refused.status_code, texts(refused, ".problem q")) == (409, ["礼堂"])
     assert contest(database, race_id).fee is None
     editor.post(path, data=values_of(refused))
     now = contest(database, race_id)
-    assert (now.place, now.fee, now.prize) == ("体育馆", "免费", "一万元")
+    assert (now.place, now.fee, now.prize, now.contact) == ("体育馆", "免费", "一万元", "林老师")
 
 
 def test_a_refused_form_keeps_what_was_typed_and_a_field_can_follow_the_source_again(database, editor):

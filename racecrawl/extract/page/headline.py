@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain
 
 from racecrawl.extract.dates import find_full_date
@@ -23,9 +23,22 @@ _PERMALINK = re.compile(r"(?:post|entry|article)[-_]title")
 _HOME_LINK = re.compile(r'href="(?:https?://[^/"]+/?|[./]*(?:index\.\w+)?)"')
 _BIG_TYPE = re.compile(r"font-size: ?(?:1[89]|[2-4]\d)|<(?:b|strong)[ >]|size=\"[4-7]")
 _SEPARATOR = re.compile(r"\s+[-–—|·»:]+\s+|\s*[|_｜]\s*|-{1,2}(?=[^\x00-\x7f]{2,20}(?:$|-))")
-_INSTITUTION = re.compile(r"(?:大学|学院|学校|中学|[网处部局厅馆]|中心|政府|官网|网站|欢迎您!?)$")
+_INSTITUTION = re.compile(
+    r"(?:大学|学院|学校|中学|[网处部局厅馆]|中心|政府"
+    r"|官网|网站|门户|委员会|[协学]会|团委|研究生?院|办公室|欢迎您!?)$"
+)
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _STAMP = re.compile(r"\W*(?:时间|日期|date)?\W*\d{4}[-/.]\d\d?[-/.]\d\d?(?!\d| ?[-~至—–]|(?: [a-z]+){3})")
+_DAY = r"(?:19|20)\d\d(?:[-/.]\d\d?[-/.]\d\d?|年\d\d?月\d\d?日)(?: \d\d?:\d\d(?::\d\d)?)?"
+_ISO_DAY = r"(?:19|20)\d\d[-/.]\d\d?[-/.]\d\d?(?: \d\d?:\d\d(?::\d\d)?)?"
+_STAMP_BEFORE = re.compile(rf"(?:[\[【(]{_DAY}[\]】)]|{_ISO_DAY}(?![\d ]*[-~至]\s*\d))[ |·:-]*")
+_STAMP_AFTER = re.compile(
+    rf"[ |·]*(?:(?:发布|发表|更新)(?:时间|日期|于) ?:? ?{_DAY}.*| (?:时间|日期|来源|作者):.*{_DAY}.*"
+    r"|posted on .*\d{4}.*"
+    rf"|\[{_DAY}\]|(?<![\d:~至止到(-])(?<![:~至-] )(?<!截止 )(?<![a-z] ){_ISO_DAY})$"
+)
+_CRUMB = re.compile(r"\s*[|｜>»]\s*|\s+[-–—·]\s+|(?<=[^\x00-\x7f])[-_]+(?=[^\x00-\x7f]{2,20}(?:$|[-_]))")
+_COPYRIGHT = re.compile("©|版权所有|版權所有|[Cc]opyright")
 _YEAR = re.compile(r"\d{3}|年")
 _ELLIPSIS = ("...", "…")
 
@@ -91,7 +104,30 @@ class HeadlineFinder:
         for index, prose in reversed(candidates):  # the likeliest first, so that most others are soon given up
             best = max(best, (self._score(index, prose, body, to_reach=max(best[0], _ENOUGH)), -index))
         score, index = best
-        return Headline(self._whole(-index), -index) if score >= _ENOUGH else self._from_metadata()
+        found = Headline(self._whole(-index), -index) if score >= _ENOUGH else self._from_metadata()
+        return found and Headline(self._bare(found.text), found.line)
+
+    def _bare(self, title: str) -> str:
+        """Without the date, the section's name or the site's that shares its line."""
+        folded = fold(title)
+        after, before = _STAMP_AFTER.search(folded) if "20" in folded else None, _STAMP_BEFORE.match(folded)
+        text = title[before.end() if before else 0 : after.start() if after else None]
+        while (crumb := _CRUMB.search(text)) and self._is_place(text[: crumb.start()]):
+            text = text[crumb.end() :]
+        while (crumbs := list(_CRUMB.finditer(text))) and self._is_place(text[crumbs[-1].end() :]):
+            text = text[: crumbs[-1].start()]
+        return text.strip() if weight(text) >= 12 else title
+
+    def _is_place(self, name: str) -> bool:
+        """Whether it names the site or one of its sections."""
+        key = _key(name)
+        is_site = key == self._site or (len(self._parts) > 1 and key == self._parts[-1] and _INSTITUTION.search(name))
+        return bool(key and (is_site or self._lexicon.words("page", "sections").fullmatch(fold(name))))
+
+    @cached_property
+    def _owner(self) -> str:
+        """The copyright line, which names the site."""
+        return "".join(_key(line.text) for line in self._outline.lines[-8:] if _COPYRIGHT.search(line.text))
 
     def _whole(self, index: int) -> str:
         """A headline may be broken over lines, or cut short where the row has all of it."""
@@ -110,11 +146,13 @@ class HeadlineFinder:
 
     def _agreement(self, text: str) -> float:
         key = _key(text)
-        if len(key) < 2 or key == self._site:
+        if len(key) < 2 or key == self._site or (len(key) < 17 and key == self._window and _INSTITUTION.search(key)):
             return 0
         row = self._stated[-1] if self._row_title and self._stated else ""
         if key in self._stated or (len(row) > 8 and key.startswith(row)):
             return _STATED
+        if len(self._parts) > 1 and key in self._parts and key in self._owner:
+            return 0
         if key in self._parts[:1] and len(self._parts) > 1:
             return 4
         if key in self._window:
@@ -173,6 +211,7 @@ class HeadlineFinder:
             parts = [part.strip() for part in _SEPARATOR.split(title)]
             parts = [part for part in parts if part not in ("", self._metadata.site_name)]
             parts = [part for part in parts if not _INSTITUTION.search(part)]
+            parts = [part for part in parts if _key(part) not in self._owner] or parts
             if parts := [part for part in parts if not self._lexicon.words("page", "sections").fullmatch(fold(part))]:
                 return Headline(parts[0] if parts[0].isascii() else max(parts, key=len), None)
         return Headline(self._row_title, None) if self._row_title else None
