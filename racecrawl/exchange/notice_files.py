@@ -7,6 +7,7 @@ from pathlib import Path
 
 from racecrawl.crawl.workers.files import read_in_child
 from racecrawl.extract.dates import find_full_date
+from racecrawl.extract.files import notice_from_text as notice_from_text
 from racecrawl.extract.inputs import open_notice
 from racecrawl.extract.inputs import page_from_bytes as page_from_bytes
 from racecrawl.items import InputError, Notice

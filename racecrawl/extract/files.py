@@ -26,7 +26,7 @@ _LETTERHEAD = re.compile(
 _FIRST_SECTION = re.compile(r"[一壹] ?[、.]|第一[章条]|各.{1,40}:$")
 _IS_FIELD = re.compile(r"^[^\x00-\x7f]{1,8}:|:$| \| |^[\d 年月日./-]+$|[^\x00-\x7f],|www\.|://|@")
 _OPENS_TITLE = re.compile(r"\d{4}|第.{1,4}届")
-_UNFINISHED = re.compile(r"(?:\b(?:of|for|the|and|in|on|annual)|[&届年度暨的]|杯[”」]?|大学生|全国)$")
+_UNFINISHED = re.compile(r"(?:\b(?:of|for|the|and|in|on|annual)|[&届年度暨的—]|杯[”」]?|大学生|全国)$")
 _DATED_LINE = re.compile(
     r"^(?P<signer>[^\n\d]{0,30}?)"
     r"(?P<date>[\d〇○零一二三四五六七八九十][\d〇○O零一二三四五六七八九十年月日 ./-]{7,19})$",
