@@ -14,13 +14,16 @@ from racecrawl.training.fitting import MADE_UP, Choice, Option
 _MADE_UP_WEIGHT = 2
 # A label says nothing of the days after the deadline, but those that are not about entering seldom close it.
 _LATER_WEIGHT = 0.3
+# So it is in reports and other notices, whose labels give no deadline at all.
+_UNLABELLED_WEIGHT = 0.3
 
 
 def deadline_choices(example: Example, lexicon: Lexicon) -> Iterator[Choice]:
+    days = _days(example, lexicon)
     if "deadline" not in example.label:
+        yield from (_choice(each, False, _UNLABELLED_WEIGHT) for each in days.values() if not _is_entering(each))
         return
     answers = example.label["deadline"] or [""]
-    days = _days(example, lexicon)
     right = [day for day in days if day in answers]
     if not right and "" not in answers:  # the grammar missed it, so the other dates' standing is misleading
         return
@@ -28,7 +31,7 @@ def deadline_choices(example: Example, lexicon: Lexicon) -> Iterator[Choice]:
     for day, mentions in days.items():
         if not right or day < right[0]:
             yield _choice(mentions, False, weight)
-        elif day not in right and all(each.milestone.role not in ENTRY_ROLES for each in mentions):
+        elif day not in right and not _is_entering(mentions):
             yield _choice(mentions, False, weight * _LATER_WEIGHT)
     if right and "" not in answers:
         yield _choice([each for day in right for each in days[day]], True, weight)
@@ -56,6 +59,10 @@ def _days(example: Example, lexicon: Lexicon) -> dict[str, list[Candidate]]:
         if not each.verdict:
             days.setdefault(str(each.milestone.date), []).append(each)
     return days
+
+
+def _is_entering(mentions: list[Candidate]) -> bool:
+    return any(each.milestone.role in ENTRY_ROLES for each in mentions)
 
 
 def _choice(mentions: list[Candidate], closes: bool, weight: float) -> Choice:
