@@ -41,7 +41,7 @@ class Attachment:
 class Milestone:
     """One date of a contest's schedule; a period has a `start` too."""
 
-    role: str  # registration, submission, event or other
+    role: str  # registration or submission (their end), opening (their start), event or other
     date: Day
     evidence: str
     start: Day | None = None
@@ -186,6 +186,7 @@ class LevelDeadline:
     date: Day
     time: str | None = None
     url: str | None = None  # of the notice that gives it
+    zone: str | None = field(default=None, kw_only=True)
 
 
 @dataclass

@@ -24,7 +24,7 @@ def given(**values):
     [
         *(({"deadline": each}, DAY) for each in (date(2031, 5, 20), datetime(2031, 5, 20), "2031/5/20", "20310520")),
         *(({"deadline": each}, AT_FIVE) for each in (datetime(2031, 5, 20, 17), "2031年5月20日 17:00")),
-        ({"deadline": "2031-05-20T09:00:00Z"}, AT_FIVE),
+        ({"deadline": "2031-05-20T09:00:00Z"}, AT_FIVE | {"deadline_zone": "+08:00"}),
         ({"deadline": datetime(2031, 5, 20, 8), "deadline_time": time(17)}, AT_FIVE),
         ({"published": datetime(2031, 3, 31, 16, tzinfo=UTC)}, {"published": "2031-04-01"}),
         ({"level": "国家级", "kind": "竞赛"}, {"level": "national", "kind": "contest"}),

@@ -88,11 +88,14 @@ def _dates(notices: list[Notice], schedule: list[Milestone]) -> dict[str, Any]:
     for _, notice in standing:
         if all(each.date != notice.deadline for each in kept):
             kept += [each for each in notice.schedule if each.date == notice.deadline]
-    values = {name: getattr(first, name) for name in ("deadline", "deadline_time", "deadline_evidence")}
+    values = {
+        name: getattr(first, name) for name in ("deadline", "deadline_time", "deadline_zone", "deadline_evidence")
+    }
     values["schedule"] = sorted(kept, key=lambda each: each.date)
     if first.deadline != standing[-1][1].deadline:
         values["deadlines"] = [
-            LevelDeadline(name, _closing(each)[0], each.deadline_time, each.url) for name, each in standing
+            LevelDeadline(name, _closing(each)[0], each.deadline_time, each.url, zone=each.deadline_zone)
+            for name, each in standing
         ]
     return values
 

@@ -30,6 +30,7 @@ def to_contest(row: Row[Any], crawled: dict[str, Any] | None = None) -> Contest:
     if "deadline" in row.edits:  # these explain the crawled deadline, which no longer holds
         contest.deadline_evidence = None
         contest.deadline_time = row.edits.get("deadline_time")
+        contest.deadline_zone = row.edits.get("deadline_zone")
         contest.deadlines = []
         contest.is_sure, contest.doubts = False, beside_the_deadline(contest.doubts)
         replaced = crawled.get("deadline")
@@ -98,8 +99,8 @@ def has_news(old: dict[str, Any], new: dict[str, Any]) -> bool:
 
 
 def _news_of(crawled: dict[str, Any]) -> list[Any]:
-    """A notice's new address is none."""
-    return [*map(crawled.get, _NEWS), [each | {"url": None} for each in crawled.get("deadlines", ())]]
+    """A notice's new address is none, nor is a zone that an older reading left out."""
+    return [*map(crawled.get, _NEWS), [each | {"url": None, "zone": None} for each in crawled.get("deadlines", ())]]
 
 
 def _closes_on(contest: Contest) -> date:

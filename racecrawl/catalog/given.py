@@ -14,6 +14,7 @@ from urllib.parse import unquote, urljoin
 
 from racecrawl.catalog.editing.fields import KIND_LABELS, LEVEL_LABELS, FieldError, clean_fields
 from racecrawl.discover.jsonvalues import CHINA
+from racecrawl.extract.dates.instants import clean_zone
 from racecrawl.extract.facts.category import category_labels
 from racecrawl.extract.lexicon import Lexicon, fold
 from racecrawl.items import Attachment, InputError, Milestone, Notice, Picture, from_record, to_record
@@ -41,6 +42,7 @@ def given_fields(notice: Notice, lexicon: Lexicon) -> dict[str, Any]:
             given[name] = moment.date()
             if name == "deadline" and moment.time() != time():
                 given.setdefault("deadline_time", f"{moment:%H:%M}")
+                given |= {"deadline_zone": "+08:00"} if moment.tzinfo else {}  # it was converted to China's time
     return {name: to_record(value) for name, value in given.items() if value}
 
 
@@ -137,6 +139,7 @@ _READERS: dict[str, Callable[..., Any]] = {
     **dict.fromkeys(("fee", "prize"), _amount),
     **dict.fromkeys(("organizers", "flags"), partial(_each, _text)),
     "deadline_time": _clock,
+    "deadline_zone": lambda value, *_: clean_zone(_text(value).strip()),
     "registration_url": _link,
     "images": partial(_each, _picture),
     "attachments": partial(_each, _attachment),

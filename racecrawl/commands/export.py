@@ -63,6 +63,7 @@ class Command(PlainCommand):
     def _write(self, name: str, records: Iterator[dict[str, Any]], file: BinaryIO, opts: argparse.Namespace) -> None:
         from racecrawl.exchange.export import calendar_parts, json_parts
         from racecrawl.exchange.export_sheet import ExportSheet
+        from racecrawl.extract.dates.instants import zone_setting
 
         text: Any = codecs.getwriter("utf-8")(file, "replace")
         sheet = ExportSheet(records, self.lexicon, opts.lang, of_notices=opts.notices)
@@ -76,7 +77,8 @@ class Command(PlainCommand):
                     text.write(part)
             case "ics":
                 title = self.settings["RACECRAWL_SITE_NAME"] or "racecrawl"
-                file.writelines(calendar_parts(records, title, self.settings["RACECRAWL_SITE_URL"], opts.lang))
+                zone = zone_setting(self.settings["RACECRAWL_TIMEZONE"])
+                file.writelines(calendar_parts(records, title, self.settings["RACECRAWL_SITE_URL"], opts.lang, zone))
             case "csv":
                 sheet.write_csv(text)
             case "xlsx" if file.isatty():

@@ -19,11 +19,13 @@ class Command(PlainCommand):
     )
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from racecrawl.extract.dates.instants import zone_setting
         from racecrawl.web.context import Site
         from racecrawl.web.server import environment, listen, public_url, serve
 
         refuse_arguments(args)
         name, url = self.settings["RACECRAWL_SITE_NAME"], public_url(self.settings["RACECRAWL_SITE_URL"])
+        zone = zone_setting(self.settings["RACECRAWL_TIMEZONE"])
         with listen(opts.host.strip("[]"), opts.port) as listener:
-            site = Site(self.store, self.lexicon, name, url, environment(self.settings, self.store))
+            site = Site(self.store, self.lexicon, name, url, environment(self.settings, self.store), zone=zone)
             serve(site, listener, partial(print, flush=True))

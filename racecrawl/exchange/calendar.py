@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from icalendar import Calendar, Event
 
 from racecrawl.catalog.editing.fields import LEVEL_LABELS
+from racecrawl.extract.dates.instants import DEFAULT_ZONE, instant
 from racecrawl.items import Contest, LevelDeadline
 from racecrawl.store.sql import key_of
 
@@ -14,14 +15,26 @@ _END = b"END:VCALENDAR\r\n"
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f\ud800-\udfff]")
 
 
-def to_ics(contests: Iterable[Contest], *, name: str, link: Callable[[Contest], str | None], lang: str = "zh") -> bytes:
-    return b"".join(ics_parts(contests, name=name, link=link, lang=lang))
+def to_ics(
+    contests: Iterable[Contest],
+    *,
+    name: str,
+    link: Callable[[Contest], str | None],
+    lang: str = "zh",
+    zone: str = DEFAULT_ZONE,
+) -> bytes:
+    return b"".join(ics_parts(contests, name=name, link=link, lang=lang, zone=zone))
 
 
 def ics_parts(
-    contests: Iterable[Contest], *, name: str, link: Callable[[Contest], str | None], lang: str
+    contests: Iterable[Contest],
+    *,
+    name: str,
+    link: Callable[[Contest], str | None],
+    lang: str,
+    zone: str = DEFAULT_ZONE,
 ) -> Iterator[bytes]:
-    """An event at a time, so that memory stays flat. A contest without a deadline has none."""
+    """An event at a time, so that memory stays flat. `zone` is that of the deadlines which name none."""
     calendar = Calendar()
     calendar.add("version", "2.0")
     calendar.add("prodid", "-//racecrawl//contests//EN")
@@ -30,7 +43,7 @@ def ics_parts(
     yield calendar.to_ical().removesuffix(_END)
     for contest in contests:
         for key, deadline in _deadlines(contest).items():
-            yield _event(contest, key, deadline, link(contest), lang).to_ical()
+            yield _event(contest, key, deadline, link(contest), lang, zone).to_ical()
     yield _END
 
 
@@ -40,10 +53,11 @@ def _deadlines(contest: Contest) -> dict[str, LevelDeadline]:
         return {}
     level = next((each.level for each in contest.deadlines if each.date == contest.deadline), None)
     others = {each.level or "other": each for each in contest.deadlines if each.date != contest.deadline}
-    return {"deadline": LevelDeadline(level, contest.deadline, contest.deadline_time), **others}
+    own = LevelDeadline(level, contest.deadline, contest.deadline_time, zone=contest.deadline_zone)
+    return {"deadline": own, **others}
 
 
-def _event(contest: Contest, key: str, deadline: LevelDeadline, url: str | None, lang: str) -> Event:
+def _event(contest: Contest, key: str, deadline: LevelDeadline, url: str | None, lang: str, zone: str) -> Event:
     created = contest.created_at or datetime(2000, 1, 1)
     updated = max(contest.updated_at or created, created)
     level = LEVEL_LABELS.get(deadline.level or "", ("", ""))
@@ -54,7 +68,7 @@ def _event(contest: Contest, key: str, deadline: LevelDeadline, url: str | None,
     event.add("dtstamp", updated.replace(tzinfo=UTC))
     event.add("sequence", int((updated - created).total_seconds()))
     event.add("summary", _text(prefix + (contest.title or url or "")))
-    event.add("dtstart", start := _start(deadline))
+    event.add("dtstart", start := _start(deadline, zone))
     event.add("dtend", start + timedelta(minutes=1) if deadline.time else start + timedelta(days=1))
     event.add("transp", "TRANSPARENT")
     evidence = contest.deadline_evidence if key == "deadline" else None
@@ -65,11 +79,11 @@ def _event(contest: Contest, key: str, deadline: LevelDeadline, url: str | None,
     return event
 
 
-def _start(deadline: LevelDeadline) -> date:
-    """A time has no zone, as in the notice. 24:00 is shown in the last minute of its own day."""
+def _start(deadline: LevelDeadline, zone: str) -> date:
+    """In UTC, which a calendar shows in its owner's own time."""
     if not deadline.time:
         return deadline.date
-    return datetime.combine(deadline.date, time.fromisoformat(min(deadline.time, "23:59")))
+    return instant(deadline.date, deadline.time, deadline.zone or zone).astimezone(UTC)
 
 
 def _text(text: str) -> str:

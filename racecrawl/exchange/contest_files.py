@@ -82,7 +82,8 @@ class SheetImport:
             notice = Notice(kind="contest", title=values["title"], text=values["text"])
             notice.published = values.get("published")
             complete(notice, self.lexicon)
-            names = ["category", *([] if row.has_deadline_column else ["deadline", "deadline_time", "organizers"])]
+            read = ["deadline", "deadline_time", "deadline_zone", "organizers"]
+            names = ["category", *([] if row.has_deadline_column else read)]
             values |= {name: getattr(notice, name) for name in names if not values.get(name)}
         return values
 

@@ -31,7 +31,10 @@ _NULL = ("NULL", "\\N", "(NULL)", "(Null)", "null")
 _NOT_GIVEN = re.compile(
     r"[-–—/?]*|暂?无|待定|未定|未知|不详|另行通知|长期(?:有效)?|n/?a|none|tb[adc]|unknown|0000-00-00.*"
 )
-_CODED = (*_DATES, "deadline_time", "url", "registration_url", "category", "level", "images", "attachments")
+_CODED = (
+    *(*_DATES, "deadline_time", "deadline_zone", "url", "registration_url"),
+    *("category", "level", "images", "attachments"),
+)
 _FOOTER = re.compile(
     r"\W+$|# |共 ?\d|(?:exported|generated) (?:on|at|by)"
     r"|(?:合计|总计|共计|注|备注|说明|制表人?|填表人|导出时间|total|notes?) ?(?:$|[:\d])"

@@ -13,6 +13,7 @@ from racecrawl.archive.files import replacing
 from racecrawl.archive.texts import write_picture, write_text
 from racecrawl.catalog.contests import iter_contests
 from racecrawl.exchange.calendar import ics_parts
+from racecrawl.extract.dates.instants import DEFAULT_ZONE
 from racecrawl.items import Contest, InputError, from_record, to_record
 from racecrawl.store.browse import Filters, find_contests, notice_conditions
 from racecrawl.store.images import load_image
@@ -39,11 +40,13 @@ def contest_link(contest: Contest, site_url: str | None) -> str | None:
     return f"{site_url.strip().rstrip('/')}{'' if contest.status == 'published' else '/admin'}/contests/{contest.id}"
 
 
-def calendar_parts(records: Iterable[dict[str, Any]], name: str, site_url: str | None, lang: str) -> Iterator[bytes]:
+def calendar_parts(
+    records: Iterable[dict[str, Any]], name: str, site_url: str | None, lang: str, zone: str = DEFAULT_ZONE
+) -> Iterator[bytes]:
     def link(contest: Contest) -> str | None:
         return contest_link(contest, site_url if contest.status == "published" else None)
 
-    return ics_parts((from_record(Contest, record) for record in records), name=name, link=link, lang=lang)
+    return ics_parts((from_record(Contest, record) for record in records), name=name, link=link, lang=lang, zone=zone)
 
 
 def json_parts(records: Iterable[dict[str, Any]], *, as_lines: bool) -> Iterator[str]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from flask import current_app
 
+from racecrawl.extract.dates.instants import DEFAULT_ZONE
 from racecrawl.extract.lexicon import Lexicon
 from racecrawl.store.database import Database
 
@@ -15,6 +16,7 @@ class Site:
     name: str | None = None  # shown in place of the default
     url: str | None = None  # its public address, where a proxy stands before it
     environment: dict[str, str] = field(default_factory=dict)  # settings for the crawls that the desk starts
+    zone: str = field(default=DEFAULT_ZONE, kw_only=True)  # of deadlines that name none
 
 
 def site() -> Site:

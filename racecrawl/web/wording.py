@@ -8,6 +8,7 @@ from flask import Flask, request
 from flask_babel import format_date, gettext
 
 from racecrawl.catalog.editing.fields import LEVEL_LABELS
+from racecrawl.extract.dates.instants import in_zone, instant, zone_label
 from racecrawl.extract.facts.category import category_labels
 from racecrawl.items import Contest, LevelDeadline
 from racecrawl.reasons import in_words
@@ -42,6 +43,18 @@ def weekday(value: date) -> str:
     return str(format_date(value, "EEE"))
 
 
+def zone_words(value: date, time: str | None, zone: str | None) -> str:
+    """The zone that a notice names, and the same moment in the site's own."""
+    if not zone:
+        return ""
+    label = zone_label(zone, value, time)
+    if not time:
+        return label
+    local = in_zone(instant(value, time, zone), site().zone)
+    own = zone_label(site().zone, local.date(), f"{local:%H:%M}")
+    return label if own == label else f"{label} ({day(local.date())} {local:%H:%M} {own})"
+
+
 def reason(why: object) -> str:
     """A Reason, an exception or plain text, to stand on its own."""
     words = in_words(str(why or ""), language())
@@ -53,7 +66,7 @@ def next_deadline(contest: Contest) -> LevelDeadline | None:
     if not contest.deadline:
         return None
     level = next((each.level for each in contest.deadlines if each.date == contest.deadline), None)
-    own = LevelDeadline(level, contest.deadline, contest.deadline_time)
+    own = LevelDeadline(level, contest.deadline, contest.deadline_time, zone=contest.deadline_zone)
     later = sorted(contest.deadlines, key=lambda each: each.date)
     return next((each for each in (own, *later) if each.date >= date.today()), own)
 
@@ -72,6 +85,7 @@ def install(app: Flask) -> None:
         "categories": categories,
         "levels": levels,
         "here": here,
+        "zone_words": zone_words,
         "today": date.today,
         "closing_days": CLOSING_WITHIN.days,
     }

@@ -2,7 +2,7 @@ import csv
 import json
 import os
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from io import BytesIO
 
 import pytest
@@ -117,5 +117,5 @@ def test_calendar_events_keep_their_uid_and_move_on():
     assert campus["summary"] == "校级截止：甲 \nEND:VEVENT" and campus["uid"] != national["uid"]
     later = replace(contest, deadline=date(2026, 5, 25), deadline_time="24:00", deadlines=[])
     (moved,) = events(replace(later, updated_at=moment + timedelta(days=1)))
-    assert (moved["uid"], moved.start) == (campus["uid"], datetime(2026, 5, 25, 23, 59))
+    assert (moved["uid"], moved.start) == (campus["uid"], datetime(2026, 5, 25, 15, 59, tzinfo=UTC))
     assert moved["sequence"] > campus["sequence"] and moved["dtstamp"].dt > campus["dtstamp"].dt

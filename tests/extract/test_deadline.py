@@ -173,13 +173,13 @@ def test_the_days_and_none_share_one_probability():
 
 
 def test_training_learns_a_word_that_institutions_share_and_keeps_no_word_of_one_alone():
-    lessons = [(name, f"封箱：4月{day}日", f"2025-04-0{day}") for name in "abc" for day in range(1, 9)]
-    lessons += [(name, f"晒谷：4月{day}日", "") for name in "abc" for day in range(1, 9)]
-    lessons += [("a", "找欧阳锋：4月3日", "2025-04-03")]
+    lessons = [(name, f"封箱：4月{day}日前", f"2025-04-0{day}") for name in "abc" for day in range(1, 9)]
+    lessons += [(name, f"晒谷：4月{day}日前", "") for name in "abc" for day in range(1, 9)]
+    lessons += [("a", "找欧阳锋：4月3日前", "2025-04-03")]
     examples = [Example({"deadline": [day]}, name, "通知", body, MONDAY) for name, body, day in lessons]
     lexicon = load_lexicon()
     model = Choices([(each.institution, one) for each in examples for one in deadline_choices(each, lexicon)]).fit(0.1)
-    text = "通知\n晒谷：4月2日。封箱：4月20日"
+    text = "通知\n晒谷：4月2日前。封箱：4月20日前"
     assert read_deadline(text, text, MONDAY, lexicon).winner is None
     assert read_deadline(text, text, MONDAY, lexicon.with_models({"deadline": model})).winner.milestone.date.day == 20
     assert "欧阳" not in model.dumps()

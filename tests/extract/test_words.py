@@ -89,3 +89,19 @@ def test_the_setting_reaches_the_extract_command(tmp_path, racecrawl):
     (tmp_path / "in.jsonl").write_text(json.dumps({"title": "插秧比赛通知", "text": "欢迎报名。"}))
     run = racecrawl("extract", "-s", f"RACECRAWL_WORDS_DIR={tmp_path / 'words'}", str(tmp_path / "in.jsonl"))
     assert json.loads(run.stdout)["category"] == "farming"
+
+
+@pytest.mark.parametrize(
+    ("content", "text", "days"),
+    [
+        ('[cues.closes]\nwords = ["封箱"]', "封箱：2031年4月10日", [None, 10]),
+        ('registration = ["揭榜"]', "揭榜：2031年4月1日至10日。提交截止：2031年4月20日", [20, 10]),
+        ("[cues.closes]\nscore = -9", "报名截止：2031年4月10日", [10, None]),
+        ("[points]\nclause = -9", "报名截止：2031年4月10日", [10, None]),
+        ("threshold = 20", "报名截止：2031年4月10日", [10, None]),
+    ],
+)
+def test_an_operators_deadline_words_and_points_count_beside_the_learnt_weights(tmp_path, content, text, days):
+    lexicons = load_lexicon(), with_file(tmp_path, "deadline.toml", content)
+    winners = [read_facts("", text, None, each).deadline.winner for each in lexicons]
+    assert [each and each.milestone.date.day for each in winners] == days

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from racecrawl.extract import MAX_TEXT, MAX_TITLE
+from racecrawl.extract.dates.instants import clean_zone
 from racecrawl.extract.facts.category import category_labels
 from racecrawl.extract.lexicon import Lexicon, fold
 from racecrawl.items import InputError
@@ -96,6 +97,7 @@ def clean_fields(typed: Mapping[str, str | date], lexicon: Lexicon) -> dict[str,
         "title": partial(_line, most=MAX_TITLE),
         "text": _text,
         "deadline_time": _time,
+        "deadline_zone": clean_zone,
         "organizers": _names,
         "category": partial(_choice, category_labels(lexicon)),
         "level": partial(_choice, LEVEL_LABELS),

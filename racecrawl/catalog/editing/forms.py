@@ -15,8 +15,8 @@ from racecrawl.store.contests import contest_rows, load_notices, lock_catalog
 from racecrawl.store.images import kept_url
 
 FIELDS = (
-    *("title", "deadline", "deadline_time", "category", "level", "organizers", "eligibility", "fee", "prize"),
-    *("place", "contact", "published", "registration_url", "url", "text"),
+    *("title", "deadline", "deadline_time", "deadline_zone", "category", "level", "organizers", "eligibility"),
+    *("fee", "prize", "place", "contact", "published", "registration_url", "url", "text"),
 )
 CONFLICT = "Another editor changed this while you had it open. Save again to replace their value with yours."
 
@@ -119,9 +119,10 @@ def _values(form: Form, shown: Shown, lexicon: Lexicon) -> dict[str, Any]:
         problems["title"] = "A contest needs a title."
     if problems:
         raise FormError(problems)
-    # A new date drops the crawled time of day, but the editor saw that time and left it.
-    if values.get("deadline") and "deadline_time" not in values and form.typed.get("deadline_time"):
-        values["deadline_time"] = shown.contest.deadline_time
+    # A new date drops the crawled time and zone, but the editor saw those and left them.
+    for name in ("deadline_time", "deadline_zone"):
+        if values.get("deadline") and name not in values and form.typed.get(name):
+            values[name] = getattr(shown.contest, name)
     if form.reset != "images" and (form.uploaded or form.removed or form.poster != form.poster_shown):
         values["images"] = form.pictures(shown.contest.images)
     return values
@@ -135,7 +136,7 @@ def save_form(
     if not (shown := load_shown(connection, race_id)):
         raise review.ReviewError("That contest has been deleted or merged meanwhile.")
     outcome, values = Outcome(), _values(form, shown, lexicon)
-    wanted = ["deadline", "deadline_time"] if form.reset == "deadline" else [form.reset or ""]
+    wanted = ["deadline", "deadline_time", "deadline_zone"] if form.reset == "deadline" else [form.reset or ""]
     reset = [name for name in wanted if name in shown.edits]
     if values or reset:
         outcome.saved = review.edit(connection, user, race_id, values, reset)

@@ -72,6 +72,7 @@ def make_digest(connection: Connection, since: datetime, until: datetime, today:
 
 def _entry(contest: Contest, site_url: str | None) -> Entry:
     entry = {name: to_record(getattr(contest, name)) for name in ("id", "status", "title", "deadline", "deadline_time")}
+    entry["deadline_zone"] = contest.deadline_zone
     return entry | {"link": contest_link(contest, site_url), "is_sure": contest.is_sure, "doubts": contest.doubts}
 
 

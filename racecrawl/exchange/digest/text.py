@@ -4,10 +4,12 @@ import re
 import tomllib
 from bisect import bisect_right
 from collections import Counter
+from datetime import date
 from importlib.resources import files
 from urllib.parse import quote
 
 from racecrawl.exchange.digest import Digest, Entry
+from racecrawl.extract.dates.instants import zone_label
 from racecrawl.operations.times import local_time
 from racecrawl.reasons import in_words
 
@@ -63,7 +65,7 @@ class DigestText:
         if section == "changed":
             days = (entry[name] or self._words["unknown"] for name in ("old_deadline", "new_deadline"))
             return self._words["moved"].format(*days) if entry["is_moved"] else self._words["revised"]
-        due = " ".join(filter(None, [entry["deadline"], entry["deadline_time"]]))
+        due = " ".join(filter(None, [entry["deadline"], entry["deadline_time"], _zone(entry)]))
         is_unchecked = entry.get("doubts") and entry["status"] == "new"
         said = [self._words["due"].format(due)] if entry["deadline"] else []
         return " | ".join(said + [self._words["doubtful"]] * bool(is_unchecked)) or None
@@ -72,3 +74,8 @@ class DigestText:
 def _plain(text: str, longest: int = _LONGEST) -> str:
     text = _UNSEEN.sub(" ", text).strip().translate(_INERT)
     return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def _zone(entry: Entry) -> str | None:
+    zone, day = entry.get("deadline_zone"), entry["deadline"]
+    return zone_label(zone, date.fromisoformat(day), entry["deadline_time"]) if zone and day else None

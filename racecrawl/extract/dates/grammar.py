@@ -73,6 +73,7 @@ _FORMS = [
     (r"(?<![前后第每满])(?P<d>[0-3]?\d) ?[日号](?![楼馆门线内])", True),
 ]
 _COMPILED = [(re.compile(pattern), is_doubtful) for pattern, is_doubtful in _FORMS]
+_IN_WORDS = [each for each in _COMPILED if _EN_MONTH in each[0].pattern]  # the only ones that begin with a letter
 # Where a form may begin. Trying every form at every character would cost ten times as much.
 # The first line names every first character, which the engine scans for quickly; the rest is tried only there.
 _START = re.compile(
@@ -169,7 +170,7 @@ def is_struck(folded: str, position: int) -> bool:
 
 
 def _point_at(folded: str, start: int) -> Mention | None:
-    for form, is_doubtful in _COMPILED:
+    for form, is_doubtful in _IN_WORDS if "a" <= folded[start : start + 1] <= "z" else _COMPILED:
         if (match := form.match(folded, start)) and (point := _read_point(match.groupdict())):
             mention = Mention(start, _read_tail(point, folded, match.end()), point, is_doubtful=is_doubtful)
             if last_day := match.groupdict().get("to"):

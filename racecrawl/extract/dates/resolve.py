@@ -35,7 +35,7 @@ def resolve_dates(
     written = _day_written(mentions, folded, published if published and 1900 < published.year < 2200 else None)
     anchors = (each for each in mentions if written or not _is_limit(folded, each.start, each.end))
     stated = [day for each in anchors for point in (each.first, each.last) if point and (day := point.complete())]
-    title_year = _year_in(title, is_title=True) or (None if stated else _year_in(folded[:2000]))
+    title_year = _year_in(title, is_title=True) or (None if stated or written else _year_in(folded[:2000]))
     nearby = next((day for day in stated if not title_year or abs(day.year - title_year) <= 1), None)
     day_first = _is_day_first(mentions, folded)
     found: list[Dated] = []

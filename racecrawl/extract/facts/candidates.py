@@ -61,6 +61,8 @@ def find_candidates(text: str, folded: str, published: date | None, lexicon: Lex
     """Those that cannot be the deadline have a verdict, and the others have features."""
     title = folded.partition("\n")[0]
     mentions = list(islice(_worth_reading(folded, lexicon), MAX_DATES))
+    if not mentions:
+        return []
     dates, written = resolve_dates(mentions, folded, title, published)
     cues = cues_for(title, lexicon)
 
@@ -86,13 +88,12 @@ def find_candidates(text: str, folded: str, published: date | None, lexicon: Lex
             _describe(candidate, dated, context, fire(cues, context), lexicon)
             if written and candidate.is_marked and _is_slip(dated, written, folded):
                 _mend_year(candidate)
-            candidate.features[distance_feature(candidate.milestone.date, written)] = 1
         candidates.append(candidate)
     _discard_struck(candidates, [is_struck(folded, end) for _, end in spans])
     standing = [each for each in candidates if not each.verdict]
     places = [Standing(each.milestone.date, purpose_of(_role_of(each)), each.is_marked) for each in standing]
     for candidate, features in zip(standing, standing_features(places), strict=True):
-        candidate.features |= dict.fromkeys(features, 1)
+        candidate.features |= dict.fromkeys([*features, distance_feature(candidate.milestone.date, written)], 1)
     return candidates
 
 
@@ -181,6 +182,9 @@ def _describe(
     candidate.is_marked = role in ENTRY_ROLES and (closes or ends_period or bool(ends)) and not is_aside
     if dated.mention.is_doubtful and not closes and found.place != "clause" and not candidate.is_marked:
         candidate.discard("may be no date")
+        return
+    if role not in ENTRY_ROLES and not (fired or dated.start):  # most dates, and not worth weighing
+        candidate.verdict = "not about entering" if role else "nothing says what it is for"
         return
     names = [cue.name for cue, _ in fired] + ["aside"] * is_aside
     candidate.features = dict.fromkeys(own_features(dated, found, purpose_of(role), names), 1)

@@ -66,8 +66,8 @@ class DeadlineReading:
 def read_deadline(text: str, folded: str, published: date | None, lexicon: Lexicon) -> DeadlineReading:
     """`text` is the title, a line break and the body; `folded` is its folded copy."""
     candidates = find_candidates(text, folded, published, lexicon)
-    if not candidates:
-        return DeadlineReading(None, [])
+    if all(each.verdict for each in candidates):
+        return DeadlineReading(None, candidates)
     reading = _choose(candidates, _model(lexicon), lexicon.section("deadline")["threshold"])
     if winner := reading.winner:
         mentions = [winner, *(each for each in candidates if _is_same_moment(each, winner))]

@@ -10,8 +10,8 @@ from racecrawl.items import Notice, to_record
 
 # The others are shown as text, or only repeat or explain these.
 _FIELDS = (
-    *("title", "kind", "published", "deadline", "deadline_time", "organizers", "category", "eligibility", "level"),
-    *("fee", "prize", "place", "contact", "registration_url", "flags", "images", "attachments"),
+    *("title", "kind", "published", "deadline", "deadline_time", "deadline_zone", "organizers", "category"),
+    *("eligibility", "level", "fee", "prize", "place", "contact", "registration_url", "flags", "images", "attachments"),
 )
 _MOST_ALIGNED = 2000  # lines; aligning more could take minutes, so they are shown as replaced whole
 
@@ -48,6 +48,8 @@ def diff(old: Notice, new: Notice) -> Diff:
 def _differs(name: str, before: Any, after: Any) -> bool:
     if name == "images":
         return len(before) != len(after) or not all(map(is_same_picture, before, after))
+    if name == "deadline_zone" and not before:  # an older reading left it out
+        return False
     if name == "attachments":
         before, after = ([(steady_text(one.name), steady_link(one.url)) for one in each] for each in (before, after))
     return bool(before != after)

@@ -54,8 +54,19 @@ _PASSING_PARAMETER = re.compile(
     re.I,
 )
 _NAMING_PARAMETER = re.compile(r"(?:f|file_?)?(?:id|name)=|file=", re.I)
-# The digest covers these in its own way, or they say where the notice was found.
-_NOT_COMPARED_AS_GIVEN = {"url", "source", "title", "text", "html", "images", "attachments", "revision", "updated_at"}
+# The digest covers these in its own way, or they say where the notice was found. Older versions lack a zone.
+_NOT_COMPARED_AS_GIVEN = {
+    "deadline_zone",
+    "url",
+    "source",
+    "title",
+    "text",
+    "html",
+    "images",
+    "attachments",
+    "revision",
+    "updated_at",
+}
 
 
 def steady_text(text: str | None, strip: Iterable[str] = ()) -> str:

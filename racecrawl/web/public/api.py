@@ -17,7 +17,7 @@ _PAGE_SIZE, _MAX_PAGE_SIZE = 50, 200
 # Named one by one, so that a field added for editors does not become public.
 _PUBLIC = (
     *("id", "status", "kind", "title", "url", "urls", "links", "results", "text", "published"),
-    *("deadline", "deadline_time", "deadline_evidence", "deadlines", "closes_on", "schedule"),
+    *("deadline", "deadline_time", "deadline_zone", "deadline_evidence", "deadlines", "closes_on", "schedule"),
     *("organizers", "category", "level", "eligibility", "fee", "prize", "place", "contact", "registration_url"),
     *("images", "attachments", "revision", "published_at", "updated_at"),
 )

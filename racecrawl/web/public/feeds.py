@@ -8,6 +8,7 @@ from flask import Blueprint, Response, render_template, request, url_for
 
 from racecrawl.exchange.calendar import to_ics
 from racecrawl.items import Contest, to_record
+from racecrawl.web.context import site
 from racecrawl.web.languages import language
 from racecrawl.web.public.query import absolute, listing, published, read_filters
 from racecrawl.web.wording import site_title
@@ -43,7 +44,8 @@ def atom() -> Response:
 
 
 def _calendar(contests: list[Contest]) -> Response:
-    return _feed(to_ics(contests, name=site_title(), link=page_url, lang=language()), "text/calendar")
+    events = to_ics(contests, name=site_title(), link=page_url, lang=language(), zone=site().zone)
+    return _feed(events, "text/calendar")
 
 
 @blueprint.get("/calendar.ics")

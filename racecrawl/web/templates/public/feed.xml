@@ -21,7 +21,7 @@
     {% if contest.category in categories() %}
     <category term="{{ contest.category }}" label="{{ categories()[contest.category] }}"/>
     {% endif %}
-    <summary>{% if contest.deadline %}{{ [_("Deadline"), contest.deadline, contest.deadline_time]|select|join(" ") }} · {% endif %}{{ (contest.text or "")[:1000].split()|join(" ")|truncate(300, true) }}</summary>
+    <summary>{% if contest.deadline %}{{ [_("Deadline"), contest.deadline, contest.deadline_time, zone_words(contest.deadline, contest.deadline_time, contest.deadline_zone)]|select|join(" ") }} · {% endif %}{{ (contest.text or "")[:1000].split()|join(" ")|truncate(300, true) }}</summary>
   </entry>
   {% endfor %}
 </feed>
