@@ -20,7 +20,7 @@ def test_shows_every_candidate_and_why_one_won():
     assert "Deadline    2025-03-20 17:00, because it is the first that an entrant must meet" in shown
     assert re.search(r"> 2025-03-20 17:00  registration  [\d.]+ points, (9\d|100)%: chosen", shown)
     assert "cues  registration “报名”, closes “截止”" in shown
-    assert re.search(r"most  [a-z ,]+ \+\d", shown)
+    assert re.search(r"most  [^;]+ [+-]\d\.\d; ", shown)
     assert "text  报名截止：3月20日17:00" in shown
     assert re.search(r"2025-04-10  submission  .*: later than the deadline", shown)
     assert re.search(r"2025-05-09  other  .* 0%: not about entering", shown)
