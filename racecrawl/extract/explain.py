@@ -46,7 +46,7 @@ def _describe(candidate: Candidate, reading: DeadlineReading) -> list[str]:
     verdict = "chosen" if is_winner else candidate.verdict
     start = f"{milestone.start} to " if milestone.start else ""
     when = f"{start}{milestone.date} {milestone.time or ''}".rstrip()
-    standing = f"{candidate.score:.1f} points, {candidate.probability:.0%}"
+    standing = f"{candidate.score:.1f} points, {candidate.probability:.0%}" if candidate.features else "0%"
     lines = [f"{'>' if is_winner else ' '} {when}  {milestone.role}  {standing}: {verdict}"]
     if candidate.cues:
         lines.append(f"    cues  {', '.join(candidate.cues)}")

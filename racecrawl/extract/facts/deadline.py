@@ -5,6 +5,7 @@ does, so the probabilities of the days and of "none" add up to 1.
 """
 
 import math
+from collections import defaultdict
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import date
 from functools import lru_cache
@@ -59,8 +60,12 @@ class DeadlineReading:
         return sorted(islice(distinct.values(), _MAX_MILESTONES), key=lambda each: each.date)
 
     def points_of(self, candidate: Candidate) -> dict[str, float]:
-        """What each of its features adds, the weightiest first."""
-        return {name: share / _LOG_ODDS_A_POINT for name, share in self.model.contributions(candidate.features)}
+        """What each of its own features adds, the weightiest first. "cue closes, event" counts with "cue closes"."""
+        points: defaultdict[str, float] = defaultdict(float)
+        for name, share in self.model.contributions(candidate.features):
+            points[name.partition(",")[0]] += share / _LOG_ODDS_A_POINT
+        points.pop("any date", None)
+        return dict(sorted(points.items(), key=lambda each: -abs(each[1])))
 
 
 def read_deadline(text: str, folded: str, published: date | None, lexicon: Lexicon) -> DeadlineReading:
