@@ -23,7 +23,7 @@ def test_shows_every_candidate_and_why_one_won():
     assert re.search(r"most  [^;]+ [+-]\d\.\d; ", shown)
     assert "text  报名截止：3月20日17:00" in shown
     assert re.search(r"2025-04-10  submission  .*: later than the deadline", shown)
-    assert re.search(r"2025-05-09  other  .* 0%: not about entering", shown)
+    assert "2025-05-09  other  0%: not about entering" in shown
     assert "Kind        contest: " in shown
     assert "Organisers  星河大学团委" in shown
 
