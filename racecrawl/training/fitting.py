@@ -26,6 +26,7 @@ class Option(NamedTuple):
     features: Features
     column: str = ""
     offset: float = 0  # a part of its score that is not learnt
+    own: Features | None = None  # more features, weighed by the column ""
 
 
 @dataclass
@@ -41,21 +42,25 @@ class Choices:
     def __init__(self, grouped: Sequence[tuple[str, Choice]]) -> None:
         grouped = [(group, choice) for group, choice in grouped if choice.acceptable]
         options = [option for _, choice in grouped for option in choice.options]
+        groups = [group for group, choice in grouped for _ in choice.options]
+        terms = [(at, option.features, option.column) for at, option in enumerate(options)]
+        terms += [(at, option.own, "") for at, option in enumerate(options) if option.own]
         # The options of a kind or a category have the same features, which are kept once.
-        rows = {id(option.features): (group, option.features) for group, each in grouped for option in each.options}
+        rows = {id(features): (groups[at], features) for at, features, _ in terms}
         users: defaultdict[str, set[str]] = defaultdict(set)
         for group, features in rows.values():
             users[group].update(features)
         self._users = users
         self._names = sorted(set().union(*users.values()))
-        self._columns = sorted({option.column for option in options})
+        self._columns = sorted({column for _, _, column in terms})
         place, row_of = ({key: index for index, key in enumerate(keys)} for keys in (self._names, rows))
         self._feature = np.array([place[name] for _, features in rows.values() for name in features], int)
         self._value = np.array([value for _, features in rows.values() for value in features.values()], float)
         self._row = np.repeat(np.arange(len(rows)), np.array([len(features) for _, features in rows.values()], int))
         self._rows = len(rows)
-        self._option_row = np.array([row_of[id(option.features)] for option in options], int)
-        self._option_column = np.array([self._columns.index(option.column) for option in options], int)
+        self._term_option = np.array([at for at, _, _ in terms], int)
+        self._term_row = np.array([row_of[id(features)] for _, features, _ in terms], int)
+        self._term_column = np.array([self._columns.index(column) for _, _, column in terms], int)
         self._offset = np.array([option.offset for option in options], float)
         self._is_right = np.array([at in each.acceptable for _, each in grouped for at in range(len(each.options))])
         self._sizes = np.array([len(choice.options) for _, choice in grouped], int)
@@ -89,12 +94,13 @@ class Choices:
         return Model(columns)
 
     def _solve(self, is_kept: _Array, weight: _Array, start: _Array, penalty: float) -> _Array:
-        share = np.repeat(weight, self._sizes)
-        is_used = is_kept[self._feature] & (np.bincount(self._option_row, share, self._rows) > 0)[self._row]
+        share = np.repeat(weight, self._sizes)[self._term_option]
+        is_used = is_kept[self._feature] & (np.bincount(self._term_row, share, self._rows) > 0)[self._row]
         row, value = self._row[is_used], self._value[is_used]
         feature = (np.cumsum(is_kept) - 1)[self._feature[is_used]]
+        filled, row_starts, lengths = np.unique(row, return_index=True, return_counts=True)
         firsts = np.cumsum(self._sizes) - self._sizes
-        cell = self._option_column * self._rows + self._option_row
+        cell = self._term_column * self._rows + self._term_row
         # Common features take smaller steps, which shortens the search several times.
         scale = (penalty + 0.05 * np.bincount(feature, value**2, start.shape[1])) ** -0.5
 
@@ -104,11 +110,13 @@ class Choices:
 
         def loss(point: _Array) -> tuple[float, _Array]:
             change = point.reshape(start.shape) * scale
-            sums = np.concatenate([np.bincount(row, each[feature] * value, self._rows) for each in start + change])
-            scores = sums[cell] + self._offset
+            sums = np.zeros((len(start), self._rows))
+            for column, weights in zip(sums, start + change, strict=True):
+                column[filled] = np.add.reduceat(weights.take(feature) * value, row_starts)
+            scores = np.bincount(self._term_option, sums.take(cell)) + self._offset
             (total, chances), (right, wanted) = spread(scores), spread(np.where(self._is_right, scores, -np.inf))
-            errors = np.bincount(cell, (chances - wanted) * share, len(sums)).reshape(len(start), -1)
-            slope = np.array([np.bincount(feature, each[row] * value, len(scale)) for each in errors])
+            errors = np.bincount(cell, (chances - wanted)[self._term_option] * share, sums.size).reshape(sums.shape)
+            slope = np.array([np.bincount(feature, each[filled].repeat(lengths) * value, len(scale)) for each in errors])
             cost = weight @ (total - right) + penalty / 2 * (change**2).sum()
             return float(cost), ((slope + penalty * change) * scale).ravel()
 

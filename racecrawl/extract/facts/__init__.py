@@ -7,7 +7,7 @@ from functools import cached_property
 
 from racecrawl.extract.facts.category import score_categories
 from racecrawl.extract.facts.deadline import DeadlineReading, read_deadline
-from racecrawl.extract.facts.kind import KindReading, read_kind
+from racecrawl.extract.facts.kind import KindReading, date_signs, read_kind
 from racecrawl.extract.facts.organizers import read_organizers
 from racecrawl.extract.lexicon import Lexicon, fold
 
@@ -30,8 +30,9 @@ def read_facts(title: str | None, body: str, published: date | None, lexicon: Le
     folded = fold(text)
     folded_title, _, folded_body = folded.partition("\n")
     deadline = read_deadline(text, folded, published, lexicon)
+    has_deadline, dates = date_signs(deadline.candidates, published)
     return Facts(
-        read_kind(folded_title, folded_body, deadline.winner is not None, lexicon),
+        read_kind(folded_title, folded_body, has_deadline, lexicon, dates),
         deadline,
         read_organizers(text, folded, lexicon),
         lambda: score_categories(folded_title, folded_body, lexicon),
