@@ -40,7 +40,7 @@ from racecrawl.scope.urls import host_of
 T = TypeVar("T")
 
 # The store sets the first two, and the third only explains `kind`.
-_UNCHECKED = ("revision", "updated_at", "kind_reason")
+_UNCHECKED = ("revision", "updated_at", "kind_reason", "contest_probability", "is_sure", "doubts")
 _LEFT_OUT = {"method": "GET", "body": "", "cb_kwargs": {}}
 
 

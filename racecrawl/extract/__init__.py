@@ -4,6 +4,7 @@ import re
 from dataclasses import asdict, replace
 from typing import Any
 
+from racecrawl.extract.doubts import weigh
 from racecrawl.extract.facts import Facts, read_facts
 from racecrawl.extract.facts.category import best_category
 from racecrawl.extract.facts.details import read_details
@@ -47,9 +48,10 @@ def complete(notice: Notice, lexicon: Lexicon | None = None, parsed: ParsedPage 
         facts = _read_facts(notice, lexicon)
     if article and article.is_list:
         _fill(notice, kind="list", kind_reason="it is mainly links")
-    if not notice.kind:
+    is_kind_read, is_deadline_read = not notice.kind, not notice.deadline
+    if is_kind_read:
         _fill(notice, kind=facts.kind.kind, kind_reason=facts.kind.reason)
-    if not notice.deadline and (winner := facts.deadline.winner):
+    if is_deadline_read and (winner := facts.deadline.winner):
         day = winner.milestone
         _fill(notice, deadline=day.date, deadline_time=day.time, deadline_evidence=day.evidence)
         _fill(notice, deadline_zone=winner.zone)
@@ -61,6 +63,7 @@ def complete(notice: Notice, lexicon: Lexicon | None = None, parsed: ParsedPage 
         _fill(notice, **asdict(read_details(notice.title, notice.text or "", links, notice.organizers, lexicon)))
     if page and notice.kind != "list":
         _fill(notice, flags=flags_of(notice, page, article, lexicon))
+    weigh(notice, facts, is_kind_read=is_kind_read, is_deadline_read=is_deadline_read)
     return facts
 
 

@@ -2,6 +2,7 @@
 
 import unicodedata
 
+from racecrawl.extract.doubts import DOUBTS
 from racecrawl.extract.facts import Facts
 from racecrawl.extract.facts.deadline import Candidate, DeadlineReading
 from racecrawl.items import Notice
@@ -9,19 +10,23 @@ from racecrawl.items import Notice
 _LABEL_WIDTH = 12
 _CATEGORIES_SHOWN = 3
 _FEATURES_SHOWN = 4
+_SHARES_SHOWN = 8
 
 
 def explain(notice: Notice, facts: Facts) -> str:
     scores = sorted(facts.categories.items(), key=lambda each: -each[1])[:_CATEGORIES_SHOWN]
-    ranking = ", ".join(f"{name} {score:g}" for name, score in scores)
+    ranking = ", ".join(f"{name} {score:.0f}%" for name, score in scores)
     fields = {
         "Title": notice.title,
         "Published": notice.published,
         "Kind": f"{notice.kind}: {notice.kind_reason}" if notice.kind_reason else notice.kind,
+        "Chances": ", ".join(f"{kind} {chance:.0%}" for kind, chance in facts.kind.scores.items()),
+        "Weightiest": "; ".join(f"{name} {share:+.1f}" for name, share in facts.kind.weightiest[:_SHARES_SHOWN]),
         "Organisers": "; ".join(notice.organizers),
         "Category": f"{notice.category or 'none'} (scores: {ranking})" if ranking else notice.category,
         "Flags": ", ".join(notice.flags),
         "Deadline": _outcome(notice, facts.deadline),
+        "Sure": "yes" if notice.is_sure else " ".join(["no.", *(DOUBTS.get(each, each) for each in notice.doubts)]),
     }
     lines = [f"{name:{_LABEL_WIDTH}}{value or 'none'}" for name, value in fields.items()]
     for candidate in facts.deadline.candidates:

@@ -85,4 +85,4 @@ def squeeze(text: str) -> str:
 
 def weight(text: str) -> int:
     """How much a text says. A Chinese character says about as much as three letters, and takes three bytes."""
-    return len(text.encode())
+    return len(text.encode(errors="replace"))

@@ -116,7 +116,9 @@ class Choices:
             scores = np.bincount(self._term_option, sums.take(cell)) + self._offset
             (total, chances), (right, wanted) = spread(scores), spread(np.where(self._is_right, scores, -np.inf))
             errors = np.bincount(cell, (chances - wanted)[self._term_option] * share, sums.size).reshape(sums.shape)
-            slope = np.array([np.bincount(feature, each[filled].repeat(lengths) * value, len(scale)) for each in errors])
+            slope = np.array(
+                [np.bincount(feature, each[filled].repeat(lengths) * value, len(scale)) for each in errors]
+            )
             cost = weight @ (total - right) + penalty / 2 * (change**2).sum()
             return float(cost), ((slope + penalty * change) * scale).ravel()
 

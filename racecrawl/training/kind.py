@@ -22,7 +22,9 @@ def kind_choices(example: Example, lexicon: Lexicon) -> Iterator[Choice]:
         return
     # An editor says that a notice is no contest, but not what it is instead.
     is_vague = example.label["kind"] != "contest" and "decision" in example.label
-    acceptable = [at for at, kind in enumerate(KINDS) if (kind != "contest" if is_vague else kind == example.label["kind"])]
+    acceptable = [
+        at for at, kind in enumerate(KINDS) if (kind != "contest" if is_vague else kind == example.label["kind"])
+    ]
     for version, weight in _versions(example):
         title, _, body = version.folded.partition("\n")
         candidates = find_candidates(version.text, version.folded, version.published, lexicon)

@@ -34,7 +34,9 @@ class Learner:
             grouped = [(MADE_UP, choice) for choice in (lesson.made_up(lexicon) if lesson.made_up else ())]
             for group, example in zip(self._groups, examples, strict=True):
                 share = min(1, _PLENTY / sizes[group]) ** lesson.levelling
-                grouped += [(group, replace(each, weight=each.weight * share)) for each in lesson.choices(example, lexicon)]
+                grouped += [
+                    (group, replace(each, weight=each.weight * share)) for each in lesson.choices(example, lexicon)
+                ]
             self._choices[name] = Choices(grouped)
 
     def fit(self, without: Collection[str] = ()) -> dict[str, Model]:

@@ -13,6 +13,8 @@ _BODY_READ = 1500
 _WORDS_READ = 500
 _LISTED, _TITLE, _BODY = 1.0, 2.5, 3.0
 _ENOUGH = 30  # per cent
+# With no listed word, a lesser chance tells only which category the labels had most of.
+_ENOUGH_UNLISTED = 0.7
 # Who holds it says little: a college of engineering also holds singing contests.
 _INSTITUTION = re.compile(r"(?:(?![办展于加织])[\u4e00-\u9fff]){2,10}?(?:大学(?!生)|学院|学校|研究院|图书馆)")
 
@@ -53,6 +55,8 @@ def score_categories(title: str, body: str, lexicon: Lexicon) -> dict[str, float
     words, listed = category_evidence(title, body, lexicon)
     model = lexicon.model("category")
     chances = probabilities([model.score(each) + model.score(words, key) for key, each in listed.items()])
+    if not any(listed.values()) and max(chances) < _ENOUGH_UNLISTED:
+        return {}
     return {key: round(100 * chance, 1) for key, chance in zip(listed, chances, strict=True)}
 
 
