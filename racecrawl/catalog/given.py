@@ -62,6 +62,18 @@ def _number(value: object, *_: object) -> int:
     return value
 
 
+def _share(value: object, *_: object) -> float:
+    if not isinstance(value, int | float) or not 0 <= value <= 1:
+        raise ValueError
+    return float(value)
+
+
+def _truth(value: object, *_: object) -> bool:
+    if not isinstance(value, bool):
+        raise TypeError
+    return value
+
+
 def _stamp(value: object, *_: object) -> datetime:
     return value if isinstance(value, datetime) else datetime.fromisoformat(_text(value))
 
@@ -137,13 +149,15 @@ _READERS: dict[str, Callable[..., Any]] = {
     **{name: partial(_code, name) for name in ("kind", "level", "category")},
     **dict.fromkeys(("published", "deadline"), _moment),
     **dict.fromkeys(("fee", "prize"), _amount),
-    **dict.fromkeys(("organizers", "flags"), partial(_each, _text)),
+    **dict.fromkeys(("organizers", "flags", "doubts"), partial(_each, _text)),
     "deadline_time": _clock,
     "deadline_zone": lambda value, *_: clean_zone(_text(value).strip()),
     "registration_url": _link,
     "images": partial(_each, _picture),
     "attachments": partial(_each, _attachment),
     "schedule": partial(_each, _milestone),
+    "contest_probability": _share,
+    "is_sure": _truth,
     "revision": _number,
     "updated_at": _stamp,
 }
