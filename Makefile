@@ -44,6 +44,7 @@ $(BIN)/pip:
 
 $(INSTALLED): pyproject.toml requirements.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check -e .
+	@$(BIN)/pip install --quiet --disable-pip-version-check --only-binary onnxruntime,opencv-python-headless,zxing-cpp -e '.[ocr]' || echo "OCR could not be installed. Posters and scans will be flagged, and not read." >&2
 	@touch $@
 
 $(INSTALLED_DEV): pyproject.toml requirements.txt | $(BIN)/pip

@@ -79,12 +79,42 @@ class Rules:
 
 
 @dataclass
+class Box:
+    """A run of text in a picture, and where it stands, in pixels."""
+
+    text: str
+    left: int
+    top: int
+    right: int
+    bottom: int
+    size: int  # of its type: less than its height where it slants
+
+
+@dataclass
+class Scan:
+    """What OCR found in one picture, once that was scaled and turned upright."""
+
+    sha256: str
+    width: int = 0  # 0 where the picture could not be read
+    height: int = 0
+    turn: int = 0  # degrees anticlockwise
+    boxes: list[Box] = field(default_factory=list)
+    codes: list[Box] = field(default_factory=list)  # its QR codes
+
+
+@dataclass
 class Document:
     """What was read from a file."""
 
     url: str | None
     text: str = ""
     flag: str | None = None  # why there is no text
+    _: KW_ONLY
+    sha256: str | None = None  # of the file, once its pictures were needed
+    pictures: list[Picture] = field(default_factory=list)  # its scanned pages are among them
+
+    def __post_init__(self) -> None:
+        self.data: bytes | None = None  # the file, until it is known whether its pictures are needed
 
 
 @dataclass
@@ -111,6 +141,8 @@ class Page:
     obstacle: str | None = None  # the flag of a page that could not be had
     is_partial: bool = False  # some of it met a transient failure, so another try may bring more
     earlier_urls: list[str] = field(default_factory=list)  # those that redirected to it, in order
+    _: KW_ONLY
+    scans: list[Scan] = field(default_factory=list)  # of its files' pictures and its own
 
 
 @dataclass

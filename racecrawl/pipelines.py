@@ -23,19 +23,22 @@ from racecrawl.crawl.rows import instead_of_error_page
 from racecrawl.crawl.sources import sources_of
 from racecrawl.crawl.workers.pages import read_notice
 from racecrawl.crawl.workers.pool import WorkerError
-from racecrawl.downloads.files import fetch_document, fetch_parts, read_file, try_document
+from racecrawl.downloads.files import fetch_document, fetch_parts, keep_file_pictures, read_file, try_document
 from racecrawl.downloads.pictures import PictureFetcher
 from racecrawl.extensions.second import SecondReader
 from racecrawl.extensions.storage import storage_of, writer_of
 from racecrawl.extensions.workers import Workers, workers_of
+from racecrawl.extract import add_scans
 from racecrawl.extract.files import files_to_read, links_to_try
 from racecrawl.extract.flags import EXPLANATIONS
 from racecrawl.extract.lexicon import load_lexicon
+from racecrawl.extract.scans import needs_pictures, pictures_to_read
 from racecrawl.extract.second import is_unsure
 from racecrawl.items import InputError, Notice
 from racecrawl.reasons import Reason
 from racecrawl.store.database import StoreError
 from racecrawl.store.moves import last_notice_id
+from racecrawl.store.scans import load_scans
 from racecrawl.store.writer import Writer
 
 logger = logging.getLogger(__name__)
@@ -132,6 +135,26 @@ class PicturesPipeline(Stage):
     async def process_notice(self, notice: Notice) -> None:
         if notice.images and await self._pictures.are_wanted(notice):
             await self._pictures.fetch(notice)
+
+
+class ScansPipeline(Stage):
+    """Stores the pictures of a notice's files for OCR, which comes last, and adds what an earlier crawl's OCR found."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._store = self._writer()
+
+    async def process_notice(self, notice: Notice) -> None:
+        if not (page := notice.page):
+            return
+        if needs_pictures(notice):
+            with suppress(StoreError):  # storing the notice reports it
+                await keep_file_pictures(self.crawler, self._store, str(notice.url), page.documents)
+                hashes = pictures_to_read(notice, self.crawler.settings.getint("RACECRAWL_OCR_PAGES"))
+                if hashes and len(known := await self._store.call(load_scans, hashes)) == len(hashes):
+                    add_scans(notice, [known[each] for each in hashes], self._lexicon)
+        for document in page.documents:
+            document.data = None
 
 
 class StorePipeline(Stage):

@@ -22,6 +22,10 @@ RACECRAWL_MAX_ARTICLE_PAGES = 20
 RACECRAWL_MAX_DOCUMENTS = 3
 RACECRAWL_DOCUMENT_MAXSIZE = 30 * _MIB
 RACECRAWL_DOCUMENT_TIMEOUT = 20
+RACECRAWL_OCR = True
+RACECRAWL_OCR_PAGES = 10
+RACECRAWL_OCR_NOTICES = 100
+RACECRAWL_OCR_TIMEOUT = 180
 RACECRAWL_WORKERS = None
 RACECRAWL_PAGE_TIMEOUT = 60
 RACECRAWL_MAX_PAGES = 10_000
@@ -106,6 +110,7 @@ EXTENSIONS = {
     "racecrawl.extensions.heartbeat.Heartbeat": 30,
     "racecrawl.extensions.journal.Journal": 40,
     "racecrawl.extensions.workers.Workers": 45,
+    "racecrawl.extensions.scans.Scans": 47,
     "racecrawl.extensions.archives.Archives": 50,
     "racecrawl.extensions.progress.Progress": 60,
 }
@@ -136,6 +141,7 @@ ITEM_PIPELINES = {  # all in pipelines.py
     "racecrawl.pipelines.extract.ExtractPipeline": 100,
     "racecrawl.pipelines.documents.DocumentsPipeline": 110,
     "racecrawl.pipelines.pictures.PicturesPipeline": 200,
+    "racecrawl.pipelines.ScansPipeline": 210,
     "racecrawl.pipelines.store.StorePipeline": 800,
     "racecrawl.pipelines.SecondReaderPipeline": 850,
 }

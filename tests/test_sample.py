@@ -25,7 +25,7 @@ def notices_on(today):
 @pytest.mark.parametrize("today", [date(2027, 1, 1), date(2028, 2, 29), date(2031, 7, 31), date(2040, 12, 31)])
 def test_most_contests_are_open_on_any_day(today):
     notices = list(notices_on(today))
-    deadlines = [notice.deadline for notice in notices if notice.kind == "contest"]
+    deadlines = [notice.deadline for notice in notices if notice.kind == "contest" and notice.text]
     assert sum(deadline >= today for deadline in deadlines) >= 8
     assert min(deadlines) < today
     assert all(notice.published <= today for notice in notices)
@@ -47,12 +47,12 @@ def test_other_paths_are_not_found(path):
 def test_a_crawl_finds_all_of_it(racecrawl, spider):
     racecrawl.crawl(spider=spider)
     notices = racecrawl.notices().values()
-    assert sorted(notice["kind"] for notice in notices) == ["contest"] * 10 + ["other", "result"]
+    assert sorted(notice["kind"] for notice in notices) == ["contest"] * 11 + ["other", "result"]
     contests = [notice for notice in notices if notice["kind"] == "contest"]
-    assert all(contest["deadline"] and contest["organizers"] for contest in contests)
+    assert [each["flags"] for each in contests if not (each["deadline"] and each["organizers"])] == [["poster"]]
     assert len({contest["category"] for contest in contests}) == 8
     pictures = [picture for notice in notices for picture in notice["images"]]
-    assert len({picture["sha256"] for picture in pictures}) == len(pictures) == 10
+    assert len({picture["sha256"] for picture in pictures}) == len(pictures) == 11
     assert [each["name"] for notice in notices for each in notice["attachments"]] == ["报名表及练习题.zip"]
 
 

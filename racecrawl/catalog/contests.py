@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Row
 from racecrawl.catalog.certainty import beside_the_deadline, substance
 from racecrawl.catalog.compose import compose
 from racecrawl.extract.lexicon import fold
+from racecrawl.extract.scans import own_text
 from racecrawl.items import Contest, Link, Notice, from_record
 from racecrawl.store.contests import contest_rows, load_notices, members_of, save_words, update_contests
 from racecrawl.store.sql import utc_now
@@ -18,12 +19,14 @@ _OPEN_WITHOUT_DATES = timedelta(days=60)
 # The site keeps every contest's words in memory, so a notice that holds a whole book is cut short.
 SEARCHED_TEXT = 20_000
 # A further notice that alters none of these is only one more link.
-_NEWS = ("title", "deadline", "deadline_time", "lead_id")
+_NEWS = ("title", "deadline", "deadline_time", "lead_id", "scanned")
+# No picture's words fill these.
+_NOT_READ = ("url", "source", "images", "attachments", "revision", "revisions", "lead_id", "links", "results")
 
 
 def to_contest(row: Row[Any], crawled: dict[str, Any] | None = None) -> Contest:
-    """Without its text, unless the editor wrote one."""
-    crawled = row.crawled if crawled is None else crawled
+    """As the public has it, unless `crawled` is given. Without its text, unless the editor wrote one."""
+    crawled = _as_seen(row.crawled, row.reviewed) if crawled is None else crawled
     own = ("id", "status", "is_changed", "merged_into", "closes_on", "created_at", "updated_at", "published_at")
     contest = from_record(Contest, {**crawled, **row.edits, **{name: getattr(row, name) for name in own}})
     contest.kind, contest.edited = "contest", sorted(row.edits)
@@ -43,6 +46,18 @@ def to_contest(row: Row[Any], crawled: dict[str, Any] | None = None) -> Contest:
     return contest
 
 
+def _awaits_editor(crawled: dict[str, Any], reviewed: dict[str, Any] | None) -> bool:
+    """Whether pictures have been read since an editor last saw a published contest."""
+    seen = (reviewed or crawled).get("scanned", {})
+    return any(seen.get(key) != reading for key, reading in crawled.get("scanned", {}).items())
+
+
+def _as_seen(crawled: dict[str, Any], reviewed: dict[str, Any] | None) -> dict[str, Any]:
+    if not (reviewed and _awaits_editor(crawled, reviewed)):
+        return crawled
+    return reviewed | {name: crawled[name] for name in _NOT_READ if name in crawled}
+
+
 def load_contests(connection: Connection, ids: Sequence[int], *, with_text: bool = False) -> list[Contest]:
     """In the order of `ids`, whatever their status. Unknown ids are left out."""
     rows = contest_rows(connection, ids)
@@ -50,7 +65,8 @@ def load_contests(connection: Connection, ids: Sequence[int], *, with_text: bool
     if with_text:
         leads = load_notices(connection, [each.lead_id for each in contests if each.lead_id])
         for contest in contests:
-            _add_text(contest, leads.get(contest.lead_id or 0))
+            row = rows[contest.id]
+            _add_text(contest, leads.get(contest.lead_id or 0), _awaits_editor(row.crawled, row.reviewed))
     return contests
 
 
@@ -61,9 +77,11 @@ def iter_contests(connection: Connection, ids: Iterable[int]) -> Iterator[Contes
         yield from load_contests(connection, batch, with_text=True)
 
 
-def _add_text(contest: Contest, lead: Notice | None) -> None:
+def _add_text(contest: Contest, lead: Notice | None, is_held: bool) -> None:
     if lead and "text" not in contest.edited:
         contest.text, contest.html = lead.text, lead.html
+        if is_held and "picture" in lead.doubts:
+            contest.text = own_text(lead.text)
 
 
 def refresh(connection: Connection, ids: Collection[int], *, by_crawl: Collection[int] = ()) -> None:
@@ -72,11 +90,11 @@ def refresh(connection: Connection, ids: Collection[int], *, by_crawl: Collectio
     values, words = {}, {}
     for race_id, row in rows.items():
         crawled = compose(members[race_id], row.anchor_id)
-        contest = to_contest(row, crawled)
-        _add_text(contest, members[race_id].get(contest.lead_id or 0))
         reviewed = row.reviewed
         if not reviewed and row.status == "published" and race_id in by_crawl and has_news(row.crawled, crawled):
             reviewed = row.crawled
+        contest = to_contest(row, _as_seen(crawled, reviewed))
+        _add_text(contest, members[race_id].get(contest.lead_id or 0), _awaits_editor(crawled, reviewed))
         values[race_id] = {
             "crawled": crawled,
             "reviewed": reviewed,

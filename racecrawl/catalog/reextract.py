@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,17 +10,19 @@ from sqlalchemy import Connection, Row
 
 from racecrawl.catalog.ingest import list_contests
 from racecrawl.catalog.removal import release
+from racecrawl.catalog.scans import apply_scans, find_waiting
 from racecrawl.extract import read_afresh
 from racecrawl.extract.flags import set_pictures
 from racecrawl.extract.lexicon import Lexicon
 from racecrawl.extract.second import keep_answer
 from racecrawl.extract.versions import with_hashes
-from racecrawl.items import Notice, Picture
+from racecrawl.items import Image, Notice, Picture, Scan
 from racecrawl.store.contests import lock_catalog, membership
 from racecrawl.store.database import Database
-from racecrawl.store.images import find_urls
+from racecrawl.store.images import find_urls, load_image
 from racecrawl.store.notices import Saved, lock_rows, next_rows, rewrite_notice, to_notice
 from racecrawl.store.pages import load_origin
+from racecrawl.store.scans import load_scans, save_scan
 
 _BATCH = 50
 # SQLite keeps no queue: a writer that waits tries again every 0.1 s, and must find the database free.
@@ -44,6 +47,22 @@ def reextract(database: Database, lexicon: Lexicon) -> Summary:
             free_until = time.monotonic() + _PAUSE
         last = rows[-1].id
     return summary
+
+
+def read_pictures(
+    database: Database, lexicon: Lexicon, scan: Callable[[Image], Scan], pages: int, summary: Summary
+) -> None:
+    """Those that no crawl has read, and those that failed."""
+    for waiting in database.read(find_waiting, pages, (), True):
+        scans = {key: each for key, each in database.read(load_scans, waiting.hashes).items() if each.width}
+        for key in [each for each in waiting.hashes if each not in scans]:
+            image = database.read(load_image, key)
+            scans[key] = scan(image) if image else Scan(key)
+            database.write(save_scan, scans[key])
+            summary.counts["pictures" if scans[key].width else "failed pictures"] += 1
+        if saved := database.write(apply_scans, waiting.id, [scans[each] for each in waiting.hashes], lexicon, False):
+            summary.counts["picture deadlines"] += bool(saved.notice.deadline)
+            summary.counts["added"] += saved.is_new_contest
 
 
 def _reread(connection: Connection, row: Row[Any], lexicon: Lexicon, summary: Summary) -> Notice | None:
@@ -81,7 +100,7 @@ def _rewrite(
         if notice.kind not in ("contest", old.kind):
             saved.race_id, is_removed = release(connection, row.id)
             counts["removed"] += is_removed
-        list_contests(connection, [saved], by_crawl=False, lexicon=lexicon)
+        list_contests(connection, [saved], by_crawl="picture" in notice.doubts, lexicon=lexicon)
         counts["added"] += saved.is_new_contest
     return counts
 

@@ -1,5 +1,7 @@
 import argparse
 import json
+from contextlib import closing
+from itertools import chain
 from pathlib import Path
 
 from scrapy.exceptions import UsageError
@@ -9,24 +11,27 @@ from racecrawl.items import InputError, Notice, to_record
 
 
 class Command(PlainCommand):
-    summary = "Read saved pages or texts, and print one JSON record for each"
-    usage = "[options] <page, text or .jsonl file>..."
+    summary = "Read saved pages, files, pictures or texts, and print one JSON record for each"
+    usage = "[options] <page, text, document, picture or .jsonl file>..."
     options = (switch("--explain", help="show a person every date found, and why one won"),)
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from racecrawl.exchange.notice_files import read_input
-        from racecrawl.extract import complete
+        from racecrawl.crawl.workers.scans import Scanner
+        from racecrawl.exchange.notice_files import read_input, scan_file
+        from racecrawl.extract import add_scans, complete
         from racecrawl.extract.explain import explain
 
         if not args:
             raise UsageError("name at least one file")
+        assert self.settings
         lexicon = self.lexicon
-        for name in args:
-            for notice in read_input(Path(name)):
+        with closing(Scanner(self.settings.getfloat("RACECRAWL_OCR_TIMEOUT"))) as scanner:
+            for notice in chain.from_iterable(read_input(Path(name)) for name in args):
                 if isinstance(notice, InputError):
                     self.fail(notice)
                     if not opts.explain:  # an empty record keeps the output in step with the input
                         print(json.dumps(to_record(Notice())))
                     continue
                 facts = complete(notice, lexicon)
+                facts = add_scans(notice, scan_file(notice, scanner, self.settings), lexicon) or facts
                 print(explain(notice, facts) if opts.explain else json.dumps(to_record(notice), ensure_ascii=False))

@@ -1,6 +1,7 @@
 """Downloads an article's later pages and its files, as part of that page's own work."""
 
 import asyncio
+import hashlib
 import logging
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -12,11 +13,15 @@ from scrapy.http.request import NO_CALLBACK
 
 from racecrawl.crawl.failures import explain, explain_status, is_transient
 from racecrawl.crawl.internals import download_aside
-from racecrawl.crawl.workers.files import read_in_child
+from racecrawl.crawl.workers.files import pictures_in_child, read_in_child
+from racecrawl.crawl.workers.scans import can_scan
 from racecrawl.discover.parts import next_part
 from racecrawl.extract.documents import file_type
-from racecrawl.items import Document, Page, Part
+from racecrawl.items import Document, Page, Part, Picture
 from racecrawl.scope.filters import DOCUMENT_SUFFIXES, is_login
+from racecrawl.store.images import save_images
+from racecrawl.store.scans import pictures_of_files
+from racecrawl.store.writer import Writer
 
 logger = logging.getLogger(__name__)
 
@@ -60,6 +65,27 @@ async def read_file(crawler: Crawler, data: bytes, url: str | None) -> Document:
     document = await asyncio.get_running_loop().run_in_executor(_READERS, read_in_child, data, url, seconds)
     crawler.stats.inc_value(f"racecrawl/documents/{document.flag or 'read'}")
     return document
+
+
+async def keep_file_pictures(crawler: Crawler, writer: Writer, url: str, documents: list[Document]) -> None:
+    """Stores the pictures of each file, unless the notice at `url` has those of the same file already."""
+    settings = crawler.settings
+    limits = settings.getint("RACECRAWL_OCR_PAGES"), settings.getfloat("RACECRAWL_DOCUMENT_TIMEOUT")
+    files = [(each, each.data) for each in documents if each.data]
+    known = await writer.call(pictures_of_files, url) if files else {}
+    for document, data in files:
+        if (sha256 := hashlib.sha256(data).hexdigest()) in known:
+            document.sha256, document.pictures = sha256, known[sha256]
+        elif can_scan(settings):
+            found = await asyncio.get_running_loop().run_in_executor(_READERS, pictures_in_child, data, *limits)
+            if found is None:
+                logger.warning("The pictures of %s are too large or slow to read", document.url)
+                continue
+            # By the notice's address, so that they go when it does.
+            named = [(f"{url}#{each.sha256}", each) for each in found]
+            for name, image in named:
+                await writer.submit(save_images, (name, image))
+            document.sha256, document.pictures = sha256, [Picture(name, each.sha256) for name, each in named]
 
 
 async def _fetch_file(crawler: Crawler, page: Page, url: str) -> Response | None:

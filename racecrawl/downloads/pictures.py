@@ -12,6 +12,7 @@ from racecrawl.crawl.failures import explain, explain_status, is_transient
 from racecrawl.crawl.internals import download_aside
 from racecrawl.extract import pictures
 from racecrawl.extract.flags import set_pictures
+from racecrawl.extract.scans import is_likely_contest
 from racecrawl.items import Notice, Picture
 from racecrawl.scope.rules import rules_for
 from racecrawl.store import images
@@ -34,7 +35,7 @@ class PictureFetcher:
         self._failed: dict[str, bool] = {}  # whether the failure is transient
 
     async def are_wanted(self, notice: Notice) -> bool:
-        if notice.kind == "contest" or not rules_for(self._crawler.spider, notice.source).contest_pictures:
+        if is_likely_contest(notice) or not rules_for(self._crawler.spider, notice.source).contest_pictures:
             return True
         try:  # an editor may have rescued it
             return await self._writer.submit(images.belong_to_contests, str(notice.url))

@@ -5,12 +5,16 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from racecrawl.crawl.workers.files import read_in_child
+from scrapy.settings import BaseSettings
+
+from racecrawl.crawl.workers.files import pictures_in_child, read_in_child
+from racecrawl.crawl.workers.scans import Scanner, can_scan
 from racecrawl.extract.dates import find_full_date
 from racecrawl.extract.files import notice_from_text as notice_from_text
 from racecrawl.extract.inputs import open_notice
 from racecrawl.extract.inputs import page_from_bytes as page_from_bytes
-from racecrawl.items import InputError, Notice
+from racecrawl.extract.scans import is_worth_scanning
+from racecrawl.items import InputError, Notice, Scan
 from racecrawl.scope import text_files
 
 MAX_BYTES = 64 * 1024 * 1024
@@ -18,6 +22,14 @@ MAX_BYTES = 64 * 1024 * 1024
 
 def read_file(path: Path, url: str | None = None) -> Notice:
     return open_notice(text_files.read_file(path, MAX_BYTES), url, str(path), path.suffix.lower(), read_in_child)
+
+
+def scan_file(notice: Notice, scanner: Scanner, settings: BaseSettings) -> list[Scan]:
+    data = notice.page and notice.page.documents and notice.page.documents[0].data
+    if not (data and is_worth_scanning(notice) and can_scan(settings)):
+        return []
+    limits = settings.getint("RACECRAWL_OCR_PAGES"), settings.getfloat("RACECRAWL_DOCUMENT_TIMEOUT")
+    return [scanner.scan(each) for each in pictures_in_child(data, *limits) or ()]
 
 
 def read_input(path: Path) -> Iterator[Notice | InputError]:

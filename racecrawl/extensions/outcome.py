@@ -84,6 +84,16 @@ class Outcome(Component):
 
     def _stored(self, notice: Notice, outcome: str, is_new_contest: bool) -> None:
         self.crawler.stats.inc_value(f"racecrawl/notices/{outcome}")
+        self._note_contest(notice, is_new_contest)
+
+    def read_further(self, notice: Notice, is_new_contest: bool) -> None:
+        """For what a notice has gained since it was stored."""
+        for each in self.new_contests:
+            if each.title == notice.title and not each.deadline:
+                each.deadline = notice.deadline
+        self._note_contest(notice, is_new_contest)
+
+    def _note_contest(self, notice: Notice, is_new_contest: bool) -> None:
         if is_new_contest:
             self.crawler.stats.inc_value("racecrawl/contests/new")
             logger.info("New contest: %s (deadline %s)", notice.title, notice.deadline or "unknown")

@@ -13,7 +13,8 @@ from racecrawl.extract.flags import flags_of, wall_of
 from racecrawl.extract.lexicon import Lexicon, load_lexicon
 from racecrawl.extract.page import Article, ParsedPage, read_page
 from racecrawl.extract.page.media import sanitise
-from racecrawl.items import Attachment, Notice, Page, Picture, Rules, from_record
+from racecrawl.extract.scans import draft_from, is_worth_scanning, take_findings
+from racecrawl.items import Attachment, Notice, Page, Picture, Rules, Scan, from_record
 
 # A notice must fit one database packet. The longest real ones are a tenth of this.
 MAX_TEXT = 500_000
@@ -21,14 +22,16 @@ MAX_HTML = 1_000_000
 MAX_TITLE = 500
 
 
-def read(data: bytes | str, url: str | None = None, *, lexicon: Lexicon | None = None) -> Notice:
+def read(data: bytes | str, url: str | None = None, *, lexicon: Lexicon | None = None, ocr: bool = True) -> Notice:
     """The notice in a page, a text or a file. `url` is where it came from, and is not fetched. See docs/library.md."""
-    from racecrawl.extract.inputs import open_notice  # a crawl's workers need none of what it imports
+    from racecrawl.extract.inputs import open_notice, scan_here  # a crawl's workers need none of what it imports
 
     if not isinstance(data, bytes | bytearray | memoryview | str):
         raise TypeError(f"read() takes bytes or text, not {type(data).__name__}. For a file, pass path.read_bytes().")
     notice = open_notice(data if isinstance(data, str) else bytes(data), url)
     complete(notice, lexicon)
+    if ocr and not isinstance(data, str) and is_worth_scanning(notice):
+        add_scans(notice, scan_here(bytes(data)), lexicon or load_lexicon())
     return notice
 
 
@@ -64,7 +67,17 @@ def complete(notice: Notice, lexicon: Lexicon | None = None, parsed: ParsedPage 
     if page and notice.kind != "list":
         _fill(notice, flags=flags_of(notice, page, article, lexicon))
     weigh(notice, facts, is_kind_read=is_kind_read, is_deadline_read=is_deadline_read)
-    return facts
+    return (page and page.scans and add_scans(notice, page.scans, lexicon)) or facts
+
+
+def add_scans(notice: Notice, scans: list[Scan], lexicon: Lexicon) -> Facts | None:
+    """For a notice that is complete but for its pictures. Returns the reasoning, if they have added anything."""
+    if notice.page:
+        notice.page.scans = scans
+    if notice.deadline or not (draft := draft_from(notice, scans, lexicon)):
+        return None
+    facts = complete(draft, lexicon)
+    return facts if take_findings(notice, draft) else None
 
 
 def read_afresh(given: dict[str, Any], page: Page | None, lexicon: Lexicon, parsed: ParsedPage | None = None) -> Notice:

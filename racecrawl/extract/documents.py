@@ -1,4 +1,4 @@
-"""The text of a PDF or DOCX file. A hostile file can hang or crash this, so callers go through `workers.files`."""
+"""The text of a PDF or Word file. A hostile file can hang or crash this, so callers go through `workers.files`."""
 
 import re
 import unicodedata
@@ -29,7 +29,7 @@ _RADICALS |= str.maketrans(
     "厂几巳月母民王虎西见角贝足车長长门雨青韦页风飞食首马骨鬼鱼鸟卤麦黄黾斉齐歯齿竜龙龜亀龟",
 )
 _INVISIBLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
-_PAGE_NUMBER = re.compile(r"[-—– ]*\d{1,3}[-—– ]*|第 ?\d+ ?页.{0,10}|page \d+(?: of \d+)?", re.I)
+PAGE_NUMBER = re.compile(r"[-—– ]*\d{1,3}[-—– ]*|第 ?\d+ ?页.{0,10}|page \d+(?: of \d+)?", re.I)
 _NEW_ITEM = re.compile(
     r"[(（]?[一二三四五六七八九十]+[、)）]|[(（]?\d{1,2}(?:[、)）]|[.．](?!\d))|[•●■◆]"
     r"|[^\W\d]{2,6}：|[A-Z][a-zA-Z ]{2,24}: "
@@ -54,7 +54,9 @@ def read_document(data: bytes, url: str | None) -> Document:
         case "picture":
             return Document(url, flag="poster")
         case "old_doc" if _ENCRYPTED not in data:
-            return Document(url, flag="old_doc")
+            if (found := _read_doc(data)) is None:
+                return Document(url, flag="old_doc")
+            text, pages = found, 1
         case _:
             return Document(url, flag="unreadable")
     return (
@@ -72,7 +74,7 @@ def _read_pdf(data: bytes) -> tuple[str, int]:
         # Some fonts give 日 and 月 as the radicals that look the same.
         found = _lines(pdf[number].get_textpage().get_text_range()[:MAX_CHARACTERS].translate(_RADICALS))
         edges = (0, len(found) - 1)
-        lines += [line for n, line in enumerate(found) if not (n in edges and _PAGE_NUMBER.fullmatch(line))]
+        lines += [line for n, line in enumerate(found) if not (n in edges and PAGE_NUMBER.fullmatch(line))]
     return join_wraps(lines), count
 
 
@@ -86,12 +88,27 @@ def join_wraps(lines: list[str]) -> str:
     full = max(0.8 * sorted(widths)[len(widths) * 9 // 10], _NARROWEST_COLUMN) if lines else 0
     pieces = lines[:1]
     for before, width, line in zip(lines, widths, lines[1:], strict=False):
-        if width < full or before[-1] in "。！？；" or _NEW_ITEM.match(line):
-            pieces.append("\n")
-        elif not (_WIDE.match(before[-1]) or _WIDE.match(line) or (before[-1].isdigit() and _WIDE.match(line, 1))):
-            pieces.append("" if before[-1] == "-" else " ")
-        pieces.append(line)
+        pieces += ["\n" if width < full else joint(before, line), line]
     return "".join(pieces)
+
+
+def joint(before: str, line: str) -> str:
+    """What stands between a line that fills its column and the next."""
+    if before[-1] in "。！？；" or _NEW_ITEM.match(line):
+        return "\n"
+    is_wide = _WIDE.match(before[-1]) or _WIDE.match(line) or (before[-1].isdigit() and _WIDE.match(line, 1))
+    return "" if is_wide or before[-1] == "-" else " "
+
+
+def _read_doc(data: bytes) -> str | None:
+    """The format of Word 97, which WPS writes too. None for any other."""
+    import office_oxide
+
+    try:
+        text = office_oxide.Document.from_bytes(data, "doc").plain_text()
+    except office_oxide.OfficeOxideError:
+        return None
+    return "\n".join(_lines(text[:MAX_CHARACTERS]))
 
 
 def _read_docx(data: bytes) -> str:

@@ -46,7 +46,7 @@ def files_to_read(notice: Notice, lexicon: Lexicon) -> list[Attachment]:
         is_telling = bool(lexicon.words("files", "telling").search(name))
         is_form = not is_telling and lexicon.words("files", "forms").search(name)
         if is_http(attachment.url) and suffixes <= set(DOCUMENT_SUFFIXES) and not is_form:
-            ranked.append(((bool(suffixes & {".doc", ".wps"}), not is_telling), attachment))
+            ranked.append((not is_telling, attachment))
     return [attachment for _, attachment in sorted(ranked, key=lambda each: each[0])]
 
 

@@ -8,7 +8,10 @@ from w3lib.encoding import html_body_declared_encoding, read_bom, resolve_encodi
 
 from racecrawl.extract.documents import file_type, read_document
 from racecrawl.extract.files import notice_from_text
-from racecrawl.items import Document, InputError, Notice, Page
+from racecrawl.extract.scans import MOST_PICTURES
+from racecrawl.extract.scans.embedded import pictures_in
+from racecrawl.extract.scans.engine import is_installed, scan_picture
+from racecrawl.items import Document, InputError, Notice, Page, Scan
 from racecrawl.reasons import Reason
 from racecrawl.scope import text_files
 
@@ -26,6 +29,14 @@ def read_here(data: bytes, url: str | None) -> Document:
         return read_document(data, url)
     except Exception:  # each parser has errors of its own
         return Document(url, flag="unreadable")
+
+
+def scan_here(data: bytes) -> list[Scan]:
+    """Nothing without the extra `ocr`, or if the file is broken."""
+    try:
+        return [scan_picture(each) for each in pictures_in(data, MOST_PICTURES)] if is_installed() else []
+    except Exception:  # each decoder has errors of its own, and the notice keeps its flag
+        return []
 
 
 def open_notice(

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from racecrawl.sample.pages import BOARD, LOGO, entries, html_pages, poster_path
+from racecrawl.sample.pages import BOARD, LOGO, html_pages, posters_of
 
 HOST = "sample.racecrawl.invalid"
 SEED = f"http://{HOST}{BOARD}"
@@ -12,15 +12,15 @@ def respond(path: str, today: date) -> tuple[int, str, bytes]:
     """The status, content type and body that the site answers `path` with."""
     if page := html_pages(today).get(path):
         return 200, "text/html; charset=utf-8", page.encode()
-    if picture := _picture(path):
+    if picture := _picture(path, today):
         return 200, "image/png", picture
     return 404, "text/plain", b"Not found"
 
 
-def _picture(path: str) -> bytes | None:
+def _picture(path: str, today: date) -> bytes | None:
     from racecrawl.sample import posters
 
     if path == LOGO:
         return posters.logo()
-    entry = next((each for each in entries() if "poster" in each and poster_path(each) == path), None)
-    return posters.poster(**entry["poster"]) if entry else None
+    shown = posters_of(today).get(path)
+    return posters.poster(**shown) if shown else None

@@ -24,6 +24,12 @@ def poster_path(entry: Entry) -> str:
     return f"/posters/{entry['slug']}.png"
 
 
+def posters_of(today: date) -> dict[str, Entry]:
+    """What each shows, by its path."""
+    notices = (_dated(entry, today.replace(day=1)) for entry in entries() if "poster" in entry)
+    return {each["poster_path"]: each["poster"] for each in notices}
+
+
 def html_pages(today: date) -> dict[str, str]:
     """By path. They change only on the first of a month, so a second crawl finds nothing new."""
     notices = [_dated(entry, today.replace(day=1)) for entry in entries()]
@@ -47,9 +53,15 @@ def _template(name: str) -> Any:
 
 def _dated(entry: Entry, anchor: date) -> Entry:
     language = entry.get("language", "zh")
-    body = re.sub(r"\{(-?\d+)\}", lambda days: _spell(anchor + timedelta(int(days[1])), language), entry["body"])
+
+    def with_days(text: str) -> str:
+        return re.sub(r"\{(-?\d+)\}", lambda days: _spell(anchor + timedelta(int(days[1])), language), text)
+
     paths = {"path": f"{BOARD}article/{entry['slug']}.html", "poster_path": poster_path(entry)}
-    return entry | paths | {"body": body, "day": anchor + timedelta(entry["published"])}
+    if rows := entry.get("poster", {}).get("rows"):  # a picture is fetched once, so new dates need a new address
+        paths["poster_path"] = f"/posters/{entry['slug']}-{anchor:%Y-%m}.png"
+        entry = entry | {"poster": entry["poster"] | {"rows": [(label, with_days(value)) for label, value in rows]}}
+    return entry | paths | {"body": with_days(entry["body"]), "day": anchor + timedelta(entry["published"])}
 
 
 def _spell(day: date, language: str) -> str:

@@ -1,6 +1,7 @@
 """Draws the sample site's pictures, so that the package carries no image files and needs no system font."""
 
 import tomllib
+from collections.abc import Sequence
 from importlib.resources import files
 from io import BytesIO
 from random import Random
@@ -14,7 +15,7 @@ _COLUMNS, _ROWS, _TEXT_COLUMNS = 5, 3, 3
 _MARGIN = 150
 
 
-def poster(words: str, tagline: str, palette: str) -> bytes:
+def poster(words: str, tagline: str, palette: str, rows: Sequence[tuple[str, str]] = ()) -> bytes:
     """Two lines of large type beside a pattern of tiles. The same words always give the same picture."""
     background, ink, *accents = _PALETTES[palette]
     image = Image.new("RGB", (_COLUMNS * _TILE, _ROWS * _TILE), background)
@@ -25,9 +26,14 @@ def poster(words: str, tagline: str, palette: str) -> bytes:
             figure, detail = random.sample([each for each in (background, ink, *accents) if each != ground], 2)
             image.paste(_tile(random, ground, figure, detail), (column * _TILE, row * _TILE))
     draw = ImageDraw.Draw(image)
-    draw.text((_MARGIN, 320), words, ink, ImageFont.load_default(210), spacing=10, stroke_width=5)
-    draw.rectangle((_MARGIN + 10, 830, _MARGIN + 190, 846), accents[0])
-    draw.text((_MARGIN + 6, 890), tagline, ink, ImageFont.load_default(64))
+    top, size, rule = (130, 160, 560) if rows else (320, 210, 830)
+    draw.text((_MARGIN, top), words, ink, ImageFont.load_default(size), spacing=10, stroke_width=5)
+    draw.rectangle((_MARGIN + 10, rule, _MARGIN + 190, rule + 16), accents[0])
+    draw.text((_MARGIN + 6, rule + 60), tagline, ink, ImageFont.load_default(56 if rows else 64))
+    for number, (label, value) in enumerate(rows):
+        left = _MARGIN + 6 + 540 * number
+        draw.text((left, 880), label, accents[1], ImageFont.load_default(46))
+        draw.text((left, 950), value, ink, ImageFont.load_default(48))
     return _png(image)
 
 

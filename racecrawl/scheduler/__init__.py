@@ -240,12 +240,18 @@ class Scheduler(BaseScheduler):
                 if self.frontier and ticket.source not in self._sources.withdrawn:
                     self.frontier.finish(ticket)
 
+    @property
+    def is_drained(self) -> bool:
+        """For a crawl that is idle: no further request will come."""
+        is_swept = not self.frontier or (self._sweep and self._sweep.done() and not self._sweep.result())
+        return bool(is_swept) and not (self._held and self._held.tickets)
+
     def _idle(self) -> None:
         """The crawl ends only when a look at the frontier's table brings nothing more."""
         if self._held and self._held.tickets:
             self._held.try_again()
             raise DontCloseSpider
-        if not self.frontier or (self._sweep and self._sweep.done() and not self._sweep.result()):
+        if not self.frontier or self.is_drained:
             return
         if not self._sweep or self._sweep.done():
             self._sweep = asyncio.create_task(self._take_leftovers(self.frontier))

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, Connection, Row, Select, select
 
 from racecrawl.extract.lexicon import Lexicon, load_lexicon
+from racecrawl.extract.scans import pictures_of
 from racecrawl.extract.second import asks_the_same, keep_answer
 from racecrawl.extract.versions import judge, with_hashes, with_listed_deadline
 from racecrawl.extract.versions.digest import digest
@@ -24,7 +25,7 @@ from racecrawl.store.moves import find_namesakes, is_dead, set_address, vacate
 from racecrawl.store.pages import load_origin, save_origins
 from racecrawl.store.revisions import add_revision, is_flapping, load_revisions
 from racecrawl.store.sql import MAX_ROW_BYTES, among, key_of, select_among, update_by_id, utc_now
-from racecrawl.store.tables import aliases, image_urls, images, notices, pages, revisions
+from racecrawl.store.tables import aliases, image_urls, images, notices, pages, revisions, scans
 
 _COLUMNS = ("url", "source", "kind", "title", "text", "html", "published", "deadline", "category")
 _SET_BY_STORE = ("revision", "updated_at")
@@ -158,7 +159,9 @@ def _revisit(connection: Connection, row: Row[Any], found: Notice, lexicon: Lexi
     notice.url, notice.source = row.url, row.source or found.source
     notice.revision, notice.updated_at = row.revision, row.updated_at
     saved = Saved(notice, row.id, row.race_id, "unchanged", is_written=False)
-    if not has_moved and _is_stored_as(row, notice):
+    # Only the stored page tells which pictures its files hold.
+    has_scanned_file = notice.page and any(each.pictures for each in notice.page.documents)
+    if not has_moved and not has_scanned_file and _is_stored_as(row, notice):
         return saved
     old = load_version(connection, row.id)
     notice.images = with_hashes(notice.images, old.images)
@@ -299,6 +302,8 @@ def delete_notices_of(connection: Connection, source: str) -> list[int | None]:
     versions = [*map(to_notice, rows)]
     versions += [each for row in rows if row.revision > 1 for each in load_revisions(connection, row.id)]
     pictures = [picture for version in versions for picture in version.images]
+    origins = (load_origin(connection, row.url_key) for row in rows)
+    pictures += [each for origin in origins if origin and origin.page for each in pictures_of(origin.page)]
     for table in (revisions, aliases):
         connection.execute(table.delete().where(table.c.notice_id.in_([row.id for row in rows])))
     connection.execute(notices.delete().where(notices.c.source_key == key_of(source)))
@@ -306,5 +311,8 @@ def delete_notices_of(connection: Connection, source: str) -> list[int | None]:
     forget_profiles(connection, [row.id for row in rows])
     connection.execute(image_urls.delete().where(image_urls.c.url_key.in_([key_of(each.url) for each in pictures])))
     unused = ~select(image_urls.c.url_key).where(image_urls.c.sha256 == images.c.sha256).exists()
-    connection.execute(images.delete().where(images.c.sha256.in_([each.sha256 for each in pictures]), unused))
+    hashes = [each.sha256 for each in pictures]
+    connection.execute(images.delete().where(images.c.sha256.in_(hashes), unused))
+    is_stored = select(images.c.sha256).where(images.c.sha256 == scans.c.sha256).exists()
+    connection.execute(scans.delete().where(scans.c.sha256.in_(hashes), ~is_stored))
     return [row.race_id for row in rows]

@@ -231,6 +231,13 @@ image_urls = _table(
     Column("sha256", String(64)),
 )
 
+# What OCR found in each picture, so that it is read once.
+scans = _table(
+    "scans",
+    Column("sha256", String(64), primary_key=True),
+    Column("content", JSON, nullable=False),
+)
+
 race = _table(
     "race",
     _id(),

@@ -19,6 +19,7 @@ def plain_environment():
     dropped = ("RACECRAWL_", "SCRAPY", "PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
     kept["RACECRAWL_AUTO_RENDER"] = "0"  # or what a test sees would depend on whether a browser is installed
+    kept["RACECRAWL_OCR"] = "0"  # it takes seconds for each picture
     return {name: value for name, value in kept.items() if not name.lower().endswith("_proxy")}
 
 

@@ -87,7 +87,7 @@ def _plain(name: str, value: object) -> str:
 
 def shown_of(row: Row[Any]) -> Shown:
     """Without the crawled text."""
-    return Shown(to_contest(row), from_record(Contest, row.crawled), row.edits, review.version_of(row))
+    return Shown(to_contest(row, row.crawled), from_record(Contest, row.crawled), row.edits, review.version_of(row))
 
 
 def load_shown(connection: Connection, race_id: int) -> Shown | None:

@@ -21,3 +21,15 @@ def collect_less() -> None:
     """By default, the garbage collector runs many times for each page, and at times walks every imported module."""
     gc.freeze()
     gc.set_threshold(20_000)
+
+
+def limit_resources(memory: int, cpu_seconds: int | None = None) -> None:
+    """On Linux. These limits hold even if the parent is killed."""
+    if sys.platform == "linux":
+        import resource
+
+        limits = {resource.RLIMIT_CPU: cpu_seconds, resource.RLIMIT_AS: memory, resource.RLIMIT_CORE: 0}
+        for limit, most in limits.items():
+            ceiling = resource.getrlimit(limit)[1]
+            if most is not None:
+                resource.setrlimit(limit, (most if ceiling == resource.RLIM_INFINITY else min(most, ceiling),) * 2)

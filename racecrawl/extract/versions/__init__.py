@@ -5,6 +5,7 @@ from typing import Literal
 
 from racecrawl.extract import read_afresh
 from racecrawl.extract.lexicon import Lexicon
+from racecrawl.extract.scans import pictures_of
 from racecrawl.extract.versions.digest import given_fields, steady_link, steady_text, strip_patterns, wording
 from racecrawl.extract.versions.faults import is_disowned, is_stray
 from racecrawl.extract.versions.standins import displaces, is_light_edit, is_row_only, is_stand_in
@@ -25,6 +26,8 @@ def judge(old: Notice, new: Notice, lexicon: Lexicon) -> Verdict:
     strip = strip_patterns(old, new)
     if is_same(old, new, strip):
         return "same"
+    if _has_other_scan(old, new):
+        return "changed"
     readings = _read_alike(old, new, lexicon)
     return "same" if readings and is_same(*readings, strip) else "changed"
 
@@ -49,6 +52,12 @@ def _judge_gaps(old: Notice, new: Notice, lexicon: Lexicon) -> Verdict | None:
     if has_same_row and is_stray(new, old) and not is_disowned(new):
         return "filled"
     return "worse" if displaces(old, new) or _lacks_a_piece(old, new) else None
+
+
+def _has_other_scan(old: Notice, new: Notice) -> bool:
+    """Whether a file that was read by its pictures has been replaced."""
+    before, now = ([each.sha256 for each in pictures_of(page)] if page else [] for page in (old.page, new.page))
+    return "picture" in old.doubts and any(one != other for one, other in zip(before, now, strict=False))
 
 
 def with_listed_deadline(old: Notice, new: Notice, lexicon: Lexicon) -> Notice | None:
@@ -87,11 +96,14 @@ def with_hashes(pictures: list[Picture], known: list[Picture]) -> list[Picture]:
 
 
 def _lacks_a_piece(old: Notice, new: Notice) -> bool:
-    """Whether a later page or a file that the stored text came from could not be had this time."""
+    """Whether a later page, a file or a picture that the stored text came from could not be had this time."""
     if not old.page or not new.page:
         return False
     is_cut = new.page.is_partial and len(new.page.parts) < len(old.page.parts)
-    lost_file = any(each.flag in ("unreadable", "login") and _twin(each, old.page).text for each in new.page.documents)
+    lost = [each for each in new.page.documents if each.flag in ("unreadable", "login")]
+    lost_file = any(_twin(each, old.page).text for each in lost)
+    if "picture" in old.doubts and not new.deadline and (new.lacks_pictures or (lost and pictures_of(old.page))):
+        return True
     if not is_cut and not lost_file:
         return False
     strip = strip_patterns(old, new)
@@ -117,6 +129,7 @@ def _read_alike(old: Notice, new: Notice, lexicon: Lexicon) -> tuple[Notice, Not
             rules=new.page.rules,
             row_title=new.page.row_title,
             row_date=new.page.row_date,
+            scans=new.page.scans,
             documents=[_twin(each, page) for each in new.page.documents],
             parts=page.parts + (new.page.parts[len(page.parts) :] if page.is_partial else []),
         )

@@ -16,6 +16,7 @@ from racecrawl.catalog import suggestions
 from racecrawl.catalog.editing import review
 from racecrawl.catalog.editing.changes import changes_of
 from racecrawl.catalog.editing.forms import CONFLICT, FIELDS, Form, FormError, Shown, add_form, load_shown, save_form
+from racecrawl.catalog.scans import marks_of
 from racecrawl.items import Notice
 from racecrawl.store.browse import find_contests
 from racecrawl.store.contests import members_of, source_names
@@ -158,9 +159,12 @@ def show(race_id: int, form: Form | None = None, problems: dict[str, str] | None
     with site().database.reading() as connection:
         shown = load_shown(connection, race_id) or abort(404)
         members = members_of(connection, [race_id])[race_id]
+        opened = _giver_of_deadline(shown, members) or 0
+        is_pictured = opened in members and "picture" in members[opened].doubts
         details = {
             "members": members,
-            "opened": _giver_of_deadline(shown, members),
+            "opened": opened,
+            "marks": marks_of(connection, opened, site().lexicon) if is_pictured else [],
             "sources": source_names(connection, {each.source for each in members.values()}),
             "changes": changes_of(connection, race_id),
             "suggestions": suggestions.suggestions_for(connection, [race_id])[race_id],
