@@ -1,6 +1,6 @@
 """Notices that are files, lie behind walls, or run over several pages."""
 
-from tests.support.documents import OLD_DOC, docx, pdf
+from tests.support.documents import OLD_DOC, doc, docx, pdf
 from tests.support.pages import article, board, contest_title, picture
 
 LINES = ["学校决定举办本次比赛，欢迎同学们参加。", "报名截止时间：2031年6月18日。"]
@@ -22,6 +22,7 @@ def test_every_row_becomes_a_notice_with_a_deadline_or_a_flag(racecrawl, site):
     expected = {
         site.add("/f/1.pdf", pdf(LINES), **BINARY): [],
         site.add("/f/download.jsp?id=2", docx(*LINES)): [],
+        site.add("/f/2.wps", doc(*LINES), **BINARY): [],
         site.add("/f/3.pdf", pdf([]), **BINARY): ["scan"],
         site.add("/f/4.doc", OLD_DOC, **BINARY): ["old_doc"],
         site.add("/f/5.png", picture(), content_type="image/png"): ["poster"],

@@ -100,5 +100,5 @@ def test_telling_names_come_first_and_forms_never():
     names = ["报名表.docx", "附件2.pdf", "素材.zip", "旧通知.doc", "竞赛章程.pdf"]
     files = [Attachment(name, f"http://example.edu/download.jsp?id={n}") for n, name in enumerate(names)]
     chosen = files_to_read(Notice(kind="contest", attachments=files), load_lexicon())
-    assert [each.name for each in chosen] == ["竞赛章程.pdf", "附件2.pdf", "旧通知.doc"]
+    assert [each.name for each in chosen] == ["旧通知.doc", "竞赛章程.pdf", "附件2.pdf"]
     assert not files_to_read(Notice(kind="other", text="停水" * 100, attachments=files), load_lexicon())

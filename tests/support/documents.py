@@ -1,5 +1,6 @@
-"""Made-up PDF and DOCX files."""
+"""Made-up PDF and Word files."""
 
+import struct
 import zipfile
 from io import BytesIO
 
@@ -46,3 +47,26 @@ def docx(*blocks, prolog="", raw=""):
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("word/document.xml", f"{prolog}{root}<w:body>{body}{raw}</w:body></w:document>")
     return data.getvalue()
+
+
+def doc(*paragraphs):
+    """Word 97: a compound file of two streams, each of eight sectors, whose text is one piece."""
+    text = "".join(f"{each}\r" for each in paragraphs)
+    pieces = struct.pack("<BIIIHIH", 2, 16, 0, len(text), 0, 1024, 0)
+    head = bytearray(1024)
+    struct.pack_into("<HH6xH", head, 0, 0xA5EC, 0xC1, 0x0204)
+    for form, offset, *values in [("H", 32, 14), ("H", 62, 22), ("I", 76, len(text)), ("H", 152, 93)]:
+        struct.pack_into(f"<{form}", head, offset, *values)
+    struct.pack_into("<II", head, 418, 0, len(pieces))
+    free, end = 0xFFFFFFFF, 0xFFFFFFFE
+
+    def entry(name, kind, left, child, start, size):
+        links = struct.pack("<HBBIII36xIQ", 2 * len(name) + 2, kind, 1, left, free, child, start, size)
+        return name.encode("utf-16-le").ljust(64, b"\0") + links
+
+    header = OLD_DOC[:24] + struct.pack("<5H10x8I", 0x3E, 3, 0xFFFE, 9, 6, 1, 1, 0, 4096, end, 0, end, 0) + bytes(4)
+    table = struct.pack("<18I", 0xFFFFFFFD, end, *range(3, 10), end, *range(11, 18), end)
+    folder = entry("Root Entry", 5, free, 1, end, 0) + entry("WordDocument", 2, 2, free, 2, 4096)
+    folder += entry("1Table", 2, free, free, 10, 4096)
+    sectors = [header.ljust(512, b"\xff"), table.ljust(512, b"\xff"), folder.ljust(512, b"\0")]
+    return b"".join(sectors + [each.ljust(4096, b"\0") for each in (head + text.encode("utf-16-le"), pieces)])

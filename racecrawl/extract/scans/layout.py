@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from statistics import median
 
@@ -21,6 +21,8 @@ _OF_A_DATE = re.compile(
     r"|(?:星期|周).|[年月日号时点分即起至到前止上中下午晚]|[\W\d_]"
 )
 _WIDE = re.compile(r"[\u2e80-\uffef]")
+# Two clauses that each begin with their date. A poster parts them by a space, which OCR drops from Chinese.
+_RUN_ON = re.compile(r"^(\d+月\d+日\w{0,12}[^\W\d至到于於在从從自为為年起]{2}) ?(?=\d+月\d+日\w{2})")
 _LONGEST_LABEL = 40  # in `weight`
 # Lengths are in sizes of the type.
 _WORD_GAP, _SPREAD, _LINE_GAP, _LABEL_GAP, _PROSE = 1.0, 3.0, 1.6, 3.0, 14
@@ -35,6 +37,8 @@ class Line:
 
 def read_lines(boxes: list[Box], lexicon: Lexicon) -> list[Line]:
     lines = _phrases([each for each in boxes[:MAX_BOXES] if each.text and each.size])
+    for line in lines:
+        line.box = replace(line.box, text=_RUN_ON.sub(r"\1，", line.box.text))
     foot = max(lines, key=lambda each: each.box.top, default=None)
     lines = [each for each in lines if not (each is foot and PAGE_NUMBER.fullmatch(each.box.text))]
     return [line for block in _blocks(_with_labels(lines, lexicon)) for line in block]
