@@ -83,8 +83,7 @@ async def keep_file_pictures(crawler: Crawler, writer: Writer, url: str, documen
                 continue
             # By the notice's address, so that they go when it does.
             named = [(f"{url}#{each.sha256}", each) for each in found]
-            for name, image in named:
-                await writer.submit(save_images, (name, image))
+            await writer.call(save_images, named)
             document.sha256, document.pictures = sha256, [Picture(name, each.sha256) for name, each in named]
 
 

@@ -11,7 +11,7 @@ DOUBTS = {
     "weak_deadline": "The words around the date do not clearly make it the deadline.",
     "rival_deadline": "Another date may be the deadline.",
     "year": "The deadline's year is a guess.",
-    "picture": "The deadline was read from a picture.",
+    "picture": "It was read from a picture.",
     "unread": "A part of the notice could not be read.",
 }
 # Chosen on institutions that were left out of training, so that at most one sure notice in fifty is wrong.

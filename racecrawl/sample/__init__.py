@@ -3,6 +3,8 @@
 from datetime import date
 
 from racecrawl.sample.pages import BOARD, LOGO, html_pages, posters_of
+from racecrawl.sample.pages import entries as entries
+from racecrawl.sample.pages import poster_path as poster_path
 
 HOST = "sample.racecrawl.invalid"
 SEED = f"http://{HOST}{BOARD}"

@@ -56,9 +56,9 @@ def test_what_pictures_add_is_no_revision_stays_and_waits_for_the_editor(racecra
     site.add("/a.png", poster, **BINARY)
     urls = [site.add("/info/1.htm", page_with(0, '<img src="/a.png">')), site.add("/2.pdf", scanned, **BINARY)]
     seed = list_of(site, urls)
-    racecrawl.crawl(seed)
-    assert versions(racecrawl, urls) == [(None, 1)] * 2
     with new_database(database_url) as database:
+        racecrawl.crawl(seed)
+        assert versions(racecrawl, urls) == [(None, 1)] * 2
         ids = [each["id"] for each in racecrawl.contests()]
         database.write(set_status, "editor", "publish", ids)
         store_scan(poster, 20)

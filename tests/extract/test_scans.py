@@ -70,7 +70,10 @@ def test_a_space_that_ocr_dropped_still_parts_two_clauses():
 def test_a_letter_s_lines_go_on_over_the_page_and_its_letterhead_is_no_title():
     prose = "为提高同学们的实践能力学校决定举办本次比赛"
     lines = [("青禾大学文件", 100, 0, 90), ("关于举办摄影大赛的通知", 100, 150)]
-    lines += [(prose, 0, 250 + 50 * n) for n in range(5)] + [(f"{prose[:10]}，报名截止于2031年5月", 0, 500), ("- 1 -", 300, 570)]
+    lines += [(prose, 0, 250 + 50 * n) for n in range(5)] + [
+        (f"{prose[:10]}，报名截止于2031年5月", 0, 500),
+        ("- 1 -", 300, 570),
+    ]
     scans = [scan_of(b"1", *lines), scan_of(b"2", ("20日，逾期不候。", 0, 0))]
     add_scans(notice := Notice(), scans, load_lexicon())
     assert (notice.title, notice.deadline) == ("关于举办摄影大赛的通知", date(2031, 5, 20))
@@ -79,7 +82,12 @@ def test_a_letter_s_lines_go_on_over_the_page_and_its_letterhead_is_no_title():
 
 def test_the_headline_is_the_largest_text_that_is_no_slogan_or_date():
     small = [("青禾大学团委", 0, 0), DEADLINE, ("欢迎参加", 50, 340), ("详见官网", 50, 380), ("限本科生", 50, 420)]
-    large = [("第三届", 50, 100, 60), ("校园摄影大赛", 50, 170, 80), ("青春无悔", 50, 600, 110), ("5.20", 600, 800, 200)]
+    large = [
+        ("第三届", 50, 100, 60),
+        ("校园摄影大赛", 50, 170, 80),
+        ("青春无悔", 50, 600, 110),
+        ("5.20", 600, 800, 200),
+    ]
     notice = notice_of(*small, *large)
     assert (notice.title, notice.kind, notice.deadline) == ("第三届校园摄影大赛", "contest", date(2031, 5, 20))
     assert "picture" in notice.doubts
