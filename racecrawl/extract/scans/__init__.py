@@ -70,7 +70,7 @@ def take_findings(notice: Notice, draft: Notice) -> bool:
     """Fills the notice's blanks from the draft, once that is read. The words in a full text's photographs are noise."""
     if not (draft.deadline or is_thin(notice.text)):
         return False
-    doubts = {"picture", *draft.doubts}
+    doubts = {"picture", *draft.doubts} | ({"unread"} if notice.flags and not draft.deadline else set())
     if _keeps_kind(notice):
         doubts = (doubts - {"kind"}) | ({"kind"} & set(notice.doubts))
     else:
