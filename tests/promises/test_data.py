@@ -150,7 +150,10 @@ def test_the_earlier_decisions_are_labels_that_a_new_reading_leaves_alone(databa
     ]
     assert "5月20日" in labels[0]["text"]
     assert database.read(evaluate_decisions)["measures"]["deadline"] == {"score": 1, "count": 2, "of": 2}
+    unrated = "SELECT count(*) FROM notices WHERE contest_probability IS NULL"
+    assert column(database, unrated) == column(database, "SELECT count(*) FROM notices")
     assert not reextract(database, load_lexicon()).problems
+    assert column(database, unrated) == [0]
     assert sorted(database.read(editor_labels), key=itemgetter("url")) == labels
     assert column(database, "SELECT count(*) FROM race WHERE is_changed") == [1]
 
