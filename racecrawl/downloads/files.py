@@ -13,12 +13,13 @@ from scrapy.http.request import NO_CALLBACK
 
 from racecrawl.crawl.failures import explain, explain_status, is_transient
 from racecrawl.crawl.internals import download_aside
+from racecrawl.crawl.rows import FILE_SUFFIXES
 from racecrawl.crawl.workers.files import pictures_in_child, read_in_child
 from racecrawl.crawl.workers.scans import can_scan
 from racecrawl.discover.parts import next_part
 from racecrawl.extract.documents import file_type
 from racecrawl.items import Document, Page, Part, Picture
-from racecrawl.scope.filters import DOCUMENT_SUFFIXES, is_login
+from racecrawl.scope.filters import is_login
 from racecrawl.store.images import save_images
 from racecrawl.store.scans import pictures_of_files
 from racecrawl.store.writer import Writer
@@ -89,7 +90,7 @@ async def keep_file_pictures(crawler: Crawler, writer: Writer, url: str, documen
 
 async def _fetch_file(crawler: Crawler, page: Page, url: str) -> Response | None:
     most = crawler.settings.getint("RACECRAWL_DOCUMENT_MAXSIZE")
-    meta = {"allowed_suffixes": DOCUMENT_SUFFIXES, "allow_offsite": True, "download_maxsize": most}
+    meta = {"allowed_suffixes": FILE_SUFFIXES, "allow_offsite": True, "download_maxsize": most}
     return await _fetch_for(crawler, page, url, meta)
 
 

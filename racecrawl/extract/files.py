@@ -4,6 +4,7 @@ import re
 from datetime import date
 from itertools import takewhile
 
+from racecrawl.extract import pictures
 from racecrawl.extract.dates import find_full_date
 from racecrawl.extract.facts.kind import looks_like_contest
 from racecrawl.extract.facts.names import is_body
@@ -45,8 +46,8 @@ def files_to_read(notice: Notice, lexicon: Lexicon) -> list[Attachment]:
         suffixes = {suffix_of(attachment.url), name[name.rfind(".") :]} & (DEFAULT_DROPPED_SUFFIXES | {".txt"})
         is_telling = bool(lexicon.words("files", "telling").search(name))
         is_form = not is_telling and lexicon.words("files", "forms").search(name)
-        if is_http(attachment.url) and suffixes <= set(DOCUMENT_SUFFIXES) and not is_form:
-            ranked.append((not is_telling, attachment))
+        if is_http(attachment.url) and suffixes <= {*DOCUMENT_SUFFIXES, *pictures.SUFFIXES} and not is_form:
+            ranked.append(((not suffixes.isdisjoint(pictures.SUFFIXES), not is_telling), attachment))
     return [attachment for _, attachment in sorted(ranked, key=lambda each: each[0])]
 
 
@@ -57,7 +58,7 @@ def links_to_try(notice: Notice, lexicon: Lexicon) -> list[str]:
     pointers, telling, forms = (lexicon.words("files", name) for name in ("pointers", "telling", "forms"))
     if not pointers.search(fold(notice.text or "")):
         return []
-    found, known = [], {notice.url, *(each.url for each in notice.attachments)}
+    found, known = [], {notice.url, *(each.url for each in notice.attachments), *(each.url for each in notice.images)}
     for link in parse(notice.html).css("a[href]"):
         name, url = fold(link.text()), link.attributes["href"] or ""
         is_named = telling.search(name) or (pointers.search(name) and not forms.search(name))

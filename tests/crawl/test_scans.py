@@ -112,8 +112,9 @@ def test_a_killed_crawl_s_pictures_are_taken_up_and_each_is_read_once(racecrawl,
         site.add("/info/0.htm", page_with(0, '<img src="/a.png">')),
         site.add("/1.png", saved(drawn()), **BINARY),
         site.add("/info/2.htm", page_with(2, '<a href="/c.docx">比赛通知.docx</a>')),
+        site.add("/info/5.htm", article(subject_title(3), "见附件", '附件：<a href="/a.png">比赛海报</a>')),
         site.add("/3.pdf", saved(drawn(), "PDF"), **BINARY),
-        site.add("/info/4.htm", article(subject_title(4), extra='<img src="/b.png">')),
+        site.add("/info/4.htm", article(subject_title(5), extra='<img src="/b.png">')),
     ]
     seed = list_of(site, urls)
     with new_database(racecrawl.database_url) as database:
@@ -127,7 +128,7 @@ def test_a_killed_crawl_s_pictures_are_taken_up_and_each_is_read_once(racecrawl,
         assert f"'racecrawl/scans/read': {3 - before}" in log
         assert count(database, scans) == 3
     assert set(site.log[hits:]) <= {"/robots.txt", "/notices/"}
-    assert versions(racecrawl, urls) == [("2031-05-20", 1)] * 5
+    assert versions(racecrawl, urls) == [("2031-05-20", 1)] * 6
 
 
 @pytest.mark.slow
