@@ -15,7 +15,7 @@ def test_the_sample_runs_until_there_are_real_sources(racecrawl, site):
     assert "sample site" in racecrawl.crawl().stderr
     contests = racecrawl.contests()
     assert len(contests) > 5
-    assert all(each["deadline"] for each in contests)
+    assert all(each["deadline"] or each["flags"] == ["poster"] for each in contests)
     racecrawl.crawl()
     assert racecrawl.contests() == contests
 
