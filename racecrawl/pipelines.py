@@ -31,7 +31,7 @@ from racecrawl.extensions.workers import Workers, workers_of
 from racecrawl.extract import add_scans
 from racecrawl.extract.files import files_to_read, links_to_try
 from racecrawl.extract.flags import EXPLANATIONS
-from racecrawl.extract.lexicon import load_lexicon
+from racecrawl.extract.lexicon import lexicon_of
 from racecrawl.extract.scans import needs_pictures, pictures_to_read
 from racecrawl.extract.second import is_unsure
 from racecrawl.items import InputError, Notice
@@ -50,8 +50,7 @@ class Stage(Component):
     def __init__(self, crawler: Crawler, workers: Workers | None = None) -> None:
         super().__init__(crawler)
         self._workers = workers or workers_of(crawler)
-        self._words_dir = crawler.settings["RACECRAWL_WORDS_DIR"]
-        self._lexicon = load_lexicon(self._words_dir)  # a mistake in it is named before the crawl begins
+        self._lexicon = lexicon_of(crawler.settings)  # a mistake in it is named before the crawl begins
 
     async def process_item(self, item: Any) -> Any:
         if isinstance(item, Notice):
@@ -69,7 +68,7 @@ class Stage(Component):
         if not (found and found.given == notice.given and found.page == page):
             size = len(notice.text or "") + (len(page.html) + sum(len(part.html) for part in page.parts) if page else 0)
             try:
-                found = await self._workers.run(size, read_notice, notice.given, page, self._words_dir)
+                found = await self._workers.run(size, read_notice, notice.given, page, self._lexicon)
             except WorkerError as error:
                 raise NotStored(Reason("worker/failed", url=notice.url, why=error.args[0])) from None
         vars(notice).update(vars(found), page=page)

@@ -112,9 +112,9 @@ class ProjectCommand(ScrapyCommand):
 
     @cached_property
     def lexicon(self) -> "Lexicon":
-        from racecrawl.extract.lexicon import load_lexicon
+        from racecrawl.extract.lexicon import lexicon_of
 
-        return load_lexicon(self.settings["RACECRAWL_WORDS_DIR"])
+        return lexicon_of(self.settings)
 
 
 class PlainCommand(ProjectCommand):

@@ -12,7 +12,7 @@ from racecrawl.crawl.internals import wake
 from racecrawl.crawl.workers.scans import NoEngine, Scanner, can_scan
 from racecrawl.extensions.outcome import outcome_of
 from racecrawl.extensions.storage import StorageExtension
-from racecrawl.extract.lexicon import load_lexicon
+from racecrawl.extract.lexicon import lexicon_of
 from racecrawl.items import Scan
 from racecrawl.scheduler import scheduler_of
 from racecrawl.store.database import StoreError
@@ -65,7 +65,7 @@ class Scans(StorageExtension):
     async def _read(self, waiting: Waiting) -> None:
         settings = self.crawler.settings
         scans = [await self._scan(each, waiting.url) for each in waiting.hashes]
-        lexicon, publish = load_lexicon(settings["RACECRAWL_WORDS_DIR"]), settings.getbool("RACECRAWL_AUTO_PUBLISH")
+        lexicon, publish = lexicon_of(settings), settings.getbool("RACECRAWL_AUTO_PUBLISH")
         if saved := await self.storage.writer.call(apply_scans, waiting.id, scans, lexicon, publish):
             outcome_of(self.crawler).read_further(saved.notice, saved.is_new_contest)
             if saved.notice.deadline:

@@ -10,6 +10,7 @@ from typing import Any
 
 from racecrawl.extract.model import Model
 from racecrawl.extract.patterns import guarded
+from racecrawl.extract.trained import read_trained
 from racecrawl.items import InputError
 from racecrawl.scope.text_files import decode
 
@@ -80,7 +81,7 @@ class Lexicon:
         self._sections = sections
         self._models = dict(models or {})
         self._patterns: dict[tuple[str, str, str], re.Pattern[str]] = {}
-        self._loaded_with: tuple[str | None] | None = None
+        self._loaded_with: tuple[str | None, str | None] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process loads it once, and keeps its compiled words."""
@@ -110,8 +111,18 @@ def shipped_model(name: str) -> Model:
     return Model.loads((_WEIGHTS / f"{name}.json").read_bytes())
 
 
+def lexicon_of(settings: Any) -> Lexicon:
+    """With the words and the weights that the settings name. Until `train` has made weights, there is no such file."""
+    weights = settings["RACECRAWL_WEIGHTS"] and Path(settings["RACECRAWL_WEIGHTS"]).expanduser()
+    return load_lexicon(settings["RACECRAWL_WORDS_DIR"], str(weights) if weights and weights.exists() else None)
+
+
+def load_lexicon(extra_dir: str | None = None, weights: str | None = None) -> Lexicon:
+    return _load(extra_dir, weights)  # one for each pair, however it is asked for
+
+
 @cache
-def load_lexicon(extra_dir: str | None = None) -> Lexicon:
+def _load(extra_dir: str | None, weights: str | None) -> Lexicon:
     shipped = (each for each in _WORDS.iterdir() if each.name.endswith(".toml"))
     sections = {each.name.removesuffix(".toml"): tomllib.loads(each.read_text(encoding="utf-8")) for each in shipped}
     if extra_dir and not Path(extra_dir).is_dir():
@@ -131,8 +142,9 @@ def load_lexicon(extra_dir: str | None = None) -> Lexicon:
             raise InputError(f'{path}: {error}. Write words = ["a", "b"], with plain quotes and commas.') from None
         except (ValueError, OSError) as error:
             raise InputError(f"{path}: {error}") from None
-    lexicon = Lexicon(sections)
-    lexicon._loaded_with = (extra_dir,)
+    changes = read_trained(Path(weights)).changes if weights else {}
+    lexicon = Lexicon(sections, {name: shipped_model(name).plus(change) for name, change in changes.items()})
+    lexicon._loaded_with = (extra_dir, weights)
     return lexicon
 
 

@@ -26,13 +26,25 @@ class Model:
         weights = self.columns.get(column, {})
         return {name: weights[name] * features[name] for name in filter(weights.__contains__, features)}
 
+    def plus(self, other: "Model", times: float = 1) -> "Model":
+        columns = {name: dict(weights) for name, weights in self.columns.items()}
+        for name, changes in other.columns.items():
+            weights = columns.setdefault(name, {})
+            for feature, change in changes.items():
+                if weight := round(weights.pop(feature, 0) + times * change, 3):
+                    weights[feature] = weight
+        return Model(columns)
+
     def dumps(self) -> str:
         """A weight on each line, so that two versions can be compared."""
         return json.dumps(self.columns, ensure_ascii=False, indent=0, sort_keys=True, separators=(",", ":")) + "\n"
 
     @classmethod
     def loads(cls, data: str | bytes) -> "Model":
-        columns = json.loads(data)
+        return cls.checked(json.loads(data))
+
+    @classmethod
+    def checked(cls, columns: object) -> "Model":
         if not isinstance(columns, dict) or not all(map(_is_column, columns.values())):
             raise ValueError("it must be tables of numbers")
         return cls(columns)

@@ -36,7 +36,7 @@ from racecrawl.discover.links import LinkChooser, counts_as_list, counts_as_noti
 from racecrawl.extract import read_afresh
 from racecrawl.extract.facts.kind import looks_like_contest
 from racecrawl.extract.flags import WALLS
-from racecrawl.extract.lexicon import Lexicon, load_lexicon
+from racecrawl.extract.lexicon import Lexicon, lexicon_of
 from racecrawl.items import InputError, Notice, Rules, to_record
 from racecrawl.scope.filters import is_login, is_wechat
 from racecrawl.scope.prefixes import Directive
@@ -74,7 +74,7 @@ class NoticeSpider(Spider):
 
     @cached_property
     def _lexicon(self) -> Lexicon:
-        return load_lexicon(self.settings["RACECRAWL_WORDS_DIR"])
+        return lexicon_of(self.settings)
 
     def _check_spelling(self, given: Iterable[str]) -> None:
         known = ["seeds", "revisit", "since", "shard", *(field.name for field in fields(Rules))]

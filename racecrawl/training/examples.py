@@ -39,6 +39,11 @@ class Example:
     def folded(self) -> str:
         return fold(self.text)
 
+    @property
+    def is_vague(self) -> bool:
+        """An editor says that a notice is no contest, but not what it is instead."""
+        return self.label["kind"] != "contest" and "decision" in self.label
+
     def read(self, lexicon: Lexicon) -> Notice:
         notice = Notice(title=self.title, text=self.body, published=self.published, flags=list(self.flags))
         notice.kind = "list" if self.is_list else None
@@ -64,6 +69,16 @@ def read_folder(folder: Path, lexicon: Lexicon) -> Iterator[Example | InputError
                 yield example
         except (InputError, ValueError, RecursionError) as error:
             yield InputError(f"{path}, line {number}: {error}")
+
+
+def read_whole(folder: Path, lexicon: Lexicon) -> list[Example]:
+    """For weights and scores that are published, which a faulty label must not change in silence."""
+    examples = []
+    for each in read_folder(folder, lexicon):
+        if isinstance(each, InputError):
+            raise each
+        examples.append(each)
+    return examples
 
 
 def example_of(label: Any, lexicon: Lexicon, folder: Path = Path()) -> Example | None:

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from racecrawl.extract.model import Features, Model
+from racecrawl.training.names import holds_a_name
 
-# A word that several institutions use is part of the language, and no name of a person or a place.
+# A word that fewer institutions use is as a rule one of their own names, and no part of the language.
 MIN_INSTITUTIONS = 3
 MADE_UP = "made up"  # the group of our own sentences, which name nobody and are never scored
 _MAX_STEPS = 150
@@ -39,7 +40,8 @@ class Choice:
 class Choices:
     """Choices as arrays, made once and fitted for each fold. A `group` is as a rule an institution."""
 
-    def __init__(self, grouped: Sequence[tuple[str, Choice]]) -> None:
+    def __init__(self, grouped: Sequence[tuple[str, Choice]], names: Collection[str] = ()) -> None:
+        """A feature that holds one of `names` gets no weight, unless it has one in the prior."""
         grouped = [(group, choice) for group, choice in grouped if choice.acceptable]
         options = [option for _, choice in grouped for option in choice.options]
         groups = [group for group, choice in grouped for _ in choice.options]
@@ -52,6 +54,7 @@ class Choices:
             users[group].update(features)
         self._users = users
         self._names = sorted(set().union(*users.values()))
+        self._barred = {each for each in self._names if holds_a_name(each, names)}
         self._columns = sorted({column for _, _, column in terms})
         place, row_of = ({key: index for index, key in enumerate(keys)} for keys in (self._names, rows))
         self._feature = np.array([place[name] for _, features in rows.values() for name in features], int)
@@ -82,6 +85,8 @@ class Choices:
         if not weight.any():
             return Model(before)
         counts = Counter(name for group, names in self._users.items() if group not in without for name in names)
+        for name in self._barred:
+            del counts[name]
         known = set().union(*before.values(), self._users.get(MADE_UP, ()))
         is_kept = np.array([counts[name] >= min_groups or name in known for name in self._names], bool)
         names = [name for name, kept in zip(self._names, is_kept.tolist(), strict=True) if kept]

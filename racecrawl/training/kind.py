@@ -20,11 +20,8 @@ _MADE_UP_WEIGHT = 2
 def kind_choices(example: Example, lexicon: Lexicon) -> Iterator[Choice]:
     if example.label["kind"] not in KINDS:
         return
-    # An editor says that a notice is no contest, but not what it is instead.
-    is_vague = example.label["kind"] != "contest" and "decision" in example.label
-    acceptable = [
-        at for at, kind in enumerate(KINDS) if (kind != "contest" if is_vague else kind == example.label["kind"])
-    ]
+    kinds = KINDS[1:] if example.is_vague else [example.label["kind"]]
+    acceptable = list(map(KINDS.index, kinds))
     for version, weight in _versions(example):
         title, _, body = version.folded.partition("\n")
         candidates = find_candidates(version.text, version.folded, version.published, lexicon)

@@ -11,9 +11,12 @@ from racecrawl.training.examples import Example
 from racecrawl.training.fitting import MADE_UP, Choices
 from racecrawl.training.folds import FOLDS, folds_of
 from racecrawl.training.lessons import LESSONS
+from racecrawl.training.names import names_in
 
 # The notices of one institution are alike, so those beyond this many count for less.
 _PLENTY = 100
+# Weights that were learnt from thousands of labels give way less than a mere zero does.
+_PRIOR_FIRMNESS = 2
 
 
 class Learner:
@@ -29,6 +32,7 @@ class Learner:
         self._examples, self._lexicon, self._priors = examples, lexicon, priors or {}
         self._groups = groups or [each.institution for each in examples]
         sizes = Counter(self._groups)
+        names = names_in([each.body for each in examples])
         self._choices = {}
         for name, lesson in LESSONS.items():
             grouped = [(MADE_UP, choice) for choice in (lesson.made_up(lexicon) if lesson.made_up else ())]
@@ -37,12 +41,15 @@ class Learner:
                 grouped += [
                     (group, replace(each, weight=each.weight * share)) for each in lesson.choices(example, lexicon)
                 ]
-            self._choices[name] = Choices(grouped)
+            self._choices[name] = Choices(grouped, names)
 
     def fit(self, without: Collection[str] = ()) -> dict[str, Model]:
         return {
             name: self._choices[name].fit(
-                lesson.penalty, self._priors.get(name), without=without, smallest=lesson.smallest
+                lesson.penalty * (_PRIOR_FIRMNESS if self._priors else 1),
+                self._priors.get(name),
+                without=without,
+                smallest=lesson.smallest,
             )
             for name, lesson in LESSONS.items()
         }

@@ -21,6 +21,10 @@ CALLS = [
         "Registration is open to all. Submission deadline: June 3, 2027.",
     ),
     ("Student Design Competition at the Lighting Conference", "How to enter: submit your design by May 2, 2027."),
+    ("关于延长海报设计大赛投稿时间的通知", "投稿时间延长至6月20日。"),
+    ("关于取消新生篮球赛的通知", "因场地维修，比赛取消。"),
+    ("Photo Competition postponed", "We will announce new dates soon."),
+    ("给新校门起个名吧", "现面向全体校友公开征集名称，来稿请于5月9日前发送，入选者奖金1000元。"),
     ("Young Writers Scholarship Essay Contest", "Read the rules, then submit your essay."),
 ]
 RESULTS = [
@@ -29,6 +33,7 @@ RESULTS = [
     ("縣長盃羽球錦標賽熱鬧開打", "比賽今(3)日登場，縣長出席致詞，為參賽選手加油，賽事共三天。"),
     ("经管学院举办辩论赛", "比赛现场气氛热烈，经过激烈角逐，最终正方获胜，比赛圆满结束。"),
     ("Winners of the Spring Photo Contest", "Congratulations to everyone who won."),
+    ("漫画大赛获奖作品展", "即日起在图书馆展出，欢迎参观。"),
     ("A weekend in Leeds", "Our juniors competed at the county tournament. Amy won gold and Ben took silver."),
 ]
 OTHERS = [
@@ -39,6 +44,11 @@ OTHERS = [
     ("關於路跑活動交通管制公告", "請用路人改道。"),
     ("篮球赛器材采购公告", "投标截止时间：5月20日。"),
     ("关于征集食堂管理意见的通知", "欢迎提出意见。"),
+    ("关于征集演讲比赛评委的通知", "请于5月20日前报名。"),
+    ("机器人大赛报名表", "姓名： 学院： 电话："),
+    ("登山赛免责承诺书", "本人自愿参赛。签名："),
+    ("关于程序设计竞赛决赛安排的通知", "请进入决赛的选手于8:30到机房签到。"),
+    ("Call for Judges: Youth Debate Tournament", "Sign up by May 2, 2027."),
     ("Call for Papers", "Submit your paper by May 2, 2027. Camera-ready copies appear in the proceedings."),
     ("Graduate Scholarship", "Eligibility: enrolled students. Deadline: May 2, 2027."),
 ]

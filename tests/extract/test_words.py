@@ -105,3 +105,8 @@ def test_an_operators_deadline_words_and_points_count_beside_the_learnt_weights(
     lexicons = load_lexicon(), with_file(tmp_path, "deadline.toml", content)
     winners = [read_facts("", text, None, each).deadline.winner for each in lexicons]
     assert [each and each.milestone.date.day for each in winners] == days
+
+
+@pytest.mark.parametrize("words", ["doubt = 30", "[cues.contest_in_title]\nscore = -9"])
+def test_an_operators_number_overrules_the_learnt_weights(tmp_path, words):
+    assert read_facts("征文通知", "", None, with_file(tmp_path, "kind.toml", words)).kind.kind == "other"

@@ -8,21 +8,21 @@ from racecrawl.crawl.workers.child import answer_calls
 from racecrawl.discover import Survey
 from racecrawl.discover.articles import survey_and_read
 from racecrawl.extract import read_afresh
-from racecrawl.extract.lexicon import load_lexicon
+from racecrawl.extract.lexicon import Lexicon, load_lexicon
 from racecrawl.items import Notice, Page
 
 _WARM_UP = "<h1>关于举办比赛的通知</h1><p>报名截止时间：2030年5月1日。</p>"
 
 
-def read_notice(given: dict[str, Any] | None, page: Page | None, words_dir: str | None) -> Notice:
+def read_notice(given: dict[str, Any] | None, page: Page | None, lexicon: Lexicon) -> Notice:
     """Without its page, which the caller has."""
-    notice = read_afresh(given or {}, page, load_lexicon(words_dir))
+    notice = read_afresh(given or {}, page, lexicon)
     notice.page = None
     return notice
 
 
-def read_row(given: dict[str, Any], page: Page, words_dir: str | None) -> tuple[Survey, Notice | None]:
-    found, notice = survey_and_read(page, given, load_lexicon(words_dir))
+def read_row(given: dict[str, Any], page: Page, lexicon: Lexicon) -> tuple[Survey, Notice | None]:
+    found, notice = survey_and_read(page, given, lexicon)
     if notice:
         notice.page = None
     return found, notice
@@ -31,7 +31,7 @@ def read_row(given: dict[str, Any], page: Page, words_dir: str | None) -> tuple[
 def _warm_up() -> None:
     if sys.platform == "linux":
         os.nice(5)  # the parent feeds every worker, so it must not wait for a core
-    read_row({}, Page("http://example.invalid/", _WARM_UP), None)
+    read_row({}, Page("http://example.invalid/", _WARM_UP), load_lexicon())
 
 
 def serve(parent: int) -> None:

@@ -12,7 +12,7 @@ from racecrawl.discover import Survey, health
 from racecrawl.discover.shortfalls import paging_shortfall, reach_shortfall, turn_page
 from racecrawl.extensions.outcome import outcome_of
 from racecrawl.extensions.storage import writer_of
-from racecrawl.extract.lexicon import load_lexicon
+from racecrawl.extract.lexicon import lexicon_of
 from racecrawl.middlewares.downloader.health import HealthRecorder, html_of, is_seed
 from racecrawl.reasons import Reason
 from racecrawl.scope.rules import matches, rules_for
@@ -80,7 +80,7 @@ class SourceRowsMiddleware(HealthRecorder):
         # A file has no survey, and nor has a callback of the spider's own.
         patterns = rules_for(self.crawler.spider, record.source).notices
         rows = health.count_rows(found, is_list, patterns) if found else count
-        lexicon = load_lexicon(self.crawler.settings["RACECRAWL_WORDS_DIR"])
+        lexicon = lexicon_of(self.crawler.settings)
         may_be_empty = bool(found and found.may_be_empty)
         html = record.rendered_html or html_of(response)
         trouble = None if rows or may_be_empty else health.rowless_trouble(html, found, is_list, lexicon)

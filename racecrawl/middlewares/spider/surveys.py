@@ -6,6 +6,7 @@ Where the page turns out to need its scripts, `parse` is given it as the browser
 import logging
 from collections.abc import AsyncIterator
 from dataclasses import replace
+from functools import cached_property
 from inspect import isasyncgen, isawaitable
 from typing import Any
 
@@ -28,6 +29,7 @@ from racecrawl.discover.routes import link_routes
 from racecrawl.downloads.rendering import Rendering
 from racecrawl.extensions.learnt import Learnt
 from racecrawl.extensions.workers import workers_of
+from racecrawl.extract.lexicon import Lexicon, lexicon_of
 from racecrawl.items import Notice
 from racecrawl.middlewares.spider.pages import attach_page
 from racecrawl.middlewares.spider.scripted import ScriptedList
@@ -39,6 +41,10 @@ logger = logging.getLogger(__name__)
 
 class SurveyMiddleware(Component):
     """The innermost spider middleware: a generator has not begun when this gets it."""
+
+    @cached_property
+    def _lexicon(self) -> Lexicon:
+        return lexicon_of(self.crawler.settings)
 
     async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
         spider, scripted = self.crawler.spider, None
@@ -122,7 +128,7 @@ class SurveyMiddleware(Component):
         if record.role != "row" or record.row_fields:
             return await workers.run(length, survey, *survey_arguments(response, rules)), None
         page, given = page_of(response, rules), {"url": response.url, "source": record.source}
-        found, notice = await workers.run(length, read_row, given, page, self.crawler.settings["RACECRAWL_WORDS_DIR"])
+        found, notice = await workers.run(length, read_row, given, page, self._lexicon)
         if notice:
             notice.page = page
         return found, notice
