@@ -2,8 +2,11 @@
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import repeat
+from operator import mul
 
 Features = Mapping[str, float]
 _MAX_WEIGHT = 1000
@@ -16,15 +19,24 @@ class Model:
     columns: dict[str, dict[str, float]] = field(default_factory=dict)
 
     def score(self, features: Features, column: str = "") -> float:
-        return math.fsum(self._shares(features, column).values())
+        total: float = sum(map(mul, map(self.columns.get(column, {}).get, features, repeat(0)), features.values()))
+        return total
+
+    def scores(self, features: Features, columns: Iterable[str]) -> list[float]:
+        """Sooner than one by one, since most words have no weight in any column."""
+        known = list(filter(self._known.__contains__, features))
+        weighed = dict(zip(known, map(features.__getitem__, known), strict=True))
+        return [self.score(weighed, column) for column in columns]
+
+    @cached_property
+    def _known(self) -> set[str]:
+        return set().union(*self.columns.values())
 
     def contributions(self, features: Features, column: str = "", limit: int | None = None) -> list[tuple[str, float]]:
         """What each feature adds to the score or takes from it, the largest first."""
-        return sorted(self._shares(features, column).items(), key=lambda each: (-abs(each[1]), each[0]))[:limit]
-
-    def _shares(self, features: Features, column: str) -> dict[str, float]:
         weights = self.columns.get(column, {})
-        return {name: weights[name] * features[name] for name in filter(weights.__contains__, features)}
+        shares = [(name, weights[name] * value) for name, value in features.items() if name in weights]
+        return sorted(shares, key=lambda each: (-abs(each[1]), each[0]))[:limit]
 
     def plus(self, other: "Model", times: float = 1) -> "Model":
         columns = {name: dict(weights) for name, weights in self.columns.items()}

@@ -9,10 +9,10 @@ from racecrawl.extract.lexicon import fold
 # Characters that are seldom anything but a surname.
 _SURNAMES = "李王张刘陈杨赵吴徐孙胡朱郭郑梁宋韩冯邓曹彭肖蔡潘袁蒋魏薛吕沈姚卢崔谭廖贾邱侯邵孟杜汪丁习"
 _CHINESE_NAME = re.compile(rf"[{_SURNAMES}] ?[一-鿿]")
-_AFTER_SURNAME = re.compile(rf"[{_SURNAMES}黄周何林罗谢唐曾许叶苏马高](?=([一-鿿]{{2}}))")
+_AFTER_SURNAME = re.compile(rf"[{_SURNAMES}黄周何林罗谢唐曾许叶苏马高姜秦毛钟陆](?=([一-鿿]{{2}}))")
 _PAIR = re.compile(r"(?=([一-鿿]{2}))")
 _LATIN = re.compile(r"[A-Z]?[a-z]+")
-_SELDOM = 0.25
+_SELDOM, _MOSTLY = 0.25, 0.45
 
 
 def names_in(texts: Sequence[str]) -> set[str]:
@@ -23,7 +23,7 @@ def names_in(texts: Sequence[str]) -> set[str]:
     given, pairs = (
         Counter(pair for text in folded for pair in set(each.findall(text))) for each in (_AFTER_SURNAME, _PAIR)
     )
-    return names | {pair for pair, count in given.items() if count > pairs[pair] / 2}
+    return names | {pair for pair, count in given.items() if count > pairs[pair] * _MOSTLY}
 
 
 def holds_a_name(feature: str, names: Collection[str]) -> bool:

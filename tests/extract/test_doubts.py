@@ -54,5 +54,5 @@ def test_the_explanation_gives_the_chances_and_the_doubts():
     notice = Notice(title=TITLE)
     lines = dict(line.split(maxsplit=1) for line in explain(notice, complete(notice)).splitlines())
     assert lines["Chances"].startswith("contest 9")
-    assert "contest_in_title" in lines["Weightiest"]
+    assert "title “大赛”" in lines["Weightiest"]
     assert lines["Sure"] == "no. No deadline was found."

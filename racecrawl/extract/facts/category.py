@@ -10,7 +10,7 @@ from racecrawl.extract.model import Features, probabilities
 from racecrawl.extract.search import WordSearch
 
 _BODY_READ = 1500
-_WORDS_READ = 500
+_WORDS_READ = 150
 _LISTED, _TITLE, _BODY = 1.0, 2.5, 3.0
 _ENOUGH = 30  # per cent
 # With no listed word, a lesser chance tells only which category the labels had most of.
@@ -54,7 +54,8 @@ def score_categories(title: str, body: str, lexicon: Lexicon) -> dict[str, float
     """Takes folded text, and gives each category's chance in per cent."""
     words, listed = category_evidence(title, body, lexicon)
     model = lexicon.model("category")
-    chances = probabilities([model.score(each) + model.score(words, key) for key, each in listed.items()])
+    by_words = zip(listed.values(), model.scores(words, listed), strict=True)
+    chances = probabilities([model.score(each) + score if each else score for each, score in by_words])
     if not any(listed.values()) and max(chances) < _ENOUGH_UNLISTED:
         return {}
     return {key: round(100 * chance, 1) for key, chance in zip(listed, chances, strict=True)}

@@ -1,6 +1,7 @@
 """Is it a call for entries, a result, or something else? A learnt model weighs its cues, words and dates."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, field
@@ -16,17 +17,18 @@ from racecrawl.extract.search import WordSearch
 
 KINDS = ("contest", "result", "other")
 _BODY_READ = 3000
-_WORDS_READ = 800
+_WORDS_READ = 600
 _LEAD = 250
 # A shorter body is a poster's caption or a link: that it lacks a word says nothing.
 _TELLING_LENGTH = 200
 _BARE, _SHORT = 20, 300
-_MOST_COUNTED = 20
+_MOST_COUNTED = 12
 # A feature with a greater value is freer to take a great weight, so cues count for more than single words.
 _CUE, _LEANING, _TITLE, _BODY = 0.5, 0.3, 2.2, 3.5
 # What kind.toml's numbers are when they change nothing.
 _NEUTRAL = {"doubt": ("other", 3.5), "has_deadline": ("contest", 1)}
 _REASONS = 5
+_WORD = re.compile(r"^(title )?(\S+)$")
 
 
 @dataclass
@@ -49,7 +51,9 @@ class KindReading:
     def reason(self) -> str:
         if cues := self.cues[self.kind]:
             return "; ".join(cues[:_REASONS])
-        return "nothing says that it is about a contest" if self.kind == "other" else "its wording"
+        if self.kind == "other" and not self.cues["contest"]:
+            return "nothing says that it is about a contest"
+        return "; ".join(islice((name for name, share in self.weightiest if share > 0), _REASONS))
 
     @property
     def weightiest(self) -> list[tuple[str, float]]:
@@ -58,7 +62,7 @@ class KindReading:
         rival = max((kind for kind in KINDS if kind != self.kind), key=self.scores.__getitem__)
         for kind, sign in ((self.kind, 1), (rival, -1)):
             for name, share in self.model.contributions(self.features, kind):
-                name = name.partition(",")[0]
+                name = _WORD.sub(lambda word: f"{word[1] or 'body '}“{word[2]}”", name.partition(",")[0])
                 shares[name] = shares.get(name, 0) + sign * share
         return sorted(shares.items(), key=lambda each: -abs(each[1]))
 
@@ -93,7 +97,8 @@ def read_kind(title: str, body: str, has_deadline: bool, lexicon: Lexicon, dates
     """Takes folded text."""
     evidence = kind_evidence(title, body, has_deadline, lexicon, dates)
     model, cues = lexicon.model("kind"), lexicon.section("kind")["cues"]
-    scores = probabilities([model.score(evidence.features, kind) + evidence.given[kind] for kind in KINDS])
+    learnt = zip(KINDS, model.scores(evidence.features, KINDS), strict=True)
+    scores = probabilities([score + evidence.given[kind] for kind, score in learnt])
     reasons: dict[str, list[str]] = {kind: [] for kind in KINDS}
     for name, quote in sorted(evidence.quotes.items(), key=lambda each: -abs(_points(cues[each[0]]) or 0)):
         for kind in cues[name]["kinds"]:
@@ -148,7 +153,7 @@ def _find_cues(places: dict[str, str], has_deadline: bool, lexicon: Lexicon) -> 
     counts: dict[str, int] = {}
     for name, pattern in _patterns(lexicon).items():
         cue = cues[name]
-        if cue.get("only_after") and cue["only_after"] not in quotes:
+        if not cue["words"] or (cue.get("only_after") and cue["only_after"] not in quotes):
             continue
         needed, found = cue.get("at_least") or 1, pattern.finditer(places[cue["where"]])
         if cue.get("when_absent"):
