@@ -4,7 +4,7 @@ import re
 from dataclasses import asdict, replace
 from typing import Any
 
-from racecrawl.extract.doubts import weigh
+from racecrawl.extract.doubts import MAYBE, weigh
 from racecrawl.extract.facts import Facts, read_facts
 from racecrawl.extract.facts.category import best_category
 from racecrawl.extract.facts.details import read_details
@@ -59,7 +59,7 @@ def complete(notice: Notice, lexicon: Lexicon | None = None, parsed: ParsedPage 
         _fill(notice, deadline=day.date, deadline_time=day.time, deadline_evidence=day.evidence)
         _fill(notice, deadline_zone=winner.zone)
     _fill(notice, schedule=facts.deadline.schedule, organizers=facts.organizers)
-    if notice.kind in ("contest", "result"):
+    if notice.kind in ("contest", "result") or (is_kind_read and facts.kind.scores["contest"] >= MAYBE):
         _fill(notice, category=best_category(facts.categories))
     if notice.kind == "contest":
         links = own.links if own else article.links if article else []

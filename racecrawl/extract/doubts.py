@@ -16,7 +16,7 @@ DOUBTS = {
 }
 # Chosen on institutions that were left out of training, so that at most one sure notice in fifty is wrong.
 _SURE_KIND, _SURE_DEADLINE = 0.9, 0.85
-_MAYBE = 0.1
+MAYBE = 0.1  # from this probability up, the editor is shown a notice that was set aside
 
 
 def weigh(notice: Notice, facts: Facts, *, is_kind_read: bool, is_deadline_read: bool) -> None:
@@ -24,7 +24,7 @@ def weigh(notice: Notice, facts: Facts, *, is_kind_read: bool, is_deadline_read:
     if notice.contest_probability is None:
         probability = facts.kind.scores["contest"] if is_kind_read else float(notice.kind == "contest")
         notice.contest_probability = round(probability, 3)
-    if notice.is_sure or (notice.kind != "contest" and notice.contest_probability < _MAYBE):
+    if notice.is_sure or (notice.kind != "contest" and notice.contest_probability < MAYBE):
         return
     found = set(notice.doubts) | (_deadline_doubts(facts.deadline) if is_deadline_read else set())
     if notice.kind != "contest" or notice.contest_probability < _SURE_KIND:

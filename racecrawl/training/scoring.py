@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from racecrawl.extract.doubts import MAYBE
 from racecrawl.items import Notice
 
 MEASURES = (
     "kind", "found", "reached", "noise", "deadline", "wrong deadline", "organizers", "category", "sure",
     "sure but wrong",
 )  # fmt: skip
-_SHOWN_FROM = 0.1
 
 
 def scores_of(readings: Iterable[tuple[dict[str, Any], Notice]]) -> dict[str, float]:
@@ -31,7 +31,7 @@ def compare(label: dict[str, Any], notice: Notice) -> Iterator[tuple[str, int, i
     is_right = str(notice.deadline or "") in (label.get("deadline") or [""])
     yield "kind", notice.kind == label["kind"], 1
     yield "found", 2 * (is_wanted and is_found), is_wanted + is_found
-    yield "reached" if is_wanted else "noise", is_found or (notice.contest_probability or 0) >= _SHOWN_FROM, 1
+    yield "reached" if is_wanted else "noise", is_found or (notice.contest_probability or 0) >= MAYBE, 1
     if is_wanted and label.get("deadline"):
         yield "sure", notice.is_sure, 1
     if notice.is_sure and (not is_wanted or "deadline" in label):

@@ -11,7 +11,7 @@ from racecrawl.extract.search import WordSearch
 
 _BODY_READ = 1500
 _WORDS_READ = 150
-_LISTED, _TITLE, _BODY = 1.0, 2.5, 3.0
+_LISTED, _TITLE, _BODY = 2.0, 1.5, 2.0
 _ENOUGH = 30  # per cent
 # With no listed word, a lesser chance tells only which category the labels had most of.
 _ENOUGH_UNLISTED = 0.7
