@@ -9,6 +9,7 @@ from racecrawl.items import Notice
 # These tell of our reading, and not of the contest.
 CERTAINTY = ("contest_probability", "is_sure", "doubts", "second_reading")
 CONTEST_DOUBTS = {**DOUBTS, "disagree": "Its notices give different deadlines."}
+_MOMENT = ("deadline", "deadline_time", "deadline_zone")
 _NOT_OF_THE_DEADLINE = ("kind", "unread")
 
 
@@ -17,7 +18,7 @@ def certainty_of(calls: list[Notice], deadline: date | None) -> dict[str, Any]:
     givers = [each for each in calls if each.deadline == deadline] or calls
     best = min(givers, key=lambda each: (not each.is_sure, each.contest_probability is None, len(each.doubts)))
     dated = [each for each in calls if each.deadline]
-    disagree = len({each.deadline for each in dated}) > 1 or len({each.deadline_time for each in dated} - {None}) > 1
+    disagree = any(len({getattr(each, name) for each in dated} - {None}) > 1 for name in _MOMENT)
     known = [each.contest_probability for each in calls if each.contest_probability is not None]
     return {
         "contest_probability": max(known, default=None),

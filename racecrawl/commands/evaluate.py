@@ -1,11 +1,14 @@
 import argparse
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from racecrawl.cli import PlainCommand, switch
 from racecrawl.cli.terminal import print_json, print_table
-from racecrawl.items import InputError, Notice
+from racecrawl.items import InputError
+
+if TYPE_CHECKING:
+    from racecrawl.training.examples import Example
 
 _MEANINGS = {
     "kind": "the kind was right",
@@ -30,9 +33,15 @@ class Command(PlainCommand):
     options = (switch("--json", help="print a JSON object"),)
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from racecrawl.training.evaluation import ENOUGH, evaluate, evaluate_decisions
+        from racecrawl.extract.trained import read_trained
+        from racecrawl.training.evaluation import ENOUGH, evaluate_decisions, evaluate_examples
 
-        report = evaluate(self._readings(args)) if args else self.store.read(evaluate_decisions)
+        weights = Path(self.settings["RACECRAWL_WEIGHTS"] or "").expanduser()
+        trained_on = set(read_trained(weights).seen if weights.is_file() else ())
+        if args:
+            report = evaluate_examples(self._examples(args), self.lexicon, trained_on)
+        else:
+            report = self.store.read(evaluate_decisions, trained_on)
         if opts.json:
             print_json(report)
             return
@@ -41,9 +50,15 @@ class Command(PlainCommand):
         if not report["is_enough"]:
             what = "labels" if args else "decisions"
             print(f"Too few {what} to judge the reader by: {report['labels']}, where it takes {ENOUGH}.")
-        print(*(_folder_notes(report) if args else _decision_notes(report)), sep="\n")
+        if not args:
+            print(*_decision_notes(report), sep="\n")
+            return
+        if count := report["trained_on"]["labels"]:
+            print(f"Counted apart, since `train` learnt from them and they score too well: {count}.\n")
+            _print_scores(report["trained_on"], ENOUGH)
+        print("Any label that the shipped weights learnt from scores too well, and cannot be told apart.")
 
-    def _readings(self, folders: list[str]) -> Iterator[tuple[dict[str, Any], Notice]]:
+    def _examples(self, folders: list[str]) -> Iterator["Example"]:
         from racecrawl.training.examples import read_folder
 
         for folder in dict.fromkeys(Path(each).expanduser() for each in folders):
@@ -51,7 +66,7 @@ class Command(PlainCommand):
                 if isinstance(example, InputError):
                     self.fail(example)
                 else:
-                    yield example.label, example.read(self.lexicon)
+                    yield example
 
 
 def _print_scores(report: dict[str, Any], enough: int) -> None:
@@ -73,14 +88,12 @@ def _print_scores(report: dict[str, Any], enough: int) -> None:
     print()
 
 
-def _folder_notes(report: dict[str, Any]) -> Iterator[str]:
-    yield "Labels that the weights were trained on score too well. `racecrawl train` scores what it leaves out."
-
-
 def _decision_notes(report: dict[str, Any]) -> Iterator[str]:
     if report["labels"]:
         yield "Decisions: " + ", ".join(f"{count} {name}" for name, count in report["decisions"].items()) + "."
         yield "Each is scored by what the reader said before it, so `train` and `reextract` change no figure here."
+        if count := report["trained_on_since"]:
+            yield f"The weights in use have since been trained on {count} of them."
         yield "A mistake that nobody corrected counts as right, and a contest that nobody rescued is not counted."
     else:
         yield "Publish, correct, reject or rescue contests at the desk, or give a folder of labels."

@@ -39,7 +39,8 @@ class Command(PlainCommand):
 
         from racecrawl.archive.files import replacing
         from racecrawl.training.evaluation import ENOUGH
-        from racecrawl.training.office import digest_of, try_training
+        from racecrawl.training.examples import digest_of
+        from racecrawl.training.office import try_training
 
         # A notice counts once, by its last label, and the editor's come last.
         examples = list({digest_of(each): each for each in self._examples(args, self.lexicon)}.values())

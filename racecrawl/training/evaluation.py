@@ -1,14 +1,16 @@
 """Scores with the counts behind them, overall and by site, for `evaluate`."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 from sqlalchemy import Connection
 
 from racecrawl.catalog.labels import labelled_readings
+from racecrawl.extract.lexicon import Lexicon, load_lexicon
 from racecrawl.items import Notice
 from racecrawl.store.contests import count_published_unread
+from racecrawl.training.examples import Example, digest_of, example_of
 from racecrawl.training.scoring import MEASURES, compare
 
 # With fewer, one notice moves a share by over five points.
@@ -22,12 +24,22 @@ _OF_DECISIONS = (
 Reading = tuple[dict[str, Any], Notice]
 
 
-def evaluate_decisions(connection: Connection) -> dict[str, Any]:
+def evaluate_examples(examples: Iterable[Example], lexicon: Lexicon, trained_on: Collection[str]) -> dict[str, Any]:
+    """Of today's reader. Those that it was trained on, by their digests, are scored apart."""
+    readings: dict[bool, list[Reading]] = {False: [], True: []}
+    for example in examples:
+        readings[digest_of(example) in trained_on].append((example.label, example.read(lexicon)))
+    return evaluate(readings[False]) | {"trained_on": evaluate(readings[True])}
+
+
+def evaluate_decisions(connection: Connection, trained_on: Collection[str] = ()) -> dict[str, Any]:
     """Of what the reader had said when the editor decided, which no later training can have improved."""
     readings = list(labelled_readings(connection))
     telling = [each for each in readings if not each[0].get("doubtful")]
     unclear = [notice for label, notice in readings if label.get("doubtful")]
+    examples = (example_of(label | {"site": label["site"] or "unknown"}, load_lexicon()) for label, _ in telling)
     return evaluate(telling, _OF_DECISIONS) | {
+        "trained_on_since": sum(digest_of(each) in trained_on for each in examples if each),
         "decisions": dict(Counter(label["decision"] for label, _ in telling).most_common()),
         "rejected_without_reason": len(unclear),
         "sure_but_rejected": sum(each.is_sure for each in unclear),

@@ -1,5 +1,6 @@
 """Labelled notices, from folders or from the editor's decisions. docs/training.md gives the format."""
 
+import hashlib
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -49,6 +50,11 @@ class Example:
         notice.kind = "list" if self.is_list else None
         complete(notice, lexicon)
         return notice
+
+
+def digest_of(example: Example) -> str:
+    """What trained weights remember of a notice that they learnt from."""
+    return hashlib.sha256(example.text.encode(errors="replace")).hexdigest()[:12]
 
 
 def institution_of(site: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from racecrawl.extract.lexicon import Lexicon, shipped_model
 from racecrawl.extract.trained import MODELS, Trained
 from racecrawl.items import Notice
-from racecrawl.training.examples import Example
+from racecrawl.training.examples import Example, digest_of
 from racecrawl.training.fitting import MIN_INSTITUTIONS
 from racecrawl.training.learning import Learner
 from racecrawl.training.scoring import compare, scores_of
@@ -50,10 +50,6 @@ def try_training(examples: Sequence[Example], lexicon: Lexicon, current: Trained
         return Trial(before, after, is_by_institution, None)
     changes = {name: model.plus(shipped[name], -1) for name, model in learner.fit().items()}
     return Trial(before, after, is_by_institution, Trained(changes, sorted(map(digest_of, examples))))
-
-
-def digest_of(example: Example) -> str:
-    return _digest(example.text)[:12]
 
 
 def _part_of(example: Example) -> str:

@@ -11,6 +11,7 @@ from racecrawl.store.contests import contest_rows
 from racecrawl.store.notices import rewrite_notice
 from racecrawl.training.evaluation import ENOUGH, evaluate_decisions
 from tests.store.test_labels import LATER, NAMES, Desk, call
+from tests.training.test_train import labels as office_labels
 
 
 @pytest.fixture
@@ -59,6 +60,26 @@ def test_decisions_are_scored_by_what_the_reader_said_before_them(desk, racecraw
     desk.database.write(refresh, [corrected])
     desk(review.set_status, "publish", [corrected])
     assert desk.database.read(evaluate_decisions)["measures"] == report["measures"]
+
+
+def test_what_train_learnt_from_is_named_and_flatters_nothing(racecrawl, new_database):
+    def report(*folders):
+        return json.loads(racecrawl.ok("evaluate", "--json", *folders).stdout)
+
+    known = office_labels()
+    with new_database(racecrawl.database_url) as database:
+        desk = Desk(database)
+        for saved in desk.crawl(*(call(n, kind="other", title=each["title"], text="") for n, each in enumerate(known))):
+            desk(review.rescue if "榜" in saved.notice.title else review.dismiss_notice, saved.id)
+    before = report()
+    assert "are kept" in racecrawl.ok("train").stdout
+    assert (counts(before)["missed"], report()) == ((15, 15), before | {"trained_on_since": 30})
+
+    fresh = known[0] | {"title": "读报金钥匙擂主榜"}
+    (racecrawl.folder / "labels.jsonl").write_text("\n".join(map(json.dumps, [*known, fresh])))
+    scored = report(".")
+    assert (scored["labels"], scored["trained_on"]["labels"]) == (1, 30)
+    assert "score too well: 30" in racecrawl.ok("evaluate", ".").stdout
 
 
 def test_a_folder_is_read_afresh_and_a_bad_line_stops_nothing(racecrawl):
