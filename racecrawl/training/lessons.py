@@ -22,6 +22,6 @@ class Lesson:
 # By the model's name, which is that of its file in extract/weights/.
 LESSONS: dict[str, Lesson] = {
     "deadline": Lesson(deadline_choices, penalty=0.2, smallest=0.02, made_up=made_up_choices),
-    "kind": Lesson(kind_choices, penalty=1, smallest=0.05, made_up=made_up_kinds, levelling=0.5),
+    "kind": Lesson(kind_choices, penalty=1, smallest=0.03, made_up=made_up_kinds, levelling=0.5),
     "category": Lesson(category_choices, penalty=1, smallest=0.05, made_up=made_up_categories, levelling=0.5),
 }
