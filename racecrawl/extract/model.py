@@ -19,14 +19,14 @@ class Model:
     columns: dict[str, dict[str, float]] = field(default_factory=dict)
 
     def score(self, features: Features, column: str = "") -> float:
-        total: float = sum(map(mul, map(self.columns.get(column, {}).get, features, repeat(0)), features.values()))
+        total: float = sum(map(mul, map(self.columns.get(column, {}).get, features, repeat(0.0)), features.values()))
         return total
 
     def scores(self, features: Features, columns: Iterable[str]) -> list[float]:
         """Sooner than one by one, since most words have no weight in any column."""
         known = list(filter(self._known.__contains__, features))
-        weighed = dict(zip(known, map(features.__getitem__, known), strict=True))
-        return [self.score(weighed, column) for column in columns]
+        values = list(map(features.__getitem__, known))
+        return [sum(map(mul, map(self.columns.get(each, {}).get, known, repeat(0.0)), values)) for each in columns]
 
     @cached_property
     def _known(self) -> set[str]:

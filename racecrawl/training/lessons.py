@@ -1,4 +1,4 @@
-"""What each model learns from."""
+"""What each model learns from, and how firmly its weights are held."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass

@@ -8,12 +8,14 @@ from pathlib import Path
 import pytest
 
 from racecrawl import extract
+from racecrawl.catalog.editing import review
 from racecrawl.extract.lexicon import lexicon_of, load_lexicon, shipped_model
 from racecrawl.extract.trained import MODELS
 from racecrawl.training.examples import example_of
 from racecrawl.training.learning import Learner
 from racecrawl.training.names import holds_a_name, names_in
 from racecrawl.training.office import try_training
+from tests.store.test_labels import Desk, notice
 
 TOPICS = [
     "节水",
@@ -64,6 +66,22 @@ def test_better_weights_are_kept_used_and_dropped(racecrawl, tmp_path):
     assert kind() == "other"
 
 
+def test_the_editors_rescues_and_dismissals_are_learnt(new_database, racecrawl, tmp_path):
+    url = f"sqlite:///{tmp_path}/desk.db"
+    racecrawl.use_database(url)
+    with new_database(url) as database:
+        desk = Desk(database)
+        set_aside = [notice(f"{topic}擂主", title=f"{topic}金钥匙擂主榜", text="", kind="other") for topic in TOPICS]
+        queued = [notice(f"{topic}值班", title=f"{topic}值班安排", text="") for topic in TOPICS[:8]]
+        saved = desk.crawl(*set_aside, *queued)
+        for each in saved[: len(set_aside)]:
+            desk(review.rescue, each.id)
+        desk(review.set_status, "no_contest", [each.race_id for each in saved[len(set_aside) :]])
+    assert "Each of 23 labels" in racecrawl.ok("train").stdout
+    trained = load_lexicon(None, str(tmp_path / "data/weights.json"))
+    assert extract.read("读报金钥匙擂主榜", lexicon=trained).kind == "contest"
+
+
 def test_too_few_labels_and_a_file_that_holds_no_weights_are_refused(racecrawl, tmp_path):
     assert "Too few labels" in racecrawl.refused("train")
     (tmp_path / "notes.json").write_text("{}")
@@ -79,7 +97,7 @@ def test_weights_that_are_no_better_are_not_kept():
 def test_an_institution_is_read_by_weights_that_never_saw_it():
     own = [each | {"site": "own.edu"} if each["kind"] == "contest" else each for each in labels(2)]
     learner = Learner(examples(own), load_lexicon(), {name: shipped_model(name) for name in MODELS})
-    assert {notice.kind for example, notice in learner.left_out() if example.institution == "own"} == {"other"}
+    assert {read.kind for example, read in learner.left_out() if example.institution == "own"} == {"other"}
 
 
 @pytest.mark.parametrize("feature", ["alice", "title alice", "just before: alice by", "王晓", "晓岚", "near: 晓岚"])

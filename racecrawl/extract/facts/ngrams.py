@@ -2,7 +2,7 @@
 
 import re
 
-_WORDS = re.compile(r"(?=([一-鿿]{2}))")
+_PAIRS = re.compile(r"(?=([一-鿿]{2}))")
 _CHARACTER = re.compile(r"[一-鿿]")
 _ONLY_LETTERS = bytes(code if chr(code).islower() and code < 128 else ord(" ") for code in range(256))
 # An English text needs this many letters to say what a Chinese one says in a character.
@@ -22,7 +22,7 @@ def opening(folded: str, characters: int) -> str:
 
 def words_of(folded: str) -> set[str]:
     latin = folded.encode("ascii", "replace").translate(_ONLY_LETTERS).decode().split()
-    return set(latin) if folded.isascii() else {*latin, *_WORDS.findall(folded)}
+    return set(latin) if folded.isascii() else {*latin, *_PAIRS.findall(folded)}
 
 
 def title_words(folded: str) -> set[str]:
