@@ -37,7 +37,16 @@ def test_each_command_imports_what_it_needs(racecrawl, run, site):
     (racecrawl.folder / "page.html").write_text(article(contest_title(1)), encoding="utf-8")
     url = site.url("/info/1.htm")
     exchanging = ["export -o contests.xlsx", "import contests.xlsx", "digest", "copy sqlite:///copy.db"]
-    reading = ["extract page.html", "reextract", "evaluate", "train --drop", "sources list", "users list", "status", "report"]
+    reading = [
+        "extract page.html",
+        "reextract",
+        "evaluate",
+        "train --drop",
+        "sources list",
+        "users list",
+        "status",
+        "report",
+    ]
     for command in [*exchanging, *reading, f"why {url}", f"history {url}"]:
         run("racecrawl", *command.split())
 
