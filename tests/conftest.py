@@ -19,6 +19,12 @@ def pytest_addoption(parser):
     parser.addoption("--long", action="store_true", help="kill a crawl of 2,000 notices twenty times")
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """Crawls spend a third of their time waiting for timers and commits."""
+    return (os.cpu_count() or 1) * 3 // 2
+
+
 def pytest_collection_finish():
     gc.freeze()  # or each full collection walks every imported module
 
