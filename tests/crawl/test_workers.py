@@ -69,7 +69,8 @@ def test_a_page_that_hangs_its_worker_is_named_and_fetched_by_the_next_run(racec
     crawl = start_with_workers(racecrawl, site, "-s", "RACECRAWL_PAGE_TIMEOUT=8")
     child_of(crawl, "pages").suspend()  # as a page that hangs would
     log = crawl.communicate(timeout=120)[1]
-    assert log.count("took longer than RACECRAWL_PAGE_TIMEOUT") == 1
+    failed, partial = (line for line in log.splitlines() if "took longer than RACECRAWL_PAGE_TIMEOUT" in line)
+    assert "WARNING: Failed http" in failed and "1 of its notices could not be read" in partial
     assert "Traceback" not in log
     assert 0 < len(racecrawl.notices()) < 60
     racecrawl.crawl()
