@@ -12,6 +12,7 @@ from racecrawl.crawl.internals import wake
 from racecrawl.crawl.workers.scans import NoEngine, Scanner, can_scan
 from racecrawl.extensions.outcome import outcome_of
 from racecrawl.extensions.storage import StorageExtension
+from racecrawl.extensions.workers import workers_of
 from racecrawl.extract.lexicon import lexicon_of
 from racecrawl.items import Scan
 from racecrawl.scheduler import scheduler_of
@@ -55,16 +56,28 @@ class Scans(StorageExtension):
                 logger.info("Reading the pictures of notices with no deadline: %d", min(len(waiting), most))
             if len(waiting) > most:
                 logger.warning("%d more wait for the next crawl: see RACECRAWL_OCR_NOTICES", len(waiting) - most)
-            for each in waiting[:most]:
-                await self._read(each)
+            await self._read_each(waiting[:most])
         except NoEngine as error:
             outcome_of(self.crawler).advise(str(error))
         except StoreError:
             pass  # already logged, and it fails the run
 
-    async def _read(self, waiting: Waiting) -> None:
+    async def _read_each(self, waiting: list[Waiting]) -> None:
+        """No picture waits for the commit of the notice before it."""
+        if waiting:
+            await workers_of(self.crawler).rest()
+        scans: dict[str, Scan] = {}
+        applying = []
+        try:
+            for each in waiting:
+                for sha256 in each.hashes:
+                    scans[sha256] = scans.get(sha256) or await self._scan(sha256, each.url)
+                applying.append(asyncio.create_task(self._apply(each, [scans[sha256] for sha256 in each.hashes])))
+        finally:
+            await asyncio.gather(*applying)
+
+    async def _apply(self, waiting: Waiting, scans: list[Scan]) -> None:
         settings = self.crawler.settings
-        scans = [await self._scan(each, waiting.url) for each in waiting.hashes]
         lexicon, publish = lexicon_of(settings), settings.getbool("RACECRAWL_AUTO_PUBLISH")
         if saved := await self.storage.writer.call(apply_scans, waiting.id, scans, lexicon, publish):
             outcome_of(self.crawler).read_further(saved.notice, saved.is_new_contest)

@@ -61,6 +61,13 @@ class Workers(Component):
         if writer := writer_of(self.crawler):
             writer.helper = WritingChild()
 
+    async def rest(self) -> None:
+        """Once the pages are done, the children give their memory back."""
+        self._pool.close()
+        self._pool, self._takes_all, self._busy = Pool(max(self._size, 1)), False, 0
+        if writer := writer_of(self.crawler):
+            await writer.dismiss_helper()
+
     async def _end_overdue(self) -> None:
         while self._timeout:
             await asyncio.sleep(0.5)

@@ -84,6 +84,14 @@ class Writer:
     async def flush(self) -> None:
         await self.call(_nothing)
 
+    async def dismiss_helper(self) -> None:
+        helper, self.helper = self.helper, None
+        try:
+            await self.flush()  # so that it has no batch under way
+        finally:
+            if helper:
+                await asyncio.to_thread(helper.close)
+
     def fail(self, error: Exception) -> None:
         """Begin an outage."""
         self._outage = self._outage or error
@@ -137,13 +145,13 @@ class Writer:
                 job.error = error
 
     def _write(self, batch: _Batch) -> list[Any]:
-        if self.helper:
+        if helper := self.helper:
             try:
                 message = _pack(batch)
             except Exception as error:  # pickling may raise anything
                 problem: str | None = repr(error)
             else:
-                answer, problem = self.helper.call(_write_packed, self._database.url, message)
+                answer, problem = helper.call(_write_packed, self._database.url, message)
                 if isinstance(answer, StoreError):
                     raise answer
                 if not problem:
