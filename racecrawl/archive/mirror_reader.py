@@ -43,7 +43,7 @@ def entries_of(folder: Path, root: Path, report: Report) -> Iterator[Path]:
     """Its files and folders. A link counts only if it leads to a file inside `root`."""
     try:
         with os.scandir(folder) as entries:
-            for entry in entries:
+            for entry in sorted(entries, key=lambda each: each.name):  # of two captures in one second, the later wins
                 path = Path(entry.path)
                 if entry.is_symlink() and not is_inside(path, root):
                     report(f"{path} is skipped: it is a link to a place outside the folder")
