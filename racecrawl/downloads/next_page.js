@@ -31,5 +31,6 @@ number => {
         return "clicked";
     }
     scrollTo(0, document.documentElement.scrollHeight);
-    return "scrolled";
+    // The page hears of it only when it is next drawn, which on a busy machine can take longer than we would wait.
+    return new Promise(done => requestAnimationFrame(() => done("scrolled")));
 }
