@@ -222,6 +222,34 @@ class LevelDeadline:
 
 
 @dataclass
+class Round:
+    """A stage that has a deadline and a way to enter of its own, such as the campus round."""
+
+    level: str | None = None
+    deadline: Day | None = None
+    deadline_time: str | None = None
+    deadline_zone: str | None = None
+    registration_url: str | None = None
+    how_to_enter: str | None = None  # in its notice's words
+    contact: str | None = None
+    attachments: list[Attachment] = field(default_factory=list)
+    url: str | None = None  # of its notice
+
+
+@dataclass
+class Amendment:
+    """A later notice that alters a contest."""
+
+    kind: str  # extension, change, supplement or cancellation
+    title: str | None
+    url: str
+    published: Day | None = None
+    level: str | None = None  # of the round that it concerns, where there are two
+    old_deadline: Day | None = None  # both are None unless it moved the deadline
+    new_deadline: Day | None = None
+
+
+@dataclass
 class Contest(Notice):
     """Described as its lead notice is, apart from what other notices and the editor have changed."""
 
@@ -238,6 +266,14 @@ class Contest(Notice):
     closes_on: date | None = None  # the last day on which it counts as open
     created_at: datetime | None = None
     published_at: datetime | None = None  # on our site
+    _: KW_ONLY
+    name: str | None = None  # its title without 关于举办…的通知
+    series: str | None = None
+    series_id: int | None = None
+    grade: str | None = None  # the office's own, from its series
+    is_cancelled: bool = False
+    amendments: list[Amendment] = field(default_factory=list)  # oldest first
+    rounds: list[Round] = field(default_factory=list)  # only where it has several, the earliest first
 
 
 def to_record(value: Any) -> Any:

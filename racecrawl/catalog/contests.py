@@ -1,23 +1,21 @@
 """A contest is what its notices say, with the editor's changes laid over that."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from datetime import date, timedelta
 from itertools import islice
 from typing import Any
 
 from sqlalchemy import Connection, Row
 
-from racecrawl.catalog.certainty import beside_the_deadline, substance
+from racecrawl.catalog.certainty import substance
+from racecrawl.catalog.closing import closing_columns
 from racecrawl.catalog.compose import compose
-from racecrawl.extract.lexicon import fold
+from racecrawl.catalog.overlay import follow_edits
+from racecrawl.catalog.searchable import words_of
 from racecrawl.extract.scans import own_text
 from racecrawl.items import Contest, Link, Notice, from_record
 from racecrawl.store.contests import contest_rows, load_notices, members_of, save_words, update_contests
 from racecrawl.store.sql import utc_now
 
-_OPEN_WITHOUT_DATES = timedelta(days=60)
-# The site keeps every contest's words in memory, so a notice that holds a whole book is cut short.
-SEARCHED_TEXT = 20_000
 # A further notice that alters none of these is only one more link.
 _NEWS = ("title", "deadline", "deadline_time", "lead_id", "scanned")
 # No picture's words fill these.
@@ -29,17 +27,8 @@ def to_contest(row: Row[Any], crawled: dict[str, Any] | None = None) -> Contest:
     crawled = _as_seen(row.crawled, row.reviewed) if crawled is None else crawled
     own = ("id", "status", "is_changed", "merged_into", "closes_on", "created_at", "updated_at", "published_at")
     contest = from_record(Contest, {**crawled, **row.edits, **{name: getattr(row, name) for name in own}})
-    contest.kind, contest.edited = "contest", sorted(row.edits)
-    if "deadline" in row.edits:  # these explain the crawled deadline, which no longer holds
-        contest.deadline_evidence = None
-        contest.deadline_time = row.edits.get("deadline_time")
-        contest.deadline_zone = row.edits.get("deadline_zone")
-        contest.deadlines = []
-        contest.is_sure, contest.doubts = False, beside_the_deadline(contest.doubts)
-        replaced = crawled.get("deadline")
-        contest.schedule = [each for each in contest.schedule if each.date.isoformat() != replaced]
-    if "text" in row.edits:
-        contest.html = row.edits.get("html")
+    contest.kind = "contest"
+    follow_edits(contest, crawled, row.edits)
     if contest.url and all(link.url != contest.url for link in contest.links):
         contest.links.insert(0, Link(contest.title, contest.url))
     contest.urls = [link.url for link in contest.links]
@@ -100,12 +89,11 @@ def refresh(connection: Connection, ids: Collection[int], *, by_crawl: Collectio
             "reviewed": reviewed,
             "is_changed": bool(reviewed) and row.status == "published",
             "is_sure": contest.is_sure,
-            "closes_on": _closes_on(contest),
+            **closing_columns(contest),
             "updated_at": utc_now() if substance(crawled) != substance(row.crawled) else row.updated_at,
             **{name: getattr(contest, name) for name in ("title", "published", "deadline", "category", "level")},
         }
-        names = [contest.title, *(link.title for link in contest.links), *contest.organizers, contest.place]
-        words[race_id] = fold("\n".join([*dict.fromkeys(filter(None, names)), (contest.text or "")[:SEARCHED_TEXT]]))
+        words[race_id] = words_of(contest)
     update_contests(connection, values)
     save_words(connection, words)
 
@@ -119,13 +107,3 @@ def has_news(old: dict[str, Any], new: dict[str, Any]) -> bool:
 def _news_of(crawled: dict[str, Any]) -> list[Any]:
     """A notice's new address is none, nor is a zone that an older reading left out."""
     return [*map(crawled.get, _NEWS), [each | {"url": None, "zone": None} for each in crawled.get("deadlines", ())]]
-
-
-def _closes_on(contest: Contest) -> date:
-    """The last day on which it counts as open."""
-    if contest.deadline:
-        return max([contest.deadline, *(each.date for each in contest.deadlines)])
-    if events := [each.date for each in contest.schedule if each.role == "event"]:
-        return max(events)
-    assert contest.created_at
-    return min(contest.published or contest.created_at.date(), date.max - _OPEN_WITHOUT_DATES) + _OPEN_WITHOUT_DATES
