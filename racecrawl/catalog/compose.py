@@ -7,6 +7,7 @@ from typing import Any
 
 from racecrawl.catalog.certainty import certainty_of
 from racecrawl.catalog.matching.names import says
+from racecrawl.catalog.rounds import rounds_and_files
 from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.items import LevelDeadline, Link, Milestone, Notice, to_record
 from racecrawl.scope.urls import host_of
@@ -25,7 +26,6 @@ _FILLED = (
     "registration_url",
     "schedule",
     "images",
-    "attachments",
     "published",
 )
 
@@ -45,6 +45,7 @@ def compose(members: Mapping[int, Notice], anchor_id: int | None) -> dict[str, A
         for name in _FILLED:
             values[name] = next(filter(None, (getattr(each, name) for each in notices)), values[name])
         values |= _dates(notices, values["schedule"])
+        values |= rounds_and_files(notices, values)
         values |= certainty_of(notices, values["deadline"])
     revisions = {str(key): each.revision for key, each in calls.items()}
     if scanned := {str(key): [each.revision, each.deadline] for key, each in calls.items() if "picture" in each.doubts}:
