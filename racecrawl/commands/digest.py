@@ -1,6 +1,6 @@
 import argparse
 import sys
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 
 from scrapy.exceptions import UsageError
 
@@ -25,10 +25,13 @@ class Command(PlainCommand):
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from racecrawl.exchange.digest import Digest, make_digest, notify, read_since
         from racecrawl.exchange.digest.text import DigestText
+        from racecrawl.extract.dates.instants import now_in, zone_setting
         from racecrawl.store.sql import utc_now
 
+        now = now_in(zone_setting(self.settings["RACECRAWL_TIMEZONE"]))
+
         def digest(start: datetime) -> Digest:
-            return self.store.read(make_digest, start, until, date.today(), self.settings["RACECRAWL_SITE_URL"])
+            return self.store.read(make_digest, start, until, now, self.settings["RACECRAWL_SITE_URL"])
 
         def write(start: datetime) -> DigestText:
             return DigestText(digest(start), self.settings["RACECRAWL_SITE_NAME"] or "racecrawl", opts.lang)

@@ -3,7 +3,7 @@ import codecs
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext, redirect_stdout
-from datetime import date
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -38,9 +38,10 @@ class Command(PlainCommand):
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from racecrawl.exchange import export
+        from racecrawl.extract.dates.instants import now_in, zone_setting
 
         refuse_arguments(args, ". A file's name follows -o.")
-        filters = _filters(opts, self.lexicon)
+        filters = _filters(opts, self.lexicon, now_in(zone_setting(self.settings["RACECRAWL_TIMEZONE"])))
         output = Path(opts.output).expanduser() if opts.output not in (None, "-") else None
         name = opts.format or _format_of(output)
         read = export.notice_records if opts.notices else export.contest_records
@@ -97,7 +98,7 @@ def _format_of(output: Path | None) -> str:
     return name
 
 
-def _filters(opts: argparse.Namespace, lexicon: "Lexicon") -> "Filters":
+def _filters(opts: argparse.Namespace, lexicon: "Lexicon", now: datetime) -> "Filters":
     from racecrawl.catalog.editing.fields import LEVEL_LABELS, FieldError, clean_fields
     from racecrawl.exchange.cell_dates import read_option
     from racecrawl.extract.facts.category import category_labels
@@ -116,6 +117,4 @@ def _filters(opts: argparse.Namespace, lexicon: "Lexicon") -> "Filters":
     if first and last and last < first:
         raise InputError("--until lies before --from.")
     statuses = tuple(opts.status or LIVE)
-    return Filters(
-        date.today(), opts.query, **chosen, state=opts.state, due_from=first, due_until=last, statuses=statuses
-    )
+    return Filters.at(now, opts.query, **chosen, state=opts.state, due_from=first, due_until=last, statuses=statuses)

@@ -2,11 +2,12 @@
 
 from collections.abc import Collection
 from dataclasses import KW_ONLY, dataclass
-from datetime import date, timedelta
-from typing import Any
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Any, Self
 
 from sqlalchemy import ColumnElement, Connection, LargeBinary, Row, Select, case, false, func, literal, or_, select
 
+from racecrawl.extract.dates.instants import as_moment
 from racecrawl.items import InputError
 from racecrawl.store.tables import images, notices, race, race_pairs
 from racecrawl.store.words import contests_with
@@ -18,7 +19,10 @@ MAYBE = 0.1  # from this probability up, a notice that was set aside is worth a 
 MAX_QUERY = 200
 MAX_WORDS = 10
 _FEW_IDS = 200
-_NOTICE_ROWS = select(*notices.c["id", "url", "source", "kind", "title", "published", "deadline", "details"])
+_ZONES_APART = timedelta(days=2)
+_NOTICE_ROWS = select(
+    *notices.c["id", "url", "source", "kind", "title", "published", "deadline", "details", "is_dismissed"]
+)
 _UNDECIDED = (notices.c.race_id.is_(None), notices.c.is_dismissed == false())
 
 
@@ -35,6 +39,17 @@ class Filters:
     to_review: bool = False  # only the new and the changed
     _: KW_ONLY
     is_sure: bool = False  # only those that can be published unread
+    now: datetime | None = None  # in the site's zone; without it, the start of `today`
+    keeps_cancelled: bool = False  # `state` goes by the dates alone, so that a subscriber hears of a cancellation
+
+    @classmethod
+    def at(cls, now: date, query: str | None = None, **others: Any) -> Self:
+        moment = as_moment(now)
+        return cls(moment.date(), query, now=moment, **others)
+
+    @property
+    def minute(self) -> datetime:
+        return as_moment(self.now or self.today).replace(second=0, microsecond=0)
 
     @property
     def words(self) -> list[str]:
@@ -49,12 +64,12 @@ def _conditions(connection: Connection, filters: Filters) -> list[ColumnElement[
     if filters.to_review:
         found.append(or_(race.c.status == "new", race.c.is_changed))
     if filters.is_sure:
-        found.append(_is_sure(filters.today))
+        found.append(_is_sure(filters))
     # A change to a published contest needs a look even when the contest is over.
-    is_open = or_(race.c.closes_on >= filters.today, race.c.is_changed) if filters.to_review else _is_open(filters)
+    is_open = or_(_is_open(filters), race.c.is_changed) if filters.to_review else _is_open(filters)
     if filters.state:
-        closing = _is_due(filters.today, filters.today + CLOSING_WITHIN)
-        found.append({"open": is_open, "closing": closing, "closed": ~is_open}[filters.state])
+        closed = ~is_open | race.c.is_cancelled if filters.keeps_cancelled else ~is_open
+        found.append({"open": is_open, "closing": _is_closing(filters), "closed": closed}[filters.state])
     found += [race.c[name] == value for name in ("category", "level") if (value := getattr(filters, name))]
     if filters.due_from or filters.due_until:
         found.append(_is_due(filters.due_from or date.min, filters.due_until or date.max))
@@ -63,18 +78,17 @@ def _conditions(connection: Connection, filters: Filters) -> list[ColumnElement[
     return found
 
 
-def _is_sure(today: date) -> ColumnElement[bool]:
+def _is_sure(filters: Filters) -> ColumnElement[bool]:
     """One that is over, or that may be a duplicate, needs a decision however well it was read."""
     other = race.alias()
     status = select(other.c.status).where(other.c.id == race_pairs.c.other_id).scalar_subquery()
     pairs = select(race_pairs.c.other_id).where(race_pairs.c.race_id == race.c.id, race_pairs.c.reason.is_not(None))
-    return (
-        race.c.is_sure & (race.c.status == "new") & (race.c.deadline >= today) & ~pairs.where(status.in_(LIVE)).exists()
-    )
+    is_ahead = race.c.deadline.is_not(None) & _lasts_until("due", filters.minute) & ~race.c.is_cancelled
+    return race.c.is_sure & (race.c.status == "new") & is_ahead & ~pairs.where(status.in_(LIVE)).exists()
 
 
 def sure_among(connection: Connection, ids: Collection[int], today: date) -> set[int]:
-    return set(connection.scalars(select(race.c.id).where(race.c.id.in_(ids), _is_sure(today))))
+    return set(connection.scalars(select(race.c.id).where(race.c.id.in_(ids), _is_sure(Filters.at(today)))))
 
 
 def _is_among(ids: list[int]) -> ColumnElement[bool]:
@@ -87,8 +101,27 @@ def _is_among(ids: list[int]) -> ColumnElement[bool]:
     return func.substr(literal(bytes(marks), LargeBinary), race.c.id, 1) == literal(b"y", LargeBinary)
 
 
+def _lasts_until(which: str, minute: datetime) -> ColumnElement[bool]:
+    """Whether the first deadline (`due`) or the last (`closes`) can still be met then. See `catalog.closing`."""
+    day, last = race.c.deadline if which == "due" else race.c.closes_on, race.c[f"{which}_at"]
+    exactly = case(
+        (last.is_(None), day >= minute.date()),
+        (race.c[f"{which}_in_utc"], last >= minute.astimezone(UTC).replace(tzinfo=None)),
+        else_=last >= minute.replace(tzinfo=None),
+    )
+    return (day >= minute.date() - _ZONES_APART) & exactly  # the first part lets an index skip most rows
+
+
 def _is_open(filters: Filters) -> ColumnElement[bool]:
-    return race.c.closes_on >= filters.today
+    lasts = _lasts_until("closes", filters.minute)
+    return lasts if filters.keeps_cancelled else lasts & ~race.c.is_cancelled
+
+
+def _is_closing(filters: Filters) -> ColumnElement[bool]:
+    now = filters.minute
+    beyond = datetime.combine(now.date() + CLOSING_WITHIN + timedelta(days=1), time.min, now.tzinfo)
+    is_first_soon = _lasts_until("due", now) & ~_lasts_until("due", beyond)
+    return race.c.deadline.is_not(None) & _is_open(filters) & (is_first_soon | ~_lasts_until("closes", beyond))
 
 
 def _is_due(first: date, last: date) -> ColumnElement[bool]:
@@ -100,9 +133,10 @@ def _is_due(first: date, last: date) -> ColumnElement[bool]:
 def _ordered(query: Select[Any], filters: Filters, order: str) -> Select[Any]:
     if order == "urgent":  # the nearest deadline, then the open ones that give none, then the last to close
         upcoming = case(
-            (race.c.deadline >= filters.today, race.c.deadline),
-            (race.c.deadline.is_not(None) & _is_open(filters), race.c.closes_on),
-            else_=date.max,
+            (~_is_open(filters), date.max),
+            (race.c.deadline.is_(None), date.max - timedelta(days=1)),
+            (_lasts_until("due", filters.minute), race.c.deadline),
+            else_=race.c.closes_on,
         )
         return query.order_by(upcoming, race.c.closes_on.desc(), race.c.id.desc())
     return query.order_by(*{"latest": (race.c.published_at.desc(), race.c.id.desc()), "id": (race.c.id,)}[order])
@@ -154,21 +188,33 @@ def notice_conditions(filters: Filters) -> list[ColumnElement[bool]]:
     found += [notices.c.category == filters.category] if filters.category else []
     found += [notices.c.details["level"].as_string() == filters.level] if filters.level else []
     if filters.state:
-        closing = deadline.between(filters.today, filters.today + CLOSING_WITHIN)
-        states = {"open": deadline >= filters.today, "closing": closing, "closed": deadline < filters.today}
+        clock, zone = (notices.c.details[name].as_string() for name in ("deadline_time", "deadline_zone"))
+        is_ahead = clock.is_(None) | zone.is_not(None) | (clock >= f"{filters.minute:%H:%M}")
+        is_open = (deadline > filters.today) | (deadline == filters.today) & is_ahead
+        closing = is_open & (deadline <= filters.today + CLOSING_WITHIN)
+        states = {"open": is_open, "closing": closing, "closed": ~is_open}
         found.append(states[filters.state])
     found += [deadline >= filters.due_from] if filters.due_from else []
     found += [deadline <= filters.due_until] if filters.due_until else []
     return found
 
 
+def _aside_conditions(filters: Filters, kind: str | None) -> list[ColumnElement[bool]]:
+    return [notices.c.race_id.is_(None), *notice_conditions(filters), *([notices.c.kind == kind] if kind else [])]
+
+
 def set_aside_notices(
     connection: Connection, filters: Filters, kind: str | None, offset: int, limit: int
 ) -> list[Row[Any]]:
-    """Those that belong to no contest, the last found first."""
-    conditions = [notices.c.race_id.is_(None), *notice_conditions(filters), *([notices.c.kind == kind] if kind else [])]
-    query = _NOTICE_ROWS.where(*conditions)
-    return list(connection.execute(query.order_by(notices.c.id.desc()).offset(offset).limit(limit)))
+    """Those that belong to no contest, the newest first and the undated last."""
+    query = _NOTICE_ROWS.where(*_aside_conditions(filters, kind)).order_by(
+        notices.c.published.desc(), notices.c.id.desc()
+    )
+    return list(connection.execute(query.offset(offset).limit(limit)))
+
+
+def count_set_aside(connection: Connection, filters: Filters, kind: str | None) -> int:
+    return connection.execute(select(func.count()).where(*_aside_conditions(filters, kind))).scalar_one()
 
 
 def _maybe_conditions(filters: Filters) -> list[ColumnElement[bool]]:

@@ -187,6 +187,7 @@ notices = _table(
     Column("contest_probability", Double),  # as in `details`, to sort by
     Column("is_dismissed", Boolean, nullable=False, server_default="0"),  # an editor has said that it is no contest
     Index(None, "url_key", unique=True),
+    Index("ix_notices_newest", "race_id", "published"),
     Index("ix_notices_maybe", "race_id", "is_dismissed", "contest_probability"),
     Index(None, "source_key", "created_at"),
     Index(None, "digest", "published", "race_id"),
@@ -252,6 +253,12 @@ race = _table(
     Column("published", Date),
     Column("deadline", Date),
     Column("closes_on", Date, nullable=False),
+    # The minutes of its first and last deadlines, where they give a time or a zone. In the site's zone, or in UTC.
+    Column("due_at", DateTime),
+    Column("due_in_utc", Boolean, nullable=False, server_default="0"),
+    Column("closes_at", DateTime),
+    Column("closes_in_utc", Boolean, nullable=False, server_default="0"),
+    Column("is_cancelled", Boolean, nullable=False, server_default="0"),
     Column("category", Word),
     Column("level", Word),
     Column("created_at", DateTime, nullable=False),
@@ -261,7 +268,11 @@ race = _table(
     Column("crawled", JSON, nullable=False),
     Column("edits", JSON, nullable=False),
     Column("reviewed", JSON(none_as_null=True)),  # `crawled` as the editor last saw it, while a change waits
-    Index("ix_race_listing", "status", "closes_on", "deadline", "category", "level", "is_changed", "published_at"),
+    Index(
+        "ix_race_closing",
+        *("status", "closes_on", "deadline", "category", "level", "is_changed", "published_at"),
+        *("due_at", "closes_at", "due_in_utc", "closes_in_utc", "is_cancelled"),
+    ),
     Index(None, "import_key", unique=True),
 )
 

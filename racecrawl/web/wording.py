@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 from flask import Flask, request
 from flask_babel import format_date, gettext
 
+from racecrawl.catalog import closing
 from racecrawl.catalog.editing.fields import LEVEL_LABELS
 from racecrawl.extract.dates.instants import in_zone, instant, zone_label
 from racecrawl.extract.facts.category import category_labels
@@ -14,7 +15,7 @@ from racecrawl.items import Contest, LevelDeadline
 from racecrawl.reasons import in_words
 from racecrawl.scope.urls import host_of, is_http
 from racecrawl.store.browse import CLOSING_WITHIN
-from racecrawl.web.context import site
+from racecrawl.web.context import now, site
 from racecrawl.web.languages import language
 
 
@@ -62,13 +63,16 @@ def reason(why: object) -> str:
 
 
 def next_deadline(contest: Contest) -> LevelDeadline | None:
-    """Its own, or a higher level's once that has passed."""
-    if not contest.deadline:
-        return None
-    level = next((each.level for each in contest.deadlines if each.date == contest.deadline), None)
-    own = LevelDeadline(level, contest.deadline, contest.deadline_time, zone=contest.deadline_zone)
-    later = sorted(contest.deadlines, key=lambda each: each.date)
-    return next((each for each in (own, *later) if each.date >= date.today()), own)
+    """The first that has not passed, or else the last."""
+    return closing.upcoming_deadline(contest, now()) or next(reversed(closing.deadlines_of(contest)), None)
+
+
+def deadline_label(level: str | None) -> str:
+    return str(gettext("%(level)s deadline", level=levels()[level]) if level in levels() else gettext("Deadline"))
+
+
+def days_until(value: date, time: str | None = None, zone: str | None = None) -> int | None:
+    return closing.days_left(value, time, zone, now())
 
 
 def here(**changes: object) -> str:
@@ -86,8 +90,12 @@ def install(app: Flask) -> None:
         "levels": levels,
         "here": here,
         "zone_words": zone_words,
-        "today": date.today,
+        "today": lambda: now().date(),
+        "days_until": days_until,
+        "deadlines_of": closing.deadlines_of,
+        "deadline_label": deadline_label,
         "closing_days": CLOSING_WITHIN.days,
     }
     app.jinja_env.filters |= {"day": day, "month": month, "weekday": weekday, "host": host_of, "reason": reason}
+    app.jinja_env.tests["open"] = lambda contest: closing.is_open(contest, now())
     app.jinja_env.tests["web_address"] = lambda url: bool(url) and is_http(url)

@@ -4,7 +4,7 @@ import json
 import re
 import threading
 import time
-from datetime import date, timedelta
+from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from socketserver import StreamRequestHandler, TCPServer
 
@@ -17,8 +17,9 @@ from racecrawl.exchange.digest.text import DigestText
 from racecrawl.items import InputError, Notice
 from racecrawl.store.sql import utc_now
 from racecrawl.store.tables import notices, race
+from tests.support.days import today
 
-TODAY = date.today()
+TODAY = today()
 
 
 def notice(number, title, days):

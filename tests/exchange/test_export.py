@@ -14,8 +14,9 @@ from racecrawl.exchange.calendar import to_ics
 from racecrawl.exchange.export import writing
 from racecrawl.items import Attachment, Contest, InputError, LevelDeadline, Notice, Picture
 from racecrawl.sheets import excel
+from tests.support.days import today
 
-SOON = date.today() + timedelta(days=3)
+SOON = today() + timedelta(days=3)
 FORMULA = '=HYPERLINK("http://b.example","奖")'
 CARRIED = (
     *("title", "category", "level", "deadline", "deadline_time", "published", "organizers", "eligibility"),

@@ -1,6 +1,6 @@
 """Crawling a notice, and sending the desk's forms as a browser would."""
 
-from datetime import date, timedelta
+from datetime import timedelta
 from io import BytesIO
 
 import PIL.Image
@@ -9,10 +9,11 @@ from racecrawl.catalog.contests import load_contests
 from racecrawl.catalog.ingest import ingest
 from racecrawl.extract.markup import parse
 from racecrawl.items import Notice
+from tests.support.days import today
 
 
 def in_days(days):
-    return date.today() + timedelta(days)
+    return today() + timedelta(days)
 
 
 def crawl(database, title, days=10, **fields):

@@ -21,6 +21,7 @@ from racecrawl.store.database import Database
 from racecrawl.store.images import save_images
 from racecrawl.web import create_app
 from racecrawl.web.context import Site
+from tests.support.days import today
 
 ATOM = "{http://www.w3.org/2005/Atom}"
 
@@ -32,7 +33,7 @@ def database(new_database, database_url):
 
 
 def day(offset):
-    return date.today() + timedelta(days=offset)
+    return today() + timedelta(days=offset)
 
 
 def add(database, title, status="published", **fields):

@@ -1,7 +1,7 @@
 """Every route and method: nothing unpublished is readable, and nothing is writable, without a login."""
 
 import io
-from datetime import date, timedelta
+from datetime import timedelta
 from itertools import product
 
 import pytest
@@ -19,11 +19,12 @@ from racecrawl.store.actions import recent_actions
 from racecrawl.store.contests import contest_rows
 from racecrawl.store.images import save_images
 from racecrawl.store.runs import begin_run
+from tests.support.days import today
 from tests.support.pages import picture
 from tests.web.accounts import PASSWORD, csrf_token, log_in, make_user
 
 SECRET = "hushhush"
-DEADLINE = date.today() + timedelta(days=3)
+DEADLINE = today() + timedelta(days=3)
 # In the order of their ids. The last is a notice that was set aside.
 TITLES = {
     "published": "公开的合唱比赛",

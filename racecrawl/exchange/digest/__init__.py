@@ -8,10 +8,12 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from racecrawl.catalog.closing import is_open
 from racecrawl.catalog.compose import compose
 from racecrawl.catalog.contests import iter_contests, load_contests
 from racecrawl.exchange.cell_dates import read_option
 from racecrawl.exchange.export import contest_link
+from racecrawl.extract.dates.instants import as_moment
 from racecrawl.items import Contest, InputError, to_record
 from racecrawl.operations.status import status_records
 from racecrawl.store.browse import Filters, find_contests
@@ -53,9 +55,9 @@ def read_since(days: int | None, typed: str | None) -> datetime | None:
 
 def make_digest(connection: Connection, since: datetime, until: datetime, today: date, site_url: str | None) -> Digest:
     added = added_between(connection, since, until)
-    new = [_entry(each, site_url) for each in iter_contests(connection, added) if (each.closes_on or today) >= today]
+    new = [_entry(each, site_url) for each in iter_contests(connection, added) if is_open(each, as_moment(today))]
     changed = [_entry(each, site_url) | change for each, change in _changes(connection, since, until)]
-    closing = find_contests(connection, Filters(today, state="closing", statuses=("new", "published")))
+    closing = find_contests(connection, Filters.at(today, state="closing", statuses=("new", "published")))
     names = ("id", "name", "source", "state", "reason", "advice", "quiet")
     health = status_records(connection)
     return Digest(

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from datetime import date
 from typing import Any
 
 from flask import abort, flash, render_template, request
@@ -26,7 +25,7 @@ from racecrawl.store.browse import (
     sure_among,
 )
 from racecrawl.store.contests import contest_rows, source_names
-from racecrawl.web.context import site
+from racecrawl.web.context import now, site
 from racecrawl.web.desk import steps
 
 TABS = {"open": "open", "sure": "open", "expired": "closed"}  # those that hold contests
@@ -51,7 +50,7 @@ def _listing(connection: Connection, filters: Filters) -> dict[str, Any]:
     shown = [shown_of(rows[each]) for each in ids if each in rows]
     return paging | {
         "rows": shown,
-        "sure": sure_among(connection, ids, filters.today),
+        "sure": sure_among(connection, ids, now()),
         "suggestions": suggestions_for(connection, ids),
         "sources": source_names(connection, {each.contest.source for each in shown}),
     }
@@ -68,7 +67,7 @@ def _maybe_listing(connection: Connection, filters: Filters) -> dict[str, Any]:
 @pages.get("/")
 def show() -> str:
     tab = request.args["queue"] if request.args.get("queue") in (*TABS, "maybe") else "open"
-    aside = Filters(date.today(), request.args.get("q"))
+    aside = Filters.at(now(), request.args.get("q"))
     with site().database.reading() as connection:
         listing = _listing(connection, queue_filters(tab)) if tab in TABS else _maybe_listing(connection, aside)
         counts = {name: count_contests(connection, queue_filters(name)) for name in TABS if name != tab}
@@ -105,7 +104,7 @@ def publish_sure() -> ResponseReturnValue:
     seen = {each: request.form.get(f"version-{each}", "") for each in steps.numbers(request.form.getlist("sure"))}
     if not 0 < len(seen) <= steps.PAGE_SIZE:
         abort(400)
-    step = site().database.write(review.publish_sure, current_user.name, seen, date.today())
+    step = site().database.write(review.publish_sure, current_user.name, seen, now())
     return _tell(step, "publish", len(seen))
 
 

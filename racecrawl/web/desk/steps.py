@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from datetime import date
 from typing import Any
 
 from flask import Blueprint, flash, get_template_attribute, redirect, request, url_for
@@ -12,6 +11,7 @@ from flask_babel import ngettext
 
 from racecrawl.catalog.editing.review import ReviewError, Step
 from racecrawl.store.browse import STATES, Filters
+from racecrawl.web.context import now
 from racecrawl.web.desk.login import desk_page
 
 PAGE_SIZE = 50
@@ -52,7 +52,7 @@ def page_number() -> int:
 def read_filters(**fixed: Any) -> Filters:
     given: dict[str, Any] = {name: request.args.get(name) or None for name in ("category", "level")}
     given["state"] = request.args["state"] if request.args.get("state") in STATES else None
-    return Filters(date.today(), request.args.get("q"), **given | fixed)
+    return Filters.at(now(), request.args.get("q"), **given | fixed)
 
 
 def _queue_args() -> dict[str, Any]:

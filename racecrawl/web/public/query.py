@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import date
 from typing import Any, NoReturn
 
 from flask import abort, redirect, request, url_for
@@ -12,7 +11,7 @@ from racecrawl.catalog.contests import load_contests
 from racecrawl.catalog.editing.fields import FieldError, clean_fields
 from racecrawl.items import Contest, InputError
 from racecrawl.store.browse import MAX_QUERY, MAX_WORDS, STATES, Filters, page_of_contests
-from racecrawl.web.context import site
+from racecrawl.web.context import now, site
 from racecrawl.web.wording import categories, levels
 
 _FILTERS = ("q", "category", "level", "state", "from", "until")
@@ -65,8 +64,8 @@ def number(name: str, default: int, most: int) -> int:
 
 def read_filters() -> Filters:
     state = _choice("state", (*STATES, "all"))
-    filters = Filters(
-        today=date.today(),
+    filters = Filters.at(
+        now(),
         query=_given("q") or None,
         category=_field("category", "category", categories()),
         level=_field("level", "level", levels()),
