@@ -11,6 +11,7 @@ from racecrawl.catalog.closing import closing_columns
 from racecrawl.catalog.compose import compose
 from racecrawl.catalog.overlay import follow_edits
 from racecrawl.catalog.searchable import words_of
+from racecrawl.catalog.series.assign import assign_series, series_fields
 from racecrawl.extract.scans import own_text
 from racecrawl.items import Contest, Link, Notice, from_record
 from racecrawl.store.contests import contest_rows, load_notices, members_of, save_words, update_contests
@@ -26,7 +27,8 @@ def to_contest(row: Row[Any], crawled: dict[str, Any] | None = None) -> Contest:
     """As the public has it, unless `crawled` is given. Without its text, unless the editor wrote one."""
     crawled = _as_seen(row.crawled, row.reviewed) if crawled is None else crawled
     own = ("id", "status", "is_changed", "merged_into", "closes_on", "created_at", "updated_at", "published_at")
-    contest = from_record(Contest, {**crawled, **row.edits, **{name: getattr(row, name) for name in own}})
+    columns = {name: getattr(row, name) for name in own} | series_fields(row)
+    contest = from_record(Contest, {**crawled, **row.edits, **columns})
     contest.kind = "contest"
     follow_edits(contest, crawled, row.edits)
     if contest.url and all(link.url != contest.url for link in contest.links):
@@ -76,7 +78,7 @@ def _add_text(contest: Contest, lead: Notice | None, is_held: bool) -> None:
 def refresh(connection: Connection, ids: Collection[int], *, by_crawl: Collection[int] = ()) -> None:
     """Bring what is derived up to date. Those in `by_crawl` go back to the queue if they are published and changed."""
     rows, members = contest_rows(connection, ids), members_of(connection, ids)
-    values, words = {}, {}
+    values, words, shown = {}, {}, []
     for race_id, row in rows.items():
         crawled = compose(members[race_id], row.anchor_id)
         reviewed = row.reviewed
@@ -94,7 +96,9 @@ def refresh(connection: Connection, ids: Collection[int], *, by_crawl: Collectio
             **{name: getattr(contest, name) for name in ("title", "published", "deadline", "category", "level")},
         }
         words[race_id] = words_of(contest)
+        shown.append(contest)
     update_contests(connection, values)
+    assign_series(connection, shown, rows)
     save_words(connection, words)
 
 

@@ -101,9 +101,10 @@ class ProjectCommand(ScrapyCommand):
             self.exitcode = 1
 
     def database(self) -> "Database":
+        from racecrawl.catalog.series.upkeep import catch_up
         from racecrawl.store.database import Database
 
-        return Database(self.settings["RACECRAWL_DATABASE_URL"])
+        return catch_up(Database(self.settings["RACECRAWL_DATABASE_URL"]))
 
     @cached_property
     def store(self) -> "Database":

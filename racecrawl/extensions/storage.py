@@ -8,6 +8,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
+from racecrawl.catalog.series.upkeep import catch_up
 from racecrawl.cluster.guards import check_scrapyd_job
 from racecrawl.crawl.arguments import read_arguments
 from racecrawl.crawl.component import Component
@@ -28,7 +29,7 @@ class Storage(Component):
         super().__init__(crawler)
         assert crawler.spider
         arguments = read_arguments(crawler.spider)
-        self.database = Database(crawler.settings["RACECRAWL_DATABASE_URL"])
+        self.database = catch_up(Database(crawler.settings["RACECRAWL_DATABASE_URL"]))
         logger.info("Database: %s", self.database.name)
         self.run, self.lock = self.database.write(
             begin_locked_run,

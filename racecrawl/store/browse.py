@@ -50,6 +50,9 @@ class Filters:
     @property
     def minute(self) -> datetime:
         return as_moment(self.now or self.today).replace(second=0, microsecond=0)
+    series_id: int | None = None
+    grade: str | None = None
+    is_muted: bool = False  # only the new ones that a muted series keeps out of the queue
 
     @property
     def words(self) -> list[str]:
@@ -63,6 +66,9 @@ def _conditions(connection: Connection, filters: Filters) -> list[ColumnElement[
     found: list[ColumnElement[bool]] = [race.c.status.in_(filters.statuses)]
     if filters.to_review:
         found.append(or_(race.c.status == "new", race.c.is_changed))
+    if filters.to_review or filters.is_muted:
+        is_muted = race.c.is_muted & (race.c.status == "new")
+        found.append(is_muted if filters.is_muted else ~is_muted)
     if filters.is_sure:
         found.append(_is_sure(filters))
     # A change to a published contest needs a look even when the contest is over.
@@ -71,6 +77,13 @@ def _conditions(connection: Connection, filters: Filters) -> list[ColumnElement[
         closed = ~is_open | race.c.is_cancelled if filters.keeps_cancelled else ~is_open
         found.append({"open": is_open, "closing": _is_closing(filters), "closed": closed}[filters.state])
     found += [race.c[name] == value for name in ("category", "level") if (value := getattr(filters, name))]
+        closing = _is_due(filters.today, filters.today + CLOSING_WITHIN)
+        found.append({"open": is_open, "closing": closing, "closed": ~is_open}[filters.state])
+    found += [
+        race.c[name] == value
+        for name in ("category", "level", "series_id", "grade")
+        if (value := getattr(filters, name))
+    ]
     if filters.due_from or filters.due_until:
         found.append(_is_due(filters.due_from or date.min, filters.due_until or date.max))
     if filters.words:

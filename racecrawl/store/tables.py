@@ -273,7 +273,31 @@ race = _table(
         *("status", "closes_on", "deadline", "category", "level", "is_changed", "published_at"),
         *("due_at", "closes_at", "due_in_utc", "closes_in_utc", "is_cancelled"),
     ),
+    # From its title as it is shown, and from its series.
+    Column("name", Text),
+    Column("series_id", Id),
+    Column("series", Text),
+    Column("grade", Word),
+    Column("is_muted", Boolean, nullable=False, server_default="0"),
+    Column("name_key", Key),  # that its editions share; none if a listed series or the editor has claimed it
+    Column("edition_number", Integer),
+    Column("edition_year", Integer),
+    Index("ix_race_series", "series_id", "status"),
+    Index("ix_race_grade", "grade", "status"),
+    Index("ix_race_editions", "name_key", "status", "edition_number", "edition_year", "published"),
+    Index("ix_race_listing", "status", "closes_on", "deadline", "category", "level", "is_changed", "published_at"),
     Index(None, "import_key", unique=True),
+)
+
+# The office's series, its changes to those that ship, and those that recurring contests have formed.
+series = _table(
+    "series",
+    _id(),
+    Column("name_key", Key),  # of the contests that formed it
+    Column("state", Word, nullable=False),  # active, deleted, or dormant while its name no longer recurs
+    Column("is_curated", Boolean, nullable=False),  # a person has worked on it
+    Column("fields", JSON, nullable=False),  # of one that ships, only those that were changed
+    Index(None, "name_key", unique=True),
 )
 
 # What search reads: each contest's names and text, folded, in UTF-8. See words.py.

@@ -75,6 +75,11 @@ def read_name(headline: str, lexicon: Lexicon) -> Name:
     return name
 
 
+def without_edition(folded: str) -> str:
+    """A space stands where its year or its number was."""
+    return _YEAR.sub(" ", _EDITION.sub(" ", folded))
+
+
 def says(kind: str, headline: str | None, lexicon: Lexicon) -> bool:
     """`kind` is amendment, campus_round or relay."""
     return bool(_pattern(lexicon, "notice", kind).search(fold((headline or "")[:_LONGEST])))

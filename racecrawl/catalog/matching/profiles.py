@@ -48,10 +48,7 @@ class Profile:
 
 def profile_of(notice: Notice, lexicon: Lexicon) -> Profile:
     url, link = (each if each and is_http(each) else "" for each in (notice.url, notice.registration_url))
-    host = host_of(url) if url else ""
-    if host in lexicon.section("matching")["notice"]["shared_hosts"]:
-        host = ""
-    site = found[0] if (found := _SITE.search(host)) else host
+    host, site = speaker_of(url, lexicon)
     day = notice.published or notice.deadline
     name, heading = read_name(notice.title or "", lexicon), ""
     if not name.full and len(notice.title or "") <= 12:
@@ -72,10 +69,22 @@ def profile_of(notice: Notice, lexicon: Lexicon) -> Profile:
         is_amendment=says("amendment", notice.title, lexicon),
         is_campus_round=says("campus_round", notice.title, lexicon),
         is_relay=says("relay", notice.title, lexicon),
-        is_on_campus=bool(re.search(r"\.(?:edu|ac)(?:\.|$)", site)),
+        is_on_campus=is_campus_site(site),
         heading=heading,
         event=min(events, default=None),
     )
+
+
+def speaker_of(url: str | None, lexicon: Lexicon) -> tuple[str, str]:
+    """Its host and that host's domain. Both are empty where they say nothing of who is speaking."""
+    host = host_of(url) if url and is_http(url) else ""
+    if host in lexicon.section("matching")["notice"]["shared_hosts"]:
+        host = ""
+    return host, found[0] if (found := _SITE.search(host)) else host
+
+
+def is_campus_site(site: str) -> bool:
+    return bool(re.search(r"\.(?:edu|ac)(?:\.|$)", site))
 
 
 def _name_in(text: str, day: date | None, lexicon: Lexicon) -> Name | None:

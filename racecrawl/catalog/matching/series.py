@@ -1,0 +1,152 @@
+"""Which series a title names. docs/series.md describes the rules."""
+
+import re
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.resources import files
+
+from racecrawl.catalog.matching.spelling import Spelling, spell, words
+from racecrawl.extract.lexicon import fold
+
+_CUP = re.compile(r'[“「『"]([^”」』"]{1,12}?)(?:杯[”」』"]|[”」』"]杯)')
+_BRACKETED = re.compile(r"\(([^)]*)\)")
+_ABBREVIATION = re.compile(r"[a-z][a-z0-9/ -]{2,}")
+_DISTINCT = 4  # characters of a topic that is no everyday word, as 英语 and 机器人 are
+_UNIQUE = 8
+
+
+@dataclass(frozen=True)
+class Series:
+    id: int
+    name: str
+    aliases: tuple[str, ...] = ()  # short and former names
+    site: str | None = None
+    grade: str | None = None  # the office's own
+    note: str | None = None  # the office's own, and never public
+    is_national: bool = False  # on the national list
+    is_muted: bool = False  # its new contests stay out of the queue
+    is_formed: bool = False  # by contests that recur. Its name may be any school's, so titles are not matched to it
+
+
+@dataclass(frozen=True)
+class _Form:
+    """One way to write a series' name."""
+
+    text: str
+    series: Series
+    kind: str  # wide: it holds anywhere; whole: only as a whole word; bare: a wide name without its 全国
+    is_given: bool = False  # it is one of the series' names, and not made from one
+
+
+class SeriesIndex:
+    def __init__(self, series: Iterable[Series]) -> None:
+        self.series = {each.id: each for each in series}
+        self._forms: defaultdict[str, list[_Form]] = defaultdict(list)
+        self._topics: dict[int, set[str]] = {}
+        for each in self.series.values():
+            names = each.aliases if each.is_formed else (each.name, *each.aliases)
+            self._topics[each.id] = {pair for name in names for pair in _pairs(spell(_CUP.sub("", name)).text)}
+            for form in dict.fromkeys(form for name in names for form in _forms_of(name, each)):
+                if len(form.text) > 1:
+                    self._forms[form.text[:2]].append(form)
+        self._remembered = lru_cache(maxsize=4096)(self._candidates)
+
+    def match(self, title: str | None) -> Series | None:
+        """None also where it could be either of two."""
+        found = self.candidates(title)
+        return found[0] if len(found) == 1 else None
+
+    def candidates(self, title: str | None) -> tuple[Series, ...]:
+        """Those that fit best: 挑战杯 alone is the name of two."""
+        return self._remembered(title) if title else ()
+
+    def _candidates(self, title: str) -> tuple[Series, ...]:
+        scores: dict[int, tuple[int, bool, int]] = {}
+        # A sponsor's cup may stand in the middle of a name.
+        for spelling in map(spell, {title, _CUP.sub(" ", title)}):
+            for start in range(len(spelling.text) - 1):
+                for form in self._forms.get(spelling.text[start : start + 2], ()):
+                    if spelling.text.startswith(form.text, start) and (fit := self._fit(form, spelling, start)):
+                        score = fit, form.is_given, -start
+                        scores[form.series.id] = max(score, scores.get(form.series.id, score))
+        best = max(scores.values(), default=None)
+        return tuple(self.series[key] for key in sorted(scores) if scores[key] == best)
+
+    def _fit(self, form: _Form, title: Spelling, start: int) -> int:
+        """How many characters speak for the series; 0 where the form is part of another name."""
+        end = start + len(form.text)
+        before, after = title.text[:start], title.text[end:]
+        if (_is_latin(form.text[0]) and start not in title.breaks) or (
+            _is_latin(form.text[-1]) and end not in title.breaks
+        ):
+            return 0
+        if form.kind == "wide":
+            return len(form.text)
+        if form.kind == "bare":
+            # 江苏省大学生电子设计竞赛 is the province's own, unless the title calls it a round.
+            is_unowned = start in title.breaks or words("before", "{}$").search(before)
+            is_unowned = is_unowned and not re.search("(?:大学|学院|[省市区校院])(?:大学生)?$", before)
+            is_round = words("rounds").search(after)
+            is_unique = len(words("audience").sub("", form.text)) > _UNIQUE
+            return len(form.text) - 1 if is_unowned and (is_round or is_unique) else 0
+        if start not in title.breaks and len(form.text) < _DISTINCT * 2 and not words("before", "{}$").search(before):
+            return 0
+        if form.text.endswith("赛") or (form.text.isascii() and len(form.text) > _DISTINCT):
+            return 0 if after.startswith(("车", "马", "艇", "跑")) else len(form.text)
+        # A sponsor gives its cup to other contests too, so what follows must be of this one, or say nothing.
+        rest = words("ends").split(after, maxsplit=1)[0]
+        rest = words("after").sub("", "".join(re.split("(赛(?:道|项|区)?)", rest, maxsplit=1)[:2])).rstrip("赛")
+        shared = len(_pairs(rest) & self._topics[form.series.id])
+        return len(form.text) + shared if shared or not rest else 0
+
+
+def _is_latin(character: str) -> bool:
+    return character.isascii() and character.isalnum()
+
+
+def _pairs(text: str) -> set[str]:
+    parts = words("common").split(text.replace("赛", ""))
+    return {part[at : at + 2] for part in parts for at in range(len(part) - 1) if not part[at : at + 2].isascii()}
+
+
+def _forms_of(name: str, series: Series) -> Iterator[_Form]:
+    name = fold(name)
+    given = spell(name).text
+    yield _Form(given, series, "wide" if words("wide").match(given) and given.endswith("赛") else "whole", True)
+    for inside in _BRACKETED.findall(name):
+        if _ABBREVIATION.fullmatch(inside):
+            yield _Form(spell(inside).text, series, "whole")
+            name = name.replace(f"({inside})", "")
+    name = re.sub(r"\((?:大|竞|比)赛\)", "", name)
+    if cup := _CUP.match(name):
+        yield _Form(spell(cup[0]).text, series, "whole")
+    plain = spell(re.sub(r'^(?:[“「『"][^”」』"]*[”」』"]杯?|[^“"]{2,4}杯)+(?=全国|中国)', "", name)).text
+    if not (wide := words("wide").match(plain)):
+        yield _Form(plain, series, "whole")
+        return
+    yield _Form(plain, series, "wide" if len(plain) > _DISTINCT + 1 else "whole")
+    if wide[0] in ("全国", "中国") and (who := words("audience", "(?:{}|研究生)").match(plain, wide.end())):
+        yield from _variants(wide[0], who[0], plain[who.end() :], series)
+
+
+def _variants(wide: str, who: str, topic: str, series: Series) -> Iterator[_Form]:
+    """Of a name such as 全国 + 大学生 + 电子设计赛."""
+    for audience in [who] if who == "研究生" else [who, "大学生", "高校", "高校大学生", "高等学校", "高等院校"]:
+        yield from (_Form(f"{each}{audience}{topic}", series, "wide") for each in ("全国", "中国"))
+    if len(topic) > _DISTINCT:
+        yield _Form(f"{who}{topic}", series, "bare")
+        if who != "研究生":
+            yield _Form(f"{wide}{topic}", series, "wide")
+            yield _Form(topic, series, "bare")
+
+
+@cache
+def shipped_series() -> SeriesIndex:
+    """As they ship, without an office's changes: `catalog.series.listing.series_index` has those."""
+    tables = tomllib.loads((files(__package__) / "series.toml").read_text(encoding="utf-8"))
+    return SeriesIndex(
+        Series(int(key), **each | {"aliases": tuple(each.get("aliases", ()))}) for key, each in tables.items()
+    )

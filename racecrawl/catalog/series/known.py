@@ -1,0 +1,47 @@
+"""The series that a database knows: those that ship, with the office's changes laid over them, and its own."""
+
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import Connection, Row
+
+from racecrawl.catalog.matching.series import Series, SeriesIndex, shipped_series
+from racecrawl.store.series import curated_series, formed_series, series_rows, series_version
+
+_indexes: dict[str, SeriesIndex] = {}  # the last one built, by its version
+
+
+def to_series(row: Row[Any]) -> Series:
+    base = shipped_series().series.get(row.id) or Series(row.id, "", is_formed=bool(row.name_key))
+    return replace(base, **row.fields | {"aliases": tuple(row.fields.get("aliases", base.aliases))})
+
+
+def series_index(connection: Connection) -> SeriesIndex:
+    """All but the formed series that no person has touched. It costs one small query."""
+    if not (version := series_version(connection)):
+        return shipped_series()
+    if not (index := _indexes.get(version)):
+        rows = curated_series(connection)
+        known = shipped_series().series | {row.id: to_series(row) for row in rows}
+        deleted = {row.id for row in rows if row.state == "deleted"}
+        index = SeriesIndex(each for each in known.values() if each.id not in deleted)
+        _indexes.clear()
+        _indexes[version] = index
+    return index
+
+
+def all_series(connection: Connection) -> list[Series]:
+    """In the order of their ids, which puts the national list first."""
+    found = [*series_index(connection).series.values(), *map(to_series, formed_series(connection))]
+    return sorted(found, key=lambda each: each.id)
+
+
+def get_series(connection: Connection, series_id: int) -> Series | None:
+    if found := series_index(connection).series.get(series_id):
+        return found
+    row = series_rows(connection, [series_id]).get(series_id) if 0 < series_id < 2**63 else None
+    return to_series(row) if row and row.state == "active" else None
+
+
+def deleted_series(connection: Connection) -> list[Series]:
+    return [to_series(row) for row in curated_series(connection) if row.state == "deleted"]

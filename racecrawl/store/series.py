@@ -1,0 +1,106 @@
+"""The `series` table, and the columns of `race` that say which series a contest is of."""
+
+from collections.abc import Collection
+from typing import Any
+from uuid import uuid4
+
+from sqlalchemy import Connection, Row, func, select
+
+from racecrawl.store.browse import LIVE
+from racecrawl.store.sql import among, select_among, upsert
+from racecrawl.store.tables import race, series
+from racecrawl.store.values import get_value, set_value
+
+FIRST_OWN_ID = 1001  # lower ones are of the series that ship
+_BY_KEY = select(series).where(among(series.c.name_key))
+_BY_ID = select(series).where(among(series.c.id))
+_SPREADS = (
+    select(
+        race.c.name_key,
+        *(
+            bound(race.c[column]).label(f"{end}_{column.removeprefix('edition_')}")
+            for column in ("edition_number", "edition_year", "published")
+            for end, bound in (("first", func.min), ("last", func.max))
+        ),
+    )
+    .where(among(race.c.name_key), race.c.status.concat("").in_(LIVE))  # so that the index by status is not chosen
+    .group_by(race.c.name_key)
+)
+
+
+def series_version(connection: Connection) -> str | None:
+    """It differs once a person has changed any series."""
+    version: str | None = get_value(connection, "series_version")
+    return version
+
+
+def curated_series(connection: Connection) -> list[Row[Any]]:
+    return list(connection.execute(select(series).where(series.c.is_curated).order_by(series.c.id)))
+
+
+def formed_series(connection: Connection) -> list[Row[Any]]:
+    """Those that no person has touched, and whose contests still recur."""
+    query = select(series).where(~series.c.is_curated, series.c.state == "active")
+    return list(connection.execute(query.order_by(series.c.id)))
+
+
+def series_rows(connection: Connection, ids: Collection[int]) -> dict[int, Row[Any]]:
+    return {row.id: row for row in select_among(connection, _BY_ID, ids)}
+
+
+def series_by_key(connection: Connection, keys: Collection[str]) -> dict[str, Row[Any]]:
+    return {row.name_key: row for row in select_among(connection, _BY_KEY, keys)}
+
+
+def next_series_id(connection: Connection) -> int:
+    """No row is ever removed, so no id is used twice."""
+    return max((connection.scalar(select(func.max(series.c.id))) or 0) + 1, FIRST_OWN_ID)
+
+
+def save_series(connection: Connection, series_id: int, fields: dict[str, Any], state: str = "active") -> None:
+    """A person's work."""
+    row = {"id": series_id, "fields": fields, "state": state, "is_curated": True}
+    upsert(connection, series, [row], ["id"], ["fields", "state", "is_curated"])
+    set_value(connection, "series_version", uuid4().hex)
+
+
+def save_formed(connection: Connection, series_id: int, key: str, name: str, state: str) -> None:
+    row = {"id": series_id, "name_key": key, "fields": {"name": name}, "state": state, "is_curated": False}
+    upsert(connection, series, [row], ["id"], ["fields", "state"])
+
+
+def spreads(connection: Connection, keys: Collection[str]) -> dict[str, Row[Any]]:
+    """The first and last number, year and day among the contests of each name."""
+    return {row.name_key: row for row in select_among(connection, _SPREADS, keys)}
+
+
+def first_name(connection: Connection, key: str) -> str:
+    """Of a published contest if there is one, since the public may read it."""
+    query = select(race.c.name).where(race.c.name_key == key, race.c.status.concat("").in_(LIVE))
+    return str(connection.scalar(query.order_by(race.c.status != "published", race.c.id).limit(1)))
+
+
+def set_series_of_key(connection: Connection, key: str, values: dict[str, Any]) -> None:
+    connection.execute(race.update().where(race.c.name_key == key).values(values))
+
+
+def set_series_columns(connection: Connection, series_id: int, values: dict[str, Any]) -> None:
+    connection.execute(race.update().where(race.c.series_id == series_id).values(values))
+
+
+def titles_after(connection: Connection, last_id: int, limit: int) -> list[Row[Any]]:
+    query = select(*race.c["id", "title", "series_id", "name_key"]).where(race.c.id > last_id)
+    return list(connection.execute(query.order_by(race.c.id).limit(limit)))
+
+
+def contests_in_series(connection: Connection, statuses: Collection[str], series_id: int | None) -> list[Row[Any]]:
+    """Of every series, unless one is named."""
+    names = ("id", "series_id", "name", "status", "published", "deadline", "closes_on")
+    chosen = race.c.series_id.is_not(None) if series_id is None else race.c.series_id == series_id
+    query = select(*race.c[names], race.c.edition_number, race.c.edition_year)
+    return list(connection.execute(query.where(chosen, race.c.status.concat("").in_(statuses)).order_by(race.c.id)))
+
+
+def grades_in_use(connection: Connection, statuses: Collection[str]) -> list[str]:
+    query = select(race.c.grade).where(race.c.grade.is_not(None), race.c.status.concat("").in_(statuses)).distinct()
+    return sorted(connection.scalars(query))
