@@ -47,12 +47,13 @@ class Filters:
         moment = as_moment(now)
         return cls(moment.date(), query, now=moment, **others)
 
-    @property
-    def minute(self) -> datetime:
-        return as_moment(self.now or self.today).replace(second=0, microsecond=0)
     series_id: int | None = None
     grade: str | None = None
     is_muted: bool = False  # only the new ones that a muted series keeps out of the queue
+
+    @property
+    def minute(self) -> datetime:
+        return as_moment(self.now or self.today).replace(second=0, microsecond=0)
 
     @property
     def words(self) -> list[str]:
@@ -76,9 +77,6 @@ def _conditions(connection: Connection, filters: Filters) -> list[ColumnElement[
     if filters.state:
         closed = ~is_open | race.c.is_cancelled if filters.keeps_cancelled else ~is_open
         found.append({"open": is_open, "closing": _is_closing(filters), "closed": closed}[filters.state])
-    found += [race.c[name] == value for name in ("category", "level") if (value := getattr(filters, name))]
-        closing = _is_due(filters.today, filters.today + CLOSING_WITHIN)
-        found.append({"open": is_open, "closing": closing, "closed": ~is_open}[filters.state])
     found += [
         race.c[name] == value
         for name in ("category", "level", "series_id", "grade")

@@ -285,7 +285,6 @@ race = _table(
     Index("ix_race_series", "series_id", "status"),
     Index("ix_race_grade", "grade", "status"),
     Index("ix_race_editions", "name_key", "status", "edition_number", "edition_year", "published"),
-    Index("ix_race_listing", "status", "closes_on", "deadline", "category", "level", "is_changed", "published_at"),
     Index(None, "import_key", unique=True),
 )
 
