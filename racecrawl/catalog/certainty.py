@@ -34,4 +34,4 @@ def beside_the_deadline(doubts: list[str]) -> list[str]:
 
 def substance(crawled: dict[str, Any]) -> dict[str, Any]:
     """What the notices say. A blank field and one that an earlier release did not have are the same."""
-    return {name: value for name, value in crawled.items() if value and name not in CERTAINTY}
+    return {name: value for name, value in crawled.items() if value and name not in (*CERTAINTY, "notices")}

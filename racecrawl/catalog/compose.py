@@ -48,8 +48,6 @@ def compose(members: Mapping[int, Notice], anchor_id: int | None) -> dict[str, A
         values |= rounds_and_files(notices, values)
         values |= certainty_of(notices, values["deadline"])
     revisions = {str(key): each.revision for key, each in calls.items()}
-    if scanned := {str(key): [each.revision, each.deadline] for key, each in calls.items() if "picture" in each.doubts}:
-        record["scanned"] = to_record(scanned)
     return record | {**to_record(values), "lead_id": ranked[0], "links": _links(calls.values()), "revisions": revisions}
 
 

@@ -1,6 +1,9 @@
-"""A contest is what its notices say, with the editor's changes laid over that."""
+"""A contest is what its notices say, with the editor's changes laid over that.
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+Once it is published, the public keeps the version that an editor saw: `catalog.gate` decides what may change it.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -8,56 +11,42 @@ from sqlalchemy import Connection, Row
 
 from racecrawl.catalog.certainty import substance
 from racecrawl.catalog.closing import closing_columns
-from racecrawl.catalog.compose import compose
+from racecrawl.catalog.gate import Gate, State, has_news, version_from
 from racecrawl.catalog.overlay import follow_edits
+from racecrawl.catalog.publication import Version
 from racecrawl.catalog.searchable import words_of
 from racecrawl.catalog.series.assign import assign_series, series_fields
-from racecrawl.extract.scans import own_text
-from racecrawl.items import Contest, Link, Notice, from_record
+from racecrawl.items import Contest, Link, from_record
 from racecrawl.store.contests import contest_rows, load_notices, members_of, save_words, update_contests
 from racecrawl.store.sql import utc_now
+from racecrawl.store.texts import Text, load_texts, save_texts
 
-# A further notice that alters none of these is only one more link.
-_NEWS = ("title", "deadline", "deadline_time", "lead_id", "scanned")
-# No picture's words fill these.
-_NOT_READ = ("url", "source", "images", "attachments", "revision", "revisions", "lead_id", "links", "results")
+__all__ = ["has_news", "iter_contests", "load_contests", "refresh", "texts_of", "to_contest", "waiting_for_edits"]
 
 
 def to_contest(row: Row[Any], crawled: dict[str, Any] | None = None) -> Contest:
     """As the public has it, unless `crawled` is given. Without its text, unless the editor wrote one."""
-    crawled = _as_seen(row.crawled, row.reviewed) if crawled is None else crawled
+    crawled = row.held or row.crawled if crawled is None else crawled
+    edits = crawled.get("edits", row.edits)
     own = ("id", "status", "is_changed", "merged_into", "closes_on", "created_at", "updated_at", "published_at")
     columns = {name: getattr(row, name) for name in own} | series_fields(row)
-    contest = from_record(Contest, {**crawled, **row.edits, **columns})
+    contest = from_record(Contest, {**crawled, **edits, **columns})
     contest.kind = "contest"
-    follow_edits(contest, crawled, row.edits)
+    follow_edits(contest, crawled, edits)
     if contest.url and all(link.url != contest.url for link in contest.links):
         contest.links.insert(0, Link(contest.title, contest.url))
     contest.urls = [link.url for link in contest.links]
     return contest
 
 
-def _awaits_editor(crawled: dict[str, Any], reviewed: dict[str, Any] | None) -> bool:
-    """Whether pictures have been read since an editor last saw a published contest."""
-    seen = (reviewed or crawled).get("scanned", {})
-    return any(seen.get(key) != reading for key, reading in crawled.get("scanned", {}).items())
-
-
-def _as_seen(crawled: dict[str, Any], reviewed: dict[str, Any] | None) -> dict[str, Any]:
-    if not (reviewed and _awaits_editor(crawled, reviewed)):
-        return crawled
-    return reviewed | {name: crawled[name] for name in _NOT_READ if name in crawled}
-
-
 def load_contests(connection: Connection, ids: Sequence[int], *, with_text: bool = False) -> list[Contest]:
-    """In the order of `ids`, whatever their status. Unknown ids are left out."""
+    """In the order of `ids`, whatever their status, and as the public has them. Unknown ids are left out."""
     rows = contest_rows(connection, ids)
     contests = [to_contest(rows[each]) for each in ids if each in rows]
     if with_text:
-        leads = load_notices(connection, [each.lead_id for each in contests if each.lead_id])
+        texts = texts_of(connection, {key: row.held or row.crawled for key, row in rows.items()})
         for contest in contests:
-            row = rows[contest.id]
-            _add_text(contest, leads.get(contest.lead_id or 0), _awaits_editor(row.crawled, row.reviewed))
+            _add_text(contest, texts[contest.id])
     return contests
 
 
@@ -68,46 +57,64 @@ def iter_contests(connection: Connection, ids: Iterable[int]) -> Iterator[Contes
         yield from load_contests(connection, batch, with_text=True)
 
 
-def _add_text(contest: Contest, lead: Notice | None, is_held: bool) -> None:
-    if lead and "text" not in contest.edited:
-        contest.text, contest.html = lead.text, lead.html
-        if is_held and "picture" in lead.doubts:
-            contest.text = own_text(lead.text)
+def texts_of(connection: Connection, versions: Mapping[int, Version]) -> dict[int, Text]:
+    """One that has never been public has the text of its lead notice."""
+    kept = load_texts(connection, (each.get("text_key") for each in versions.values()))
+    texts = {key: kept.get(each.get("text_key", ""), Text()) for key, each in versions.items()}
+    drafts = {key: each["lead_id"] for key, each in versions.items() if "lead_id" in each and "notices" not in each}
+    leads = load_notices(connection, drafts.values()) if drafts else {}
+    return texts | {key: Text(leads[lead].text, leads[lead].html) for key, lead in drafts.items() if lead in leads}
 
 
-def refresh(connection: Connection, ids: Collection[int], *, by_crawl: Collection[int] = ()) -> None:
-    """Bring what is derived up to date. Those in `by_crawl` go back to the queue if they are published and changed."""
+def _add_text(contest: Contest, text: Text) -> None:
+    if "text" not in contest.edited:
+        contest.text, contest.html = text
+
+
+def waiting_for_edits(row: Row[Any]) -> dict[str, Version]:
+    """The columns that keep a published contest as it is, its edits too, until an editor decides."""
+    public = {"edits": row.edits, **(row.held or row.crawled)}
+    return {"held": public, "reviewed": row.reviewed or public}
+
+
+def refresh(
+    connection: Connection,
+    ids: Collection[int],
+    *,
+    by_crawl: Collection[int] = (),
+    publish: bool = False,
+    by_editor: bool = False,
+    accepted: Collection[int] = (),
+) -> None:
+    """Bring what is derived up to date. A published contest keeps its public version, and returns to the queue.
+
+    With `publish` it follows its notices, and only one in `by_crawl` returns. An editor has seen those in `accepted`
+    as they now are. `by_editor` says that no source has changed, so that no exception to the rule applies.
+    """
     rows, members = contest_rows(connection, ids), members_of(connection, ids)
-    values, words, shown = {}, {}, []
+    gate = Gate(connection, publish=publish, by_editor=by_editor)
+    values, words, texts, shown = {}, {}, {}, []
     for race_id, row in rows.items():
-        crawled = compose(members[race_id], row.anchor_id)
-        reviewed = row.reviewed
-        if not reviewed and row.status == "published" and race_id in by_crawl and has_news(row.crawled, crawled):
-            reviewed = row.crawled
-        contest = to_contest(row, _as_seen(crawled, reviewed))
-        _add_text(contest, members[race_id].get(contest.lead_id or 0), _awaits_editor(crawled, reviewed))
+        notices, is_public = members[race_id], row.status == "published"
+        state = State(version_from(notices, row.anchor_id, is_public))
+        if is_public and row.crawled and race_id not in accepted:
+            state = gate.admit(row, state.crawled, notices, is_heard=race_id in by_crawl)
+        crawled, public = state.crawled, state.held or state.crawled
+        if is_public and "lead_id" in crawled:
+            texts[crawled["text_key"]] = crawled["lead_id"], notices[crawled["lead_id"]]
+        contest = to_contest(row, public)
+        _add_text(contest, gate.text_of(public, notices))
         values[race_id] = {
-            "crawled": crawled,
-            "reviewed": reviewed,
-            "is_changed": bool(reviewed) and row.status == "published",
+            **vars(state),
+            "is_changed": bool(state.reviewed),
             "is_sure": contest.is_sure,
             **closing_columns(contest),
-            "updated_at": utc_now() if substance(crawled) != substance(row.crawled) else row.updated_at,
+            "updated_at": utc_now() if substance(public) != substance(row.held or row.crawled) else row.updated_at,
             **{name: getattr(contest, name) for name in ("title", "published", "deadline", "category", "level")},
         }
         words[race_id] = words_of(contest)
         shown.append(contest)
+    save_texts(connection, texts | gate.texts)
     update_contests(connection, values)
     assign_series(connection, shown, rows)
     save_words(connection, words)
-
-
-def has_news(old: dict[str, Any], new: dict[str, Any]) -> bool:
-    revisions = new.get("revisions", {})
-    is_revised = any(revisions.get(key, revision) != revision for key, revision in old.get("revisions", {}).items())
-    return bool(old) and (is_revised or _news_of(old) != _news_of(new))
-
-
-def _news_of(crawled: dict[str, Any]) -> list[Any]:
-    """A notice's new address is none, nor is a zone that an older reading left out."""
-    return [*map(crawled.get, _NEWS), [each | {"url": None, "zone": None} for each in crawled.get("deadlines", ())]]

@@ -14,7 +14,7 @@ from racecrawl.catalog.matching.profiles import profile_of
 from racecrawl.catalog.removal import leave_edition, settle
 from racecrawl.extract.lexicon import Lexicon, load_lexicon
 from racecrawl.items import Notice
-from racecrawl.store.contests import assign_notices, contest_rows, lock_catalog, update_contests
+from racecrawl.store.contests import assign_notices, contest_rows, lock_catalog, trusted_sources, update_contests
 from racecrawl.store.matches import contests_of_twins
 from racecrawl.store.notices import Saved, save_notices
 from racecrawl.store.sql import utc_now
@@ -63,14 +63,15 @@ def list_contests(
     """Only a notice without a contest is matched, so what an editor has merged or split stays so."""
     touched = {saved.race_id for saved in results if saved.race_id and saved.is_written}
     due = {saved.id: saved for saved in results if _is_due(saved)}
-    for key in _place_copies(connection, due):
+    trusted = trusted_sources(connection) if due else set()
+    for key in _place_copies(connection, due, touched, publish):
         del due[key]
     if due:
         profiles = {key: profile_of(saved.notice, lexicon or load_lexicon()) for key, saved in due.items()}
         matcher = Matcher(connection, profiles, {key: saved.race_id for key, saved in due.items()})
         for key in sorted(due, key=lambda key: profiles[key].is_result):
             if not due[key].race_id:
-                matcher.place(key, "published" if publish else "new")
+                matcher.place(key, "published" if publish or due[key].notice.source in trusted else "new")
         matcher.save()
         touched |= set(matcher.moves.values())
         for saved in results:
@@ -79,11 +80,14 @@ def list_contests(
                 saved.is_new_contest = True
                 matcher.added.remove(saved.race_id)
     if touched:
-        refresh(connection, touched, by_crawl=touched if by_crawl else ())
+        refresh(connection, touched, by_crawl=touched if by_crawl else (), publish=publish)
 
 
-def _place_copies(connection: Connection, due: dict[int, Saved]) -> dict[int, int]:
-    """Many reposts are word for word. Matching and composing each would read all the others again."""
+def _place_copies(connection: Connection, due: dict[int, Saved], touched: set[int], publish: bool) -> dict[int, int]:
+    """Many reposts are word for word. Matching and composing each would read all the others again.
+
+    A published contest whose new link may have to wait for its editor is added to `touched`.
+    """
     long_calls = [
         key
         for key, saved in due.items()
@@ -96,7 +100,10 @@ def _place_copies(connection: Connection, due: dict[int, Saved]) -> dict[int, in
     for key, race_id in sorted(homes.items()):
         before = crawled.get(race_id, rows[race_id].crawled)
         if 0 < len(before.get("links", ())) < MAX_MEMBERS:
-            crawled[race_id] = with_copy(before, key, due[key].notice)
+            if rows[race_id].status == "published" and (rows[race_id].held or not publish):
+                touched.add(race_id)
+            else:
+                crawled[race_id] = with_copy(before, key, due[key].notice)
             placed[key] = due[key].race_id = race_id
     assign_notices(connection, placed)
     update_contests(connection, {key: {"crawled": each, "updated_at": utc_now()} for key, each in crawled.items()})

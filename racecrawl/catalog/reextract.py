@@ -100,7 +100,7 @@ def _rewrite(
         if notice.kind not in ("contest", old.kind):
             saved.race_id, is_removed = release(connection, row.id)
             counts["removed"] += is_removed
-        list_contests(connection, [saved], by_crawl="picture" in notice.doubts, lexicon=lexicon)
+        list_contests(connection, [saved], by_crawl=False, lexicon=lexicon)
         counts["added"] += saved.is_new_contest
     return counts
 

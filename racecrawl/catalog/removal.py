@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
-from racecrawl.catalog.contests import refresh
+from racecrawl.catalog.contests import refresh, waiting_for_edits
 from racecrawl.store.browse import LIVE
 from racecrawl.store.contests import (
     assign_notices,
@@ -13,11 +13,13 @@ from racecrawl.store.contests import (
     lock_catalog,
     members_of,
     membership,
+    published_versions,
     remove_contest,
     update_contests,
 )
 from racecrawl.store.matches import forget_pairs, forget_profiles, pass_on_pairs
 from racecrawl.store.notices import delete_notices_of
+from racecrawl.store.texts import delete_orphaned_texts
 
 _KEPT_WITHOUT_NOTICES = ("title", "url", "published", "deadline", "organizers", "category", "level")
 
@@ -27,6 +29,7 @@ def purge_source(connection: Connection, source: str) -> int:
     lock_catalog(connection)
     homes = delete_notices_of(connection, source)
     settle(connection, set(filter(None, homes)))
+    delete_orphaned_texts(connection, {each.get("text_key", "") for each in published_versions(connection)})
     return len(homes)
 
 
@@ -69,8 +72,10 @@ def settle(connection: Connection, ids: Collection[int], heir: int | None = None
             assign_notices(connection, dict.fromkeys(members[race_id], heir))
             _pass_on(connection, row, heir)
         elif row.is_curated:  # it lives on as if it had been typed
-            kept = {name: row.crawled[name] for name in _KEPT_WITHOUT_NOTICES if row.crawled.get(name)}
-            update_contests(connection, {race_id: {"edits": kept | row.edits, "anchor_id": None, "reviewed": None}})
+            public = row.held or row.crawled
+            kept = {name: public[name] for name in _KEPT_WITHOUT_NOTICES if public.get(name)}
+            typed = {"edits": kept | row.edits, "anchor_id": None, "crawled": {}, "reviewed": None, "held": None}
+            update_contests(connection, {race_id: typed})
         else:
             forget_pairs(connection, race_id)
             remove_contest(connection, race_id)
@@ -85,5 +90,7 @@ def _pass_on(connection: Connection, row: Row[Any], heir: int) -> None:
     kept = contest_rows(connection, [heir])[heir]
     edits = {name: value for name, value in row.edits.items() if name != "html" or "text" not in kept.edits}
     update_contests(connection, {heir: {"edits": edits | kept.edits, "is_curated": row.is_curated or kept.is_curated}})
+    if kept.status == "published" and edits | kept.edits != kept.edits:
+        update_contests(connection, {heir: waiting_for_edits(kept)})
     ending = {"status": "merged", "merged_into": heir} if row.status in LIVE else {}
     update_contests(connection, {row.id: {**ending, "anchor_id": None}})

@@ -66,7 +66,7 @@ def apply_scans(connection: Connection, key: int, scans: list[Scan], lexicon: Le
     rewrite_notice(connection, key, notice)
     save_origins(connection, {row.url_key: notice})
     saved = Saved(replace(notice), key, row.race_id, "unchanged")
-    list_contests(connection, [saved], publish=publish, by_crawl=not publish, lexicon=lexicon)
+    list_contests(connection, [saved], publish=publish, by_crawl=False, lexicon=lexicon)
     return saved
 
 

@@ -2,7 +2,7 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from sqlalchemy import Connection, Row, func, select
@@ -97,6 +97,15 @@ def count_published_unread(connection: Connection) -> int:
 def source_names(connection: Connection, urls: Collection[str | None]) -> dict[str, str]:
     query = select(sources.c.url, sources.c.name).where(sources.c.url.in_(urls), sources.c.name.is_not(None))
     return {row.url: row.name for row in connection.execute(query)}
+
+
+def trusted_sources(connection: Connection) -> set[str]:
+    return set(connection.scalars(select(sources.c.url).where(sources.c.is_trusted)))
+
+
+def published_versions(connection: Connection) -> Iterator[dict[str, Any]]:
+    for row in connection.execute(select(*race.c["crawled", "reviewed", "held"]).where(race.c.status == "published")):
+        yield from filter(None, row)
 
 
 def save_words(connection: Connection, by_id: Mapping[int, str]) -> None:

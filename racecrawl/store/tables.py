@@ -88,6 +88,7 @@ sources = _table(
     Column("checked_at", DateTime),
     Column("succeeded_at", DateTime),
     Column("created_at", DateTime, nullable=False),
+    Column("is_trusted", Boolean, nullable=False, server_default="0"),  # its contests and changes are published unread
     Index(None, "url_key", "spider", unique=True),
 )
 
@@ -282,6 +283,7 @@ race = _table(
     Column("name_key", Key),  # that its editions share; none if a listed series or the editor has claimed it
     Column("edition_number", Integer),
     Column("edition_year", Integer),
+    Column("held", JSON(none_as_null=True)),  # what the public sees in place of `crawled`: see catalog/publication.py
     Index("ix_race_series", "series_id", "status"),
     Index("ix_race_grade", "grade", "status"),
     Index("ix_race_editions", "name_key", "status", "edition_number", "edition_year", "published"),
@@ -297,6 +299,14 @@ series = _table(
     Column("is_curated", Boolean, nullable=False),  # a person has worked on it
     Column("fields", JSON, nullable=False),  # of one that ships, only those that were changed
     Index(None, "name_key", unique=True),
+)
+
+# Each text that a published contest has had, compressed. See texts.py.
+texts = _table(
+    "texts",
+    Column("text_key", Key, primary_key=True),
+    Column("notice_id", Id, nullable=False),
+    Column("content", Bytes, nullable=False),
 )
 
 # What search reads: each contest's names and text, folded, in UTF-8. See words.py.

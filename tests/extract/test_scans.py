@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from racecrawl.extract import add_scans, read
 from racecrawl.extract.lexicon import load_lexicon
-from racecrawl.extract.scans import layout, needs_pictures, own_text
+from racecrawl.extract.scans import layout, needs_pictures
 from racecrawl.extract.scans.embedded import pictures_in
 from racecrawl.extract.scans.engine import MAX_STRIPS, strips
 from racecrawl.extract.scans.marks import find_marks
@@ -99,7 +99,7 @@ def test_pictures_fill_only_blanks():
     notice = notice_of(HEAD, DEADLINE, ("主办单位：学生会", 50, 400), **own)
     assert (notice.title, notice.organizers, notice.flags) == ("影像青禾", ["团委"], [])
     assert notice.deadline_evidence in notice.text
-    assert own_text(notice.text) == "详见海报。"
+    assert notice.text.startswith("详见海报。")
     assert notice_of(HEAD, DEADLINE, deadline=date(2031, 1, 2)) == Notice(deadline=date(2031, 1, 2))
 
 

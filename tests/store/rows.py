@@ -6,6 +6,7 @@ from sqlalchemy import func, select
 
 from racecrawl.items import Image, Notice
 from racecrawl.store.notices import iter_rows, to_notice
+from racecrawl.store.tables import race
 
 
 def notice(name=1, **fields):
@@ -24,3 +25,14 @@ def count(database, table):
 def stored(database):
     with database.reading() as connection:
         return list(map(to_notice, iter_rows(connection)))
+
+
+def as_if_never_read(database, field):
+    """Leaves the contests as a release without that field stored them."""
+
+    def forget(connection):
+        for row in connection.execute(select(race)).all():
+            crawled = {name: value for name, value in row.crawled.items() if name != field}
+            connection.execute(race.update().where(race.c.id == row.id).values(crawled=crawled))
+
+    database.write(forget)

@@ -66,7 +66,12 @@ def test_every_order_gives_one_contest_with_both_deadlines(database):
 
 def test_the_latest_amendment_wins_and_a_published_contest_returns(database):
     arrive(database, post(NAME, due=20), publish=True)
-    arrive(database, post(f"{NAME}更正通知", day=9, due=25, deadline_time="17:00"), post(f"{NAME}延期", day=5, due=30))
+    arrive(
+        database,
+        post(f"{NAME}更正通知", day=9, due=25, deadline_time="17:00"),
+        post(f"{NAME}延期", day=5, due=30),
+        publish=True,
+    )
     [contest] = contests(database)
     assert (contest.title, contest.deadline.day, contest.deadline_time, contest.is_changed) == (NAME, 25, "17:00", True)
 

@@ -8,7 +8,7 @@ from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.items import Page
 from racecrawl.store.notices import iter_rows
 from racecrawl.store.tables import race
-from tests.store.rows import stored
+from tests.store.rows import as_if_never_read, stored
 from tests.support.pages import article
 
 OUTAGE = "<h1>停水通知</h1><p>因管道检修，本周六上午东区宿舍停水，请同学们提前储水。</p>"
@@ -37,11 +37,13 @@ def test_a_field_that_is_newly_read_is_no_news(database, is_crawled_again):
     earlier = misread(1, html, "contest")
     earlier.contact = None
     database.write(ingest, [earlier], publish=True)
+    as_if_never_read(database, "contact")
     if is_crawled_again:
         database.write(ingest, [misread(1, html, "contest")])
     reextract(database, load_lexicon())
     row = database.read(lambda connection: connection.execute(select(race)).one())
     assert (row.crawled["contact"], row.status, row.is_changed) == ("联系人：林青", "published", False)
+    assert "contact" not in row.held
     assert [each.revision for each in stored(database)] == [1]
 
 

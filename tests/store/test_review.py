@@ -40,7 +40,7 @@ def test_an_edit_survives_a_change_which_returns_the_contest_to_the_queue(databa
 
     crawl(database, "机器人大赛", date(2031, 6, 1))
     now = contest(database, race_id)
-    assert (now.title, now.deadline, now.status) == ("校园机器人大赛", date(2031, 6, 1), "published")
+    assert (now.title, now.deadline, now.status) == ("校园机器人大赛", date(2031, 5, 20), "published")
     assert found(database, to_review=True) == [race_id]
     changes = database.read(changes_of, race_id)
     assert [(each.name, each.before, each.after) for each in changes.fields] == [
@@ -48,7 +48,7 @@ def test_an_edit_survives_a_change_which_returns_the_contest_to_the_queue(databa
     ]
     assert changes.passages[0].added == ["报名截止：2031-06-01"]
     database.write(review.set_status, "wang", "publish", [race_id])
-    assert found(database, to_review=True) == []
+    assert (found(database, to_review=True), contest(database, race_id).deadline) == ([], date(2031, 6, 1))
     log = [(each.user, each.verb) for each in database.read(recent_actions, race_id=race_id)]
     assert log == [("wang", "publish"), ("li", "publish"), ("li", "edit")]
 
@@ -89,12 +89,14 @@ def test_word_for_word_copies_add_only_their_links(database):
         return database.write(ingest, [notice])[0].race_id
 
     race_id = post("a.test")
-    database.write(review.set_status, "li", "publish", [race_id])
     assert [post("b.test"), post("c.test")] == [race_id] * 2
     quickly = contest(database, race_id)
     database.write(refresh, [race_id])
     assert contest(database, race_id) == quickly
     assert (len(quickly.urls), quickly.is_changed) == (3, False)
+    database.write(review.set_status, "li", "publish", [race_id])
+    assert post("e.test") == race_id
+    assert (len(contest(database, race_id).urls), contest(database, race_id).is_changed) == (3, True)
     assert post("d.test", date(2033, 5, 1)) != race_id
 
 
@@ -103,7 +105,7 @@ def test_steps_are_undone_in_turn(database):
     ids = [one.race_id, other.race_id]
     published = database.write(review.set_status, "li", "publish", ids)
     merged = database.write(review.merge, "li", one.race_id, ids)
-    assert len(contest(database, one.race_id).urls) == 2
+    assert [each.url for each in database.read(changes_of, one.race_id).new_links] == [other.notice.url]
     split = database.write(review.split, "li", one.race_id, [other.id])
     assert found(database) == [split.added, one.race_id]
     with pytest.raises(review.ReviewError, match="later step"):

@@ -57,8 +57,9 @@ def test_an_answer_outlasts_visits_and_reextract_and_gives_way_to_a_new_date(dat
         published, contest_probability=pytest.approx(published.contest_probability, 0.01)
     )
     database.write(ingest, [call(extra="<p>报名截止时间延长至2031年7月1日。</p>")])
-    changed = contest(database)
-    assert (changed.deadline, changed.is_changed, changed.second_reading) == (date(2031, 7, 1), True, None)
+    assert contest(database).is_changed
+    database.write(set_status, "ann", "publish", [1])
+    assert (contest(database).deadline, contest(database).second_reading) == (date(2031, 7, 1), None)
 
 
 def test_only_recent_unsure_notices_that_await_review_are_asked_about(database):

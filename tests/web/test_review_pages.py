@@ -189,7 +189,7 @@ def test_a_bulk_merge_keeps_the_published_contest(database, editor):
     one, two = crawl(database, "机器人大赛").race_id, crawl(database, "摄影比赛").race_id
     database.write(review.set_status, "li", "publish", [two])
     rows_form(editor, "/admin/contests")(do="merge", chosen=[one, two])
-    assert (contest(database, one).merged_into, len(contest(database, two).urls)) == (two, 2)
+    assert (contest(database, one).merged_into, contest(database, two).is_changed) == (two, True)
 
 
 def test_a_suggestion_is_shown_until_it_is_dismissed(database, editor):

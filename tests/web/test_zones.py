@@ -15,6 +15,7 @@ from racecrawl.extract.dates.instants import clean_zone, zone_label
 from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.extract.markup import parse
 from racecrawl.items import Contest, InputError, LevelDeadline, Notice, to_record
+from tests.store.rows import as_if_never_read
 from tests.web.accounts import log_in
 from tests.web.desk_forms import contest, opened
 
@@ -69,6 +70,7 @@ def test_a_zone_that_an_older_reading_left_out_is_no_news(database):
     older.deadline_zone = None
     race_id = database.write(ingest, [older])[0].race_id
     database.write(review.set_status, "editor", "publish", [race_id])
+    as_if_never_read(database, "deadline_zone")
     database.write(ingest, [call()])
     now = contest(database, race_id)
     assert (now.status, now.is_changed, now.revision) == ("published", False, 1)

@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import Connection, Row
 
 from racecrawl.catalog.certainty import substance
-from racecrawl.catalog.contests import has_news, refresh
+from racecrawl.catalog.contests import refresh
 from racecrawl.items import InputError, to_record
 from racecrawl.store.actions import batch_rows, later_action, mark_undone, record_action
 from racecrawl.store.browse import LIVE, sure_among
@@ -37,7 +37,7 @@ STATUS_AFTER = {
     "requeue": "new",
 }
 _LABELLED = ("deadline", "category", "organizers")
-_UNDONE = ("status", "edits", "reviewed", "merged_into", "anchor_id", "published_at")
+_UNDONE = ("status", "edits", "merged_into", "anchor_id", "published_at")
 
 
 class ReviewError(InputError):
@@ -69,13 +69,15 @@ def _step(
     yield step
     before = {race_id: {name: to_record(getattr(row, name)) for name in _UNDONE} for race_id, row in step.rows.items()}
     for race_id, row in step.rows.items():
-        if row.status == "published" and verb in ("reject", "no_contest", "delete", "requeue"):
-            before[race_id]["crawled"] = row.crawled  # off the site, it is not watched for changes
+        if row.status == "published" and (verb != "edit" or row.held):
+            before[race_id] |= {name: getattr(row, name) for name in ("crawled", "reviewed", "held")}
     if step.added:  # undone, it leaves a tombstone, since its id may have been public
         before[step.added] = {"status": "deleted"}
     homes = {str(key): home for key, home in membership(connection, ids=step.moves).items()}
     assign_notices(connection, step.moves)
-    _apply(connection, {race_id: step.changes.get(race_id, {}) for race_id in before})
+    changes = {race_id: step.changes.get(race_id, {}) for race_id in before}
+    _write(connection, changes)
+    refresh(connection, changes, by_editor=True, accepted=changes if verb in ("publish", "publish_sure") else ())
     entries = [
         {"race_id": key, "subject": row.title, "before": [before[key], homes]}
         | {"detail": _detail(connection, step, verb, row)}
@@ -98,10 +100,9 @@ def _detail(connection: Connection, step: Step, verb: str, row: Row[Any]) -> dic
     return {**(step.detail or {}), "seen": seen | {"is_kind_in_doubt": is_kind_in_doubt}}
 
 
-def _apply(connection: Connection, changes: Mapping[int, dict[str, Any]]) -> None:
+def _write(connection: Connection, changes: Mapping[int, dict[str, Any]]) -> None:
     for race_id, values in changes.items():
         update_contests(connection, {race_id: {**values, "is_curated": True, "updated_at": utc_now()}})
-    refresh(connection, changes)
 
 
 def set_status(connection: Connection, user: str, verb: str, ids: Collection[int], *, is_opened: bool = False) -> Step:
@@ -159,6 +160,11 @@ def edit(
             raise ReviewError("A contest needs a title.")
         _keep_pictures(connection, edits)
         step.changes[race_id] = {"edits": edits}
+        if row.held and "edits" in row.held:  # those of a merge still wait, but this one does not
+            named = {*values, *reset} | ({"html"} if "text" in [*values, *reset] else set())
+            public = {name: value for name, value in row.held["edits"].items() if name not in named}
+            public |= {name: edits[name] for name in named if name in edits}
+            step.changes[race_id]["held"] = row.held | {"edits": public}
         step.detail = {"fields": sorted(values), "reset": sorted(reset)}
         step.judged = [name for name in _LABELLED if name in values]
     return step
@@ -267,14 +273,12 @@ def _put_back(connection: Connection, rows: list[Row[Any]]) -> None:
     if later_action(connection, rows):
         raise ReviewError("The contest has been worked on since. Undo the later step first.")
     assign_notices(connection, {int(key): home for key, home in rows[0].before[1].items()})
-    current, changes = contest_rows(connection, [row.race_id for row in rows]), {}
+    changes = {}
     for row in rows:
         values = changes[row.race_id] = dict(row.before[0])
         if values.get("published_at"):
             values["published_at"] = datetime.fromisoformat(values["published_at"].removesuffix("Z"))
-        seen = values.pop("crawled", None)
-        if seen and not values["reviewed"] and has_news(seen, current[row.race_id].crawled):
-            values["reviewed"] = seen
-        if not values.get("reviewed") and values["status"] == "published" and row.race_id in current:
-            values["reviewed"] = current[row.race_id].reviewed  # a change at the source since then still waits
-    _apply(connection, changes)
+        if not values.get("reviewed") and "crawled" not in values:
+            values.pop("reviewed", None)  # a change at the source since then still waits
+    _write(connection, changes)
+    refresh(connection, changes, by_crawl=changes)  # what has been crawled since the step now arrives again

@@ -42,11 +42,6 @@ def pictures_to_read(notice: Notice, most: int) -> list[str]:
     return list(dict.fromkeys(each.sha256 for each in [*in_files, *notice.images] if each.sha256))[:most]
 
 
-def own_text(text: str | None) -> str | None:
-    """Of a notice that has `picture` among its doubts."""
-    return (text or "").rpartition(_GAP)[0] or None
-
-
 def draft_from(notice: Notice, scans: list[Scan], lexicon: Lexicon) -> Notice | None:
     """The notice as one title and text, with its pictures' words. None if they have none."""
     pages = [lines for each in scans if (lines := layout.read_lines(each.boxes, lexicon))]
