@@ -6,7 +6,9 @@ from datetime import UTC, date, datetime, timedelta
 
 from icalendar import Calendar, Event
 
+from racecrawl.catalog.closing import deadlines_of
 from racecrawl.catalog.editing.fields import LEVEL_LABELS
+from racecrawl.catalog.standing import cancellation_of, moves_to
 from racecrawl.extract.dates.instants import DEFAULT_ZONE, instant
 from racecrawl.items import Contest, LevelDeadline
 from racecrawl.store.sql import key_of
@@ -49,12 +51,9 @@ def ics_parts(
 
 def _deadlines(contest: Contest) -> dict[str, LevelDeadline]:
     """By a key that outlasts a change of date."""
-    if not contest.deadline:
-        return {}
-    level = next((each.level for each in contest.deadlines if each.date == contest.deadline), None)
-    others = {each.level or "other": each for each in contest.deadlines if each.date != contest.deadline}
-    own = LevelDeadline(level, contest.deadline, contest.deadline_time, zone=contest.deadline_zone)
-    return {"deadline": own, **others}
+    deadlines = deadlines_of(contest)
+    own = next((each for each in deadlines if each.date == contest.deadline), None)
+    return {"deadline" if each is own else each.level or "other": each for each in deadlines}
 
 
 def _event(contest: Contest, key: str, deadline: LevelDeadline, url: str | None, lang: str, zone: str) -> Event:
@@ -66,17 +65,33 @@ def _event(contest: Contest, key: str, deadline: LevelDeadline, url: str | None,
     # The time of creation keeps two portals' contests apart in one person's calendar. A notice has no id.
     event.add("uid", f"{contest.id or key_of(str(contest.url))}-{key}-{created:%Y%m%d%H%M%S}@racecrawl")
     event.add("dtstamp", updated.replace(tzinfo=UTC))
-    event.add("sequence", int((updated - created).total_seconds()))
-    event.add("summary", _text(prefix + (contest.title or url or "")))
+    # The counts tell apart two versions of one second.
+    event.add("sequence", int((updated - created).total_seconds()) + len(contest.amendments) + contest.is_cancelled)
+    if contest.is_cancelled:  # in words too, since some calendars show no status
+        event.add("status", "CANCELLED")
+        prefix = "Cancelled: " if lang == "en" else "已取消："
+    event.add("summary", _text(prefix + (contest.name or contest.title or url or "")))
     event.add("dtstart", start := _start(deadline, zone))
     event.add("dtend", start + timedelta(minutes=1) if deadline.time else start + timedelta(days=1))
     event.add("transp", "TRANSPARENT")
     evidence = contest.deadline_evidence if key == "deadline" else None
-    if lines := [*filter(None, [evidence, "; ".join(contest.organizers), url])]:
+    labels = [*filter(None, [contest.series, contest.grade])]
+    if labels:
+        event.add("categories", [*map(_text, labels)])
+    news = _news(contest, deadline, lang)
+    if lines := [*filter(None, [news, evidence, " · ".join(labels), "; ".join(contest.organizers), url])]:
         event.add("description", _text("\n".join(lines)))
     if url:
         event.add("url", "".join(_text(url).split()))
     return event
+
+
+def _news(contest: Contest, deadline: LevelDeadline, lang: str) -> str | None:
+    if cancellation := cancellation_of(contest):
+        return " ".join(filter(None, [cancellation.title, cancellation.url]))
+    if moves := moves_to(contest, deadline.date):
+        return f"{'Earlier deadline: ' if lang == 'en' else '原截止日期：'}{moves[0].old_deadline}"
+    return None
 
 
 def _start(deadline: LevelDeadline, zone: str) -> date:

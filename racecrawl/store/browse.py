@@ -184,7 +184,7 @@ def page_of_contests(
 def contest_deadlines(connection: Connection, filters: Filters) -> list[Row[Any]]:
     """Just enough for a calendar."""
     query = select(*race.c["id", "title", "deadline", "closes_on"]).where(*_conditions(connection, filters))
-    return list(connection.execute(query.order_by(race.c.closes_on, race.c.id)))
+    return list(connection.execute(query.order_by(race.c.is_cancelled, race.c.closes_on, race.c.id)))
 
 
 def picture_sizes(connection: Connection, hashes: Collection[str]) -> dict[str, tuple[int, int]]:

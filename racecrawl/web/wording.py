@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from flask import Flask, request
 from flask_babel import format_date, gettext
 
-from racecrawl.catalog import closing
+from racecrawl.catalog import closing, standing
 from racecrawl.catalog.editing.fields import LEVEL_LABELS
 from racecrawl.extract.dates.instants import in_zone, instant, zone_label
 from racecrawl.extract.facts.category import category_labels
@@ -93,6 +93,8 @@ def install(app: Flask) -> None:
         "today": lambda: now().date(),
         "days_until": days_until,
         "deadlines_of": closing.deadlines_of,
+        "moves_to": standing.moves_to,
+        "cancellation_of": standing.cancellation_of,
         "deadline_label": deadline_label,
         "closing_days": CLOSING_WITHIN.days,
     }

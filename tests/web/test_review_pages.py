@@ -51,7 +51,8 @@ def test_the_queue_is_worked_through_in_order_of_urgency(database, editor):
     assert following.request.path == f"/admin/contests/{late}"
     assert (contest(database, soon).status, contest(database, soon).edited) == ("published", ["place"])
     emptied = opened(editor, f"/admin/contests/{late}?queue=open")(do="reject")
-    assert "Nothing is waiting" in emptied.text
+    assert "Nothing is waiting" not in emptied.text
+    assert texts(emptied, ".empty a[href*=expired]") == ["1 contest waits under Expired."]
     assert undo(editor, emptied).request.path == f"/admin/contests/{late}"
     assert listed(editor) == ["摄影比赛"]
 

@@ -1,28 +1,51 @@
 """Notices that were set aside as a result or as other."""
 
+import re
+from typing import Any
+
 from flask import abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 from flask_login import current_user
+from sqlalchemy import Row
 
 from racecrawl.catalog.editing import review
-from racecrawl.store.browse import set_aside_notices
+from racecrawl.store.browse import count_set_aside, set_aside_notices
 from racecrawl.store.contests import load_notices, membership, source_names
 from racecrawl.web.context import site
 from racecrawl.web.desk import steps
+
+_QUOTED = re.compile("“[^“”]{2,}”")
+_MOST_QUOTED = 3
 
 pages = steps.blueprint("notices")
 
 
 @pages.get("/notices")
 def index() -> str:
-    page, size = steps.page_number(), steps.PAGE_SIZE
+    filters, kind = steps.read_filters(), request.args.get("kind")
     with site().database.reading() as connection:
-        rows = set_aside_notices(
-            connection, steps.read_filters(), request.args.get("kind"), (page - 1) * size, size + 1
-        )
+        paging, offset = steps.paging(count_set_aside(connection, filters, kind))
+        rows = set_aside_notices(connection, filters, kind, offset, steps.PAGE_SIZE)
         sources = source_names(connection, {row.source for row in rows})
-    return render_template("desk/notices.html", rows=rows[:size], page=page, has_next=len(rows) > size, sources=sources)
+    return render_template("desk/notices.html", rows=rows, sources=sources, why=_why, **paging)
+
+
+def _why(row: Row[Any]) -> str:
+    """The reader's own account is in English and names its cues, so only the words that it quotes are shown."""
+    account = row.details.get("kind_reason")
+    words = " ".join(list(dict.fromkeys(_QUOTED.findall(account or "")))[:_MOST_QUOTED])
+    if row.is_dismissed:
+        return str(_("An editor said that it is no contest."))
+    if row.kind == "contest":
+        return str(_("It belongs to no contest at present."))
+    if not account:
+        return str(_("Its spider or its file said that it is no call for entries."))
+    if row.kind == "result":
+        return str(_("It reads as results: %(words)s", words=words) if words else _("It reads as results."))
+    if words:
+        return str(_("It reads as other news: %(words)s", words=words))
+    return str(_("Too little in it speaks of a call for entries."))
 
 
 @pages.get("/notices/<int:notice_id>")

@@ -1,6 +1,5 @@
 """The queue, the list of all contests, and what is done to the rows of either."""
 
-import math
 from dataclasses import replace
 from typing import Any
 
@@ -37,14 +36,8 @@ def queue_filters(tab: str) -> Filters:
     return steps.read_filters(to_review=True, statuses=("new", "published"), state=TABS[tab], is_sure=tab == "sure")
 
 
-def _paging(total: int) -> tuple[dict[str, Any], int]:
-    """For the template, and the page's offset."""
-    page = min(steps.page_number(), math.ceil(total / steps.PAGE_SIZE) or 1)  # the last page may have been emptied
-    return {"total": total, "page": page, "size": steps.PAGE_SIZE}, (page - 1) * steps.PAGE_SIZE
-
-
 def _listing(connection: Connection, filters: Filters) -> dict[str, Any]:
-    paging, offset = _paging(count_contests(connection, filters))
+    paging, offset = steps.paging(count_contests(connection, filters))
     ids = find_contests(connection, filters, "urgent", offset, steps.PAGE_SIZE)
     rows = contest_rows(connection, ids)
     shown = [shown_of(rows[each]) for each in ids if each in rows]
@@ -57,7 +50,7 @@ def _listing(connection: Connection, filters: Filters) -> dict[str, Any]:
 
 
 def _maybe_listing(connection: Connection, filters: Filters) -> dict[str, Any]:
-    paging, offset = _paging(count_maybe(connection, filters))
+    paging, offset = steps.paging(count_maybe(connection, filters))
     rows = maybe_notices(connection, filters, offset, steps.PAGE_SIZE)
     sources = source_names(connection, {row.source for row in rows})
     return paging | {"rows": rows, "sources": sources, "unrated": count_unrated(connection)}

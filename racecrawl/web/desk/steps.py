@@ -1,5 +1,6 @@
 """What the pages about contests share: reading a request, and telling the editor what a step did."""
 
+import math
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -47,6 +48,12 @@ def numbers(texts: Iterable[str]) -> list[int]:
 
 def page_number() -> int:
     return min(max([1, *numbers(request.args.getlist("page"))]), _LAST_PAGE)
+
+
+def paging(total: int) -> tuple[dict[str, Any], int]:
+    """For the template, and the page's offset."""
+    page = min(page_number(), math.ceil(total / PAGE_SIZE) or 1)  # the last page may have been emptied
+    return {"total": total, "page": page, "size": PAGE_SIZE}, (page - 1) * PAGE_SIZE
 
 
 def read_filters(**fixed: Any) -> Filters:

@@ -2,10 +2,14 @@
 
 from flask import Flask
 
-from racecrawl.web.public import api, feeds, pages, query
+from racecrawl.web.public import api, feeds, pages, query, trail
 
 
 def install(app: Flask) -> None:
-    app.jinja_env.globals["filtered_url"] = query.filtered_url
+    app.jinja_env.globals |= {
+        "filtered_url": query.filtered_url,
+        "contest_url": trail.contest_url,
+        "way_back": trail.way_back,
+    }
     for part in (pages, feeds, api):
         app.register_blueprint(part.blueprint)

@@ -4,8 +4,10 @@ from typing import Any
 
 from flask import Blueprint, url_for
 
+from racecrawl.catalog.closing import is_open, upcoming_deadline
 from racecrawl.items import Contest, to_record
 from racecrawl.web.content import render_text
+from racecrawl.web.context import now
 from racecrawl.web.public.feeds import page_url
 from racecrawl.web.public.pictures import picture_url
 from racecrawl.web.public.query import absolute, listing, number, published, read_filters
@@ -20,6 +22,7 @@ _PUBLIC = (
     *("deadline", "deadline_time", "deadline_zone", "deadline_evidence", "deadlines", "closes_on", "schedule"),
     *("organizers", "category", "level", "eligibility", "fee", "prize", "place", "contact", "registration_url"),
     *("images", "attachments", "revision", "published_at", "updated_at"),
+    *("name", "series", "series_id", "grade", "is_cancelled", "amendments", "rounds"),
 )
 
 
@@ -27,6 +30,8 @@ def _record(contest: Contest) -> dict[str, Any]:
     record = {name: to_record(getattr(contest, name)) for name in _PUBLIC}
     for image in record["images"]:
         image["stored_url"] = image["sha256"] and absolute(picture_url(contest, image["sha256"]))
+    upcoming = None if contest.is_cancelled else upcoming_deadline(contest, now())
+    record |= {"is_open": is_open(contest, now()), "next_deadline": to_record(upcoming)}
     return {**record, "page_url": page_url(contest)}
 
 

@@ -5,13 +5,16 @@ from dataclasses import replace
 from datetime import date, datetime
 
 from flask import Blueprint, Response, render_template, request, url_for
+from flask_babel import gettext as _
 
+from racecrawl.catalog.closing import is_open
+from racecrawl.catalog.standing import cancellation_of, moves_to
 from racecrawl.exchange.calendar import to_ics
 from racecrawl.items import Contest, to_record
-from racecrawl.web.context import site
+from racecrawl.web.context import now, site
 from racecrawl.web.languages import language
 from racecrawl.web.public.query import absolute, listing, published, read_filters
-from racecrawl.web.wording import site_title
+from racecrawl.web.wording import deadline_label, next_deadline, site_title, zone_words
 
 blueprint = Blueprint("feeds", __name__)
 
@@ -36,10 +39,31 @@ def _updated(*contests: Contest) -> str:
     return str(to_record(max(times, default=datetime(2000, 1, 1))))
 
 
+def _standing_words(contest: Contest) -> str:
+    """How an entry begins: that it is cancelled, or its next deadline."""
+    if contest.is_cancelled:
+        notice = cancellation_of(contest)
+        return " ".join(filter(None, [_("This contest has been cancelled."), notice and notice.title]))
+    words = [] if is_open(contest, now()) else [_("Closed")]
+    if due := next_deadline(contest):
+        moment = [deadline_label(due.level), str(due.date), due.time, zone_words(due.date, due.time, due.zone)]
+        words.append(" ".join(filter(None, moment)))
+        if moves := moves_to(contest, due.date):
+            words.append(_("Earlier deadline: %(day)s", day=moves[0].old_deadline))
+    return " · ".join(words)
+
+
 @blueprint.get("/feed.atom")
 def atom() -> Response:
-    found = listing(read_filters(), _ENTRIES, order="latest", with_text=True)
-    xml = render_template("public/feed.xml", found=found, absolute=absolute, page_url=page_url, updated=_updated)
+    found = listing(replace(read_filters(), keeps_cancelled=True), _ENTRIES, order="latest", with_text=True)
+    xml = render_template(
+        "public/feed.xml",
+        found=found,
+        absolute=absolute,
+        page_url=page_url,
+        updated=_updated,
+        standing_words=_standing_words,
+    )
     return _feed(_NOT_XML.sub("", xml), "application/atom+xml")
 
 
@@ -51,7 +75,7 @@ def _calendar(contests: list[Contest]) -> Response:
 @blueprint.get("/calendar.ics")
 def ics() -> Response:
     filters = read_filters()
-    with_deadline = replace(filters, due_until=filters.due_until or date.max)
+    with_deadline = replace(filters, due_until=filters.due_until or date.max, keeps_cancelled=True)
     return _calendar(listing(with_deadline, _EVENTS).contests)
 
 

@@ -7,25 +7,32 @@ from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
 
-from flask import Blueprint, Response, abort, render_template, request
+from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 
+from racecrawl.catalog.contests import load_contests
+from racecrawl.catalog.standing import registration_link
 from racecrawl.store.browse import contest_deadlines
 from racecrawl.web.content import picture_response, render_text
-from racecrawl.web.context import site
+from racecrawl.web.context import now, site
 from racecrawl.web.public.pictures import WIDTHS, picture_url, posters, stored_pictures
 from racecrawl.web.public.query import listing, published, read_filters
+from racecrawl.web.wording import here
 
 blueprint = Blueprint("public", __name__)
 
 _PAGE_SIZE = 20
+_NAMED_A_DAY = 6
 _MONTH = re.compile(r"((?:19|20|21)[0-9]{2})-(0?[1-9]|1[0-2])")
 
 
 @blueprint.get("/")
-def index() -> str:
+def index() -> ResponseReturnValue:
     filters = read_filters()
     found = listing(filters, _PAGE_SIZE)
+    if found.total and found.page > found.last_page:
+        return redirect(url_for(".index") + here(page=found.last_page))
     return render_template("public/index.html", filters=filters, found=found, posters=posters(found.contests))
 
 
@@ -42,7 +49,8 @@ def calendar() -> str:
     for row in site().database.read(contest_deadlines, replace(filters, due_from=start, due_until=end)):
         for day in {row.deadline, row.closes_on}:
             if start <= day <= end:
-                due[day].append(row)
+                due[day].append(row.id)
+    named = site().database.read(load_contests, [*{each for ids in due.values() for each in ids[:_NAMED_A_DAY]}])
     return render_template(
         "public/calendar.html",
         filters=filters,
@@ -50,6 +58,8 @@ def calendar() -> str:
         neighbours=(first - timedelta(days=1), following),
         weeks=Calendar().monthdatescalendar(first.year, first.month),
         due=dict(sorted(due.items())),
+        named={each.id: each for each in named if each.status == "published"},
+        named_a_day=_NAMED_A_DAY,
     )
 
 
@@ -59,7 +69,14 @@ def contest(contest_id: int) -> str:
     text = render_text(found, partial(picture_url, found), highlight=found.deadline_evidence)
     poster = posters([found]).get(found.id)
     further = [each for each in stored_pictures(found) if each != poster and each not in text]
-    return render_template("public/contest.html", contest=found, text=text, poster=poster, further_pictures=further)
+    return render_template(
+        "public/contest.html",
+        contest=found,
+        text=text,
+        poster=poster,
+        further_pictures=further,
+        registration=registration_link(found, now()),
+    )
 
 
 @blueprint.get("/contests/<int:contest_id>/pictures/<sha256>")

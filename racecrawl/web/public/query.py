@@ -1,5 +1,6 @@
 """The parameters that every public list takes, and the only two ways in which public views reach contests."""
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -12,7 +13,7 @@ from racecrawl.catalog.editing.fields import FieldError, clean_fields
 from racecrawl.items import Contest, InputError
 from racecrawl.store.browse import MAX_QUERY, MAX_WORDS, STATES, Filters, page_of_contests
 from racecrawl.web.context import now, site
-from racecrawl.web.wording import categories, levels
+from racecrawl.web.wording import categories, here, levels
 
 _FILTERS = ("q", "category", "level", "state", "from", "until")
 _ORDERS = ("urgent", "latest", "id")
@@ -25,6 +26,10 @@ class Listing:
     total: int
     page: int
     size: int
+
+    @property
+    def last_page(self) -> int:
+        return math.ceil(self.total / self.size) or 1
 
     @property
     def has_next(self) -> bool:
@@ -113,5 +118,6 @@ def published(contest_id: int, *, with_text: bool = False) -> Contest:
     if not found or found[0].status != "published":
         abort(404)
     if wanted != contest_id:  # not for good, since a merge can be undone
-        abort(redirect(url_for(str(request.endpoint), **{**(request.view_args or {}), "contest_id": wanted})))
+        path = url_for(str(request.endpoint), **{**(request.view_args or {}), "contest_id": wanted})
+        abort(redirect(path + here().rstrip("?")))
     return found[0]

@@ -12,7 +12,7 @@
   {% for contest in found.contests %}
   <entry>
     <id>{{ page_url(contest) }}</id>
-    <title>{{ contest.title or _("Untitled contest") }}</title>
+    <title>{% if contest.is_cancelled %}[{{ _("Cancelled") }}] {% endif %}{{ contest.name or contest.title or _("Untitled contest") }}</title>
     <link rel="alternate" type="text/html" href="{{ page_url(contest) }}"/>
     {% if contest.published_at %}
     <published>{{ contest.published_at.isoformat() }}Z</published>
@@ -21,7 +21,13 @@
     {% if contest.category in categories() %}
     <category term="{{ contest.category }}" label="{{ categories()[contest.category] }}"/>
     {% endif %}
-    <summary>{% if contest.deadline %}{{ [_("Deadline"), contest.deadline, contest.deadline_time, zone_words(contest.deadline, contest.deadline_time, contest.deadline_zone)]|select|join(" ") }} · {% endif %}{{ (contest.text or "")[:1000].split()|join(" ")|truncate(300, true) }}</summary>
+    {% if contest.series %}
+    <category scheme="urn:racecrawl:series" term="{{ contest.series }}"/>
+    {% endif %}
+    {% if contest.grade %}
+    <category scheme="urn:racecrawl:grade" term="{{ contest.grade }}"/>
+    {% endif %}
+    <summary>{{ [standing_words(contest), contest.series, contest.grade, (contest.text or "")[:1000].split()|join(" ")|truncate(300, true)]|select|join(" · ") }}</summary>
   </entry>
   {% endfor %}
 </feed>
