@@ -41,15 +41,14 @@ class Filters:
     is_sure: bool = False  # only those that can be published unread
     now: datetime | None = None  # in the site's zone; without it, the start of `today`
     keeps_cancelled: bool = False  # `state` goes by the dates alone, so that a subscriber hears of a cancellation
+    series_id: int | None = None
+    grade: str | None = None
+    is_muted: bool = False  # only the new ones that a muted series keeps out of the queue
 
     @classmethod
     def at(cls, now: date, query: str | None = None, **others: Any) -> Self:
         moment = as_moment(now)
         return cls(moment.date(), query, now=moment, **others)
-
-    series_id: int | None = None
-    grade: str | None = None
-    is_muted: bool = False  # only the new ones that a muted series keeps out of the queue
 
     @property
     def minute(self) -> datetime:

@@ -10,14 +10,19 @@ from flask_babel import gettext as _
 
 from racecrawl.catalog.contests import load_contests
 from racecrawl.catalog.editing.fields import FieldError, clean_fields
+from racecrawl.catalog.series.editing import clean_grade
+from racecrawl.catalog.series.known import all_series, series_index
 from racecrawl.items import Contest, InputError
 from racecrawl.store.browse import MAX_QUERY, MAX_WORDS, STATES, Filters, page_of_contests
+from racecrawl.store.series import grades_in_use
 from racecrawl.web.context import now, site
 from racecrawl.web.wording import categories, here, levels
 
-_FILTERS = ("q", "category", "level", "state", "from", "until")
+_FILTERS = ("q", "category", "level", "grade", "series", "state", "from", "until")
 _ORDERS = ("urgent", "latest", "id")
 _MAX_PAGE = 1_000_000
+_MAX_SERIES = 999_999_999
+_RANKS = str.maketrans("特一二三四五六甲乙丙丁", "01234561234")
 
 
 @dataclass
@@ -67,6 +72,25 @@ def number(name: str, default: int, most: int) -> int:
     return int(value)
 
 
+def _series_id() -> int | None:
+    if not (given := _given("series")):
+        return None
+    if given.isdecimal():
+        return number("series", 1, _MAX_SERIES)
+    with site().database.reading() as connection:
+        named = (each for each in all_series(connection) if each.name == given)
+        found = next(named, None) or series_index(connection).match(given[:MAX_QUERY])
+    if not found:
+        abort(400, _("“series” must be the number or the name of one series."))
+    return found.id
+
+
+def grades(filters: Filters) -> dict[str, str]:
+    """To choose from: those of published contests, and the one in force."""
+    found = [*site().database.read(grades_in_use, filters.statuses), *filter(None, [filters.grade])]
+    return {each: each for each in sorted(found, key=lambda grade: grade.translate(_RANKS))}
+
+
 def read_filters() -> Filters:
     state = _choice("state", (*STATES, "all"))
     filters = Filters.at(
@@ -78,6 +102,8 @@ def read_filters() -> Filters:
         due_from=_field("from", "deadline"),
         due_until=_field("until", "deadline"),
         statuses=("published",),
+        series_id=_series_id(),
+        grade=clean_grade(_given("grade")) or None,
     )
     try:
         filters.words  # noqa: B018
