@@ -37,6 +37,7 @@ class Command(PlainCommand):
     )
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from racecrawl.catalog.searchable import with_search
         from racecrawl.exchange import export
         from racecrawl.extract.dates.instants import now_in, zone_setting
 
@@ -45,6 +46,7 @@ class Command(PlainCommand):
         output = Path(opts.output).expanduser() if opts.output not in (None, "-") else None
         name = opts.format or _format_of(output)
         read = export.notice_records if opts.notices else export.contest_records
+        filters = self.store.read(with_search, filters, self.lexicon)
         with self.store.engine.connect() as connection:
             records = self._plainly(read(connection, filters))
             if name != "files":

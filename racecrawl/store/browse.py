@@ -9,15 +9,15 @@ from sqlalchemy import ColumnElement, Connection, LargeBinary, Row, Select, case
 
 from racecrawl.extract.dates.instants import as_moment
 from racecrawl.items import InputError
+from racecrawl.search.query import Reader
 from racecrawl.store.tables import images, notices, race, race_pairs
-from racecrawl.store.words import contests_with
+from racecrawl.store.words import Search, notice_has, search_contests
 
 STATES = ("open", "closing", "closed")
 LIVE = ("new", "published", "rejected")  # the other statuses are deleted and merged
 CLOSING_WITHIN = timedelta(days=7)
 MAYBE = 0.1  # from this probability up, a notice that was set aside is worth a look
 MAX_QUERY = 200
-MAX_WORDS = 10
 _FEW_IDS = 200
 _ZONES_APART = timedelta(days=2)
 _NOTICE_ROWS = select(
@@ -29,7 +29,7 @@ _UNDECIDED = (notices.c.race_id.is_(None), notices.c.is_dismissed == false())
 @dataclass(frozen=True)
 class Filters:
     today: date
-    query: str | None = None  # each of its words must occur
+    query: str | None = None
     category: str | None = None
     level: str | None = None
     state: str | None = None  # one of STATES; `open` includes `closing`
@@ -44,6 +44,7 @@ class Filters:
     series_id: int | None = None
     grade: str | None = None
     is_muted: bool = False  # only the new ones that a muted series keeps out of the queue
+    search: Search | None = None  # for `query`, made beforehand: see `catalog.searchable.with_search`
 
     @classmethod
     def at(cls, now: date, query: str | None = None, **others: Any) -> Self:
@@ -56,10 +57,13 @@ class Filters:
 
     @property
     def words(self) -> list[str]:
-        words = list(dict.fromkeys((self.query or "").split()))
-        if len(self.query or "") > MAX_QUERY or len(words) > MAX_WORDS:
-            raise InputError(f"A search holds at most {MAX_WORDS} words and {MAX_QUERY} characters.")
-        return words
+        if len(self.query or "") > MAX_QUERY:
+            raise InputError(f"A search holds at most {MAX_QUERY} characters.")
+        return list(dict.fromkeys((self.query or "").split()))
+
+    @property
+    def made_search(self) -> Search | None:
+        return self.search if self.search and self.search.query == self.query else None
 
 
 def _conditions(connection: Connection, filters: Filters) -> list[ColumnElement[bool]]:
@@ -84,7 +88,7 @@ def _conditions(connection: Connection, filters: Filters) -> list[ColumnElement[
     if filters.due_from or filters.due_until:
         found.append(_is_due(filters.due_from or date.min, filters.due_until or date.max))
     if filters.words:
-        found.append(_is_among(contests_with(connection, filters.words)))
+        found.append(_is_among((filters.made_search or search_contests(connection, filters.query or "")).ids))
     return found
 
 
@@ -101,10 +105,10 @@ def sure_among(connection: Connection, ids: Collection[int], today: date) -> set
     return set(connection.scalars(select(race.c.id).where(race.c.id.in_(ids), _is_sure(Filters.at(today)))))
 
 
-def _is_among(ids: list[int]) -> ColumnElement[bool]:
+def _is_among(ids: Collection[int]) -> ColumnElement[bool]:
     """Many ids go as one value with a byte for each contest, which is far quicker to send and to parse."""
     if len(ids) <= _FEW_IDS:
-        return race.c.id.in_(ids)
+        return race.c.id.in_(sorted(ids))
     marks = bytearray(b"n" * max(ids))
     for race_id in ids:
         marks[race_id - 1] = ord("y")
@@ -140,8 +144,16 @@ def _is_due(first: date, last: date) -> ColumnElement[bool]:
     return race.c.deadline.is_not(None) & (race.c.closes_on >= first) & either
 
 
+def _named_first(filters: Filters) -> Collection[int]:
+    """Those that the search finds by their names, where it finds others too."""
+    search = filters.made_search
+    return search.named if search and len(search.named) < len(search.ids) else ()
+
+
 def _ordered(query: Select[Any], filters: Filters, order: str) -> Select[Any]:
-    if order == "urgent":  # the nearest deadline, then the open ones that give none, then the last to close
+    if order == "best" and (named := _named_first(filters)):
+        query = query.order_by(_is_among(named).desc())
+    if order in ("urgent", "best"):  # the nearest deadline, then the open ones that give none, then the last to close
         upcoming = case(
             (~_is_open(filters), date.max),
             (race.c.deadline.is_(None), date.max - timedelta(days=1)),
@@ -155,7 +167,7 @@ def _ordered(query: Select[Any], filters: Filters, order: str) -> Select[Any]:
 def find_contests(
     connection: Connection, filters: Filters, order: str = "urgent", offset: int = 0, limit: int | None = None
 ) -> list[int]:
-    """Their ids. `order` is urgent, latest (to be published) or id."""
+    """Their ids. `order` is urgent, best (as urgent, but those named by the search first), latest or id."""
     query = select(race.c.id).where(*_conditions(connection, filters))
     return list(connection.scalars(_ordered(query, filters, order).offset(offset or None).limit(limit)))
 
@@ -172,7 +184,7 @@ def page_of_contests(
     total = connection.execute(select(func.count()).where(*conditions)).scalar_one()
     if offset >= total:
         return [], total
-    if order == "urgent":
+    if order == "urgent" or (order == "best" and not _named_first(filters)):
         # Open contests come first and are few, so as a rule the closed ones need not be sorted.
         open_count = connection.execute(select(func.count()).where(*conditions, _is_open(filters))).scalar_one()
         conditions += [_is_open(filters)] if offset + limit <= open_count else []
@@ -194,7 +206,8 @@ def picture_sizes(connection: Connection, hashes: Collection[str]) -> dict[str, 
 def notice_conditions(filters: Filters) -> list[ColumnElement[bool]]:
     """A notice is searched by its title, and is open until its deadline."""
     deadline = notices.c.deadline
-    found = [notices.c.title.icontains(word, autoescape=True) for word in filters.words]
+    terms = search.terms if (search := filters.made_search) else Reader().terms(" ".join(filters.words))
+    found = list(map(notice_has, terms))
     found += [notices.c.category == filters.category] if filters.category else []
     found += [notices.c.details["level"].as_string() == filters.level] if filters.level else []
     if filters.state:

@@ -182,3 +182,9 @@ def test_the_killed_crawl_is_finished_and_later_ones_invent_nothing(database, ra
     assert column(database, "SELECT count(*) FROM revisions") == [1]
     assert column(database, decisions) == decided + ["new"] * len(RELEASED["pending"])
     assert column(database, "SELECT title FROM race WHERE is_changed") == ["校园机器人大赛 🤖"]
+
+
+def test_released_contests_are_found_as_students_type(database):
+    client = create_app(Site(database, load_lexicon())).test_client()
+    for query in ("校园机器人比赛", "robots"):
+        assert [each["title"] for each in client.get(f"/api/contests?q={query}").json["items"]] == ["校园机器人大赛 🤖"]

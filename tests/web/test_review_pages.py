@@ -67,7 +67,7 @@ def test_rows_are_decided_in_bulk_or_singly_and_found_again(database, editor):
     assert "Choose some contests first" in rows_form(editor)(do="publish").text
 
     rows_form(editor)(do=f"delete {three}", chosen=[one])
-    assert listed(editor, "/admin/contests?q=大赛") == ["机器人大赛"]
+    assert listed(editor, "/admin/contests?q=机器人比赛") == ["机器人大赛"]
     assert listed(editor, "/admin/contests?status=deleted") == ["歌手大赛"]
     rows_form(editor, "/admin/contests?status=deleted")(do=f"requeue {three}")
     assert contest(database, three).status == "new"

@@ -26,6 +26,7 @@ from racecrawl.store.browse import (
 from racecrawl.store.contests import contest_rows, source_names
 from racecrawl.web.context import now, site
 from racecrawl.web.desk import steps
+from racecrawl.web.search import searched
 
 TABS = {"open": "open", "sure": "open", "expired": "closed"}  # those that hold contests
 
@@ -60,7 +61,7 @@ def _maybe_listing(connection: Connection, filters: Filters) -> dict[str, Any]:
 @pages.get("/")
 def show() -> str:
     tab = request.args["queue"] if request.args.get("queue") in (*TABS, "maybe") else "open"
-    aside = Filters.at(now(), request.args.get("q"))
+    aside = searched(Filters.at(now(), request.args.get("q")))
     with site().database.reading() as connection:
         listing = _listing(connection, queue_filters(tab)) if tab in TABS else _maybe_listing(connection, aside)
         counts = {name: count_contests(connection, queue_filters(name)) for name in TABS if name != tab}

@@ -14,6 +14,7 @@ from racecrawl.catalog.editing.review import ReviewError, Step
 from racecrawl.store.browse import STATES, Filters
 from racecrawl.web.context import now
 from racecrawl.web.desk.login import desk_page
+from racecrawl.web.search import searched
 
 PAGE_SIZE = 50
 _TOLD_TITLE = 24
@@ -59,7 +60,7 @@ def paging(total: int) -> tuple[dict[str, Any], int]:
 def read_filters(**fixed: Any) -> Filters:
     given: dict[str, Any] = {name: request.args.get(name) or None for name in ("category", "level")}
     given["state"] = request.args["state"] if request.args.get("state") in STATES else None
-    return Filters.at(now(), request.args.get("q"), **given | fixed)
+    return searched(Filters.at(now(), request.args.get("q"), **given | fixed))
 
 
 def _queue_args() -> dict[str, Any]:

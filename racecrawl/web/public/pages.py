@@ -18,6 +18,7 @@ from racecrawl.web.content import picture_response, render_text
 from racecrawl.web.context import now, site
 from racecrawl.web.public.pictures import WIDTHS, picture_url, posters, stored_pictures
 from racecrawl.web.public.query import listing, published, read_filters
+from racecrawl.web.search import suggestions
 from racecrawl.web.wording import here
 
 blueprint = Blueprint("public", __name__)
@@ -30,7 +31,7 @@ _MONTH = re.compile(r"((?:19|20|21)[0-9]{2})-(0?[1-9]|1[0-2])")
 @blueprint.get("/")
 def index() -> ResponseReturnValue:
     filters = read_filters()
-    found = listing(filters, _PAGE_SIZE)
+    found = listing(filters, _PAGE_SIZE, order="best")
     if found.total and found.page > found.last_page:
         return redirect(url_for(".index") + here(page=found.last_page))
     return render_template("public/index.html", filters=filters, found=found, posters=posters(found.contests))
@@ -87,3 +88,4 @@ def picture(contest_id: int, sha256: str) -> Response:
 
 
 blueprint.add_app_template_global(picture_url, "public_picture_url")
+blueprint.add_app_template_global(suggestions, "search_suggestions")

@@ -12,14 +12,15 @@ from racecrawl.catalog.contests import load_contests
 from racecrawl.catalog.editing.fields import FieldError, clean_fields
 from racecrawl.catalog.series.editing import clean_grade
 from racecrawl.catalog.series.known import all_series, series_index
-from racecrawl.items import Contest, InputError
-from racecrawl.store.browse import MAX_QUERY, MAX_WORDS, STATES, Filters, page_of_contests
+from racecrawl.items import Contest
+from racecrawl.store.browse import MAX_QUERY, STATES, Filters, page_of_contests
 from racecrawl.store.series import grades_in_use
 from racecrawl.web.context import now, site
+from racecrawl.web.search import searched
 from racecrawl.web.wording import categories, here, levels
 
 _FILTERS = ("q", "category", "level", "grade", "series", "state", "from", "until")
-_ORDERS = ("urgent", "latest", "id")
+_ORDERS = ("urgent", "best", "latest", "id")
 _MAX_PAGE = 1_000_000
 _MAX_SERIES = 999_999_999
 _RANKS = str.maketrans("特一二三四五六甲乙丙丁", "01234561234")
@@ -105,13 +106,7 @@ def read_filters() -> Filters:
         series_id=_series_id(),
         grade=clean_grade(_given("grade")) or None,
     )
-    try:
-        filters.words  # noqa: B018
-    except InputError:
-        abort(
-            400, _("A search holds at most %(words)s words and %(most)s characters.", words=MAX_WORDS, most=MAX_QUERY)
-        )
-    return filters
+    return searched(filters)
 
 
 def filtered_url(endpoint: str, **changes: Any) -> str:
