@@ -8,7 +8,7 @@ from racecrawl.web.public import api, feeds, pages, query, trail
 def install(app: Flask) -> None:
     app.jinja_env.globals |= {
         "filtered_url": query.filtered_url,
-        "grades": query.grades,
+        "grade_choices": query.grade_choices,
         "contest_url": trail.contest_url,
         "way_back": trail.way_back,
     }

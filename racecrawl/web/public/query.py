@@ -86,8 +86,8 @@ def _series_id() -> int | None:
     return found.id
 
 
-def grades(filters: Filters) -> dict[str, str]:
-    """To choose from: those of published contests, and the one in force."""
+def grade_choices(filters: Filters) -> dict[str, str]:
+    """Those of published contests, and the one in force."""
     found = [*site().database.read(grades_in_use, filters.statuses), *filter(None, [filters.grade])]
     return {each: each for each in sorted(found, key=lambda grade: grade.translate(_RANKS))}
 
