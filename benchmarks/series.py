@@ -2,7 +2,8 @@
 
     python benchmarks/series.py LABELS.jsonl [--errors]
 
-Each line is {"title": …, "series": its name or null}, and may say "aside": true if no rule was written with it in view.
+Each line is {"title": …, "series": its name or null}. It may give the notice's "text", and say "aside": true if no rule
+was written with it in view.
 """
 
 import argparse
@@ -21,7 +22,7 @@ def main() -> None:
     counts: dict[str, Counter[str]] = {"all": Counter(), "set aside": Counter()}
     for line in options.labels.read_text(encoding="utf-8").splitlines():
         label = json.loads(line)
-        series = shipped_series().match(label["title"])
+        series = shipped_series().match(label["title"], label.get("text"))
         found, wanted = series and series.name, label["series"]
         tally = {"titles": 1, "listed": bool(wanted), "matched": bool(wanted) and found == wanted}
         tally["wrong"] = bool(found) and found != wanted

@@ -31,6 +31,8 @@ option = partial(methodcaller, "add_argument")
 switch = partial(option, action="store_true")
 choice = partial(option, type=str.lower)
 
+# Who did it, in the desk's activity. No user can have this name.
+COMMAND_LINE = "(command line)"
 NO_SOURCES = "There are no sources yet. Add one: racecrawl sources add URL"
 
 

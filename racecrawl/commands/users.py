@@ -4,7 +4,7 @@ import sys
 
 from scrapy.exceptions import UsageError
 
-from racecrawl.cli import PlainCommand, complain
+from racecrawl.cli import COMMAND_LINE, PlainCommand, complain
 from racecrawl.items import InputError
 
 _HELP = """\
@@ -14,8 +14,6 @@ _HELP = """\
   remove NAME
 
 The password is asked for, or read as one line from standard input."""
-# Who did it, in the desk's activity. No user can have this name.
-_ACTOR = "(command line)"
 
 
 class Command(PlainCommand):
@@ -29,12 +27,14 @@ class Command(PlainCommand):
         match args:
             case ["add", name]:
                 self.store.read(users.unused_name, name)
-                print(f"Added the user {self.store.write(users.add_user, name, _new_hash(), _ACTOR).name}")
+                print(f"Added the user {self.store.write(users.add_user, name, _new_hash(), COMMAND_LINE).name}")
             case ["passwd", name]:
                 self.store.read(users.named_user, name)
-                print(f"Changed the password of {self.store.write(users.set_password, name, _new_hash(), _ACTOR).name}")
+                print(
+                    f"Changed the password of {self.store.write(users.set_password, name, _new_hash(), COMMAND_LINE).name}"
+                )
             case ["remove", name]:
-                self.store.write(users.remove_user, name, _ACTOR)
+                self.store.write(users.remove_user, name, COMMAND_LINE)
                 print(f"Removed the user {users.plain_name(name)}")
             case ["list"] if names := self.store.read(user_names):
                 print(*names, sep="\n")

@@ -35,7 +35,7 @@ _CODED = (
     *(*_DATES, "deadline_time", "deadline_zone", "url", "registration_url"),
     *("category", "level", "images", "attachments"),
 )
-_FOOTER = re.compile(
+FOOTER = re.compile(
     r"\W+$|# |共 ?\d|(?:exported|generated) (?:on|at|by)"
     r"|(?:合计|总计|共计|注|备注|说明|制表人?|填表人|导出时间|total|notes?) ?(?:$|[:\d])"
 )
@@ -203,7 +203,7 @@ def _time_column(sheet: Sheet, rows: list[SheetRow]) -> int | None:
 def _is_footer(row: SheetRow, sheet: Sheet) -> bool:
     first, *others = (cell.text for cell in row.cells if cell)
     is_bare = all(re.fullmatch(r"[\d.,]{1,7}", each) for each in others)
-    return len(sheet.header) > 1 and is_bare and bool(_FOOTER.match(fold(first[:20])))
+    return len(sheet.header) > 1 and is_bare and bool(FOOTER.match(fold(first[:20])))
 
 
 def _is_given(name: str, cell: Cell) -> bool:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -68,14 +68,17 @@ class Sheet:
     columns: dict[str, str] = field(default_factory=dict)  # each one's heading, folded; none where it has no header
     unknown: list[str] = field(default_factory=list)  # its other headings
     header: list[Cell] = field(default_factory=list)
+    _: KW_ONLY
+    titles: list[list[Cell]] = field(default_factory=list)  # the rows above the header
+    name: str = ""  # of a workbook's sheet
 
 
 def is_sheet(path: Path, data: bytes) -> bool:
     return path.suffix.lower() in SUFFIXES or data.startswith((_ZIP, _OLD_OFFICE))
 
 
-def read_sheets(data: bytes, origin: str, columns: Columns) -> list[Sheet]:
-    """The content decides the format, whatever the file is called."""
+def read_sheets(data: bytes, origin: str, columns: Columns, *, fills_merged: bool = False) -> list[Sheet]:
+    """The content decides the format, whatever the file is called. `fills_merged` gives each row its merged cells."""
     if len(data) > MAX_BYTES:
         raise InputError(f"{origin} is larger than {MAX_BYTES >> 20} MiB. Split it.")
     if data.startswith(_OLD_OFFICE):
@@ -84,7 +87,8 @@ def read_sheets(data: bytes, origin: str, columns: Columns) -> list[Sheet]:
         return [read_text_sheet(decode(data, origin), origin, columns)]
     from racecrawl.sheets.workbook import read_workbook  # openpyxl is slow to import
 
-    return [_sheet(f"{origin}, sheet {name}", lines, columns) for name, lines in read_workbook(data, origin).items()]
+    sheets = read_workbook(data, origin, fills_merged=fills_merged)
+    return [replace(_sheet(f"{origin}, sheet {name}", lines, columns), name=name) for name, lines in sheets.items()]
 
 
 def read_text_sheet(text: str, origin: str, columns: Columns) -> Sheet:
@@ -116,4 +120,5 @@ def _sheet(origin: str, lines: Iterable[Line], columns: Columns, *, is_text: boo
         if cells != header  # repeated for each printed page
     )
     unknown = [cell.text for at, cell in enumerate(header) if cell and at not in places.values()]
-    return Sheet(origin, rows, {name: _fold(header[at].text) for name, at in places.items()}, unknown, header)
+    headings = {name: _fold(header[at].text) for name, at in places.items()}
+    return Sheet(origin, rows, headings, unknown, header, titles=[cells for _, cells in top[:start]])

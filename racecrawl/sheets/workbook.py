@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, datetime, time
 from io import BytesIO
@@ -11,6 +12,7 @@ from zipfile import ZipFile
 from openpyxl.packaging.relationship import get_dependents, get_rels_path
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.cell import coordinate_to_tuple
+from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.xml.constants import MAX_ROW, REL_NS
 from openpyxl.xml.functions import iterparse
 
@@ -23,7 +25,7 @@ MAX_UNPACKED_BYTES = 100 * 1024 * 1024
 _LINK_FORMULA = re.compile(r'HYPERLINK\(\s*"([^"]+)"\s*[,;)]', re.IGNORECASE)
 
 
-def read_workbook(data: bytes, origin: str) -> dict[str, list[Line]]:
+def read_workbook(data: bytes, origin: str, *, fills_merged: bool = False) -> dict[str, list[Line]]:
     """The visible sheets, by name."""
     try:
         with ZipFile(BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
@@ -33,7 +35,10 @@ def read_workbook(data: bytes, origin: str) -> dict[str, list[Line]]:
             reader.read()
             paths = {sheet.name: part.target for sheet, part in reader.parser.find_sheets()}
             visible = [sheet for sheet in reader.wb.worksheets if sheet.sheet_state == "visible"]
-            return {sheet.title: list(_lines(sheet, _links(archive, paths[sheet.title]))) for sheet in visible}
+            sheets = {sheet.title: list(_lines(sheet, _links(archive, paths[sheet.title]))) for sheet in visible}
+            for name, lines in sheets.items() if fills_merged else ():
+                _fill_merged(archive, paths[name], lines)
+            return sheets
     except InputError:
         raise
     except Exception:  # openpyxl lets through whatever its zip and XML readers raise
@@ -47,6 +52,23 @@ def _lines(sheet: Any, links: dict[int, dict[int, str]]) -> Iterator[Line]:
         if linked or values.count(None) < len(values):
             width = max([*linked, *(column for column, value in enumerate(values, 1) if value is not None)])
             yield number, [Cell(_value(value), linked.get(column)) for column, value in enumerate(values[:width], 1)]
+
+
+def _fill_merged(archive: ZipFile, path: str, lines: list[Line]) -> None:
+    """Downwards only, so that a title across the table stays one cell."""
+    ends: defaultdict[int, dict[int, int]] = defaultdict(dict)  # by first row and column, the last row
+    for _, element in iterparse(archive.open(path)):
+        if element.tag.endswith("}mergeCell"):
+            merged = CellRange(element.get("ref"))
+            ends[merged.min_row][merged.min_col - 1] = merged.max_row
+        element.clear()
+    above: dict[int, tuple[Cell, int]] = {}
+    for number, cells in lines:
+        for at, (cell, last) in above.items():
+            if number <= last:
+                cells += [Cell()] * (at + 1 - len(cells))
+                cells[at] = cell
+        above |= {at: (cells[at], last) for at, last in ends.get(number, {}).items() if at < len(cells)}
 
 
 def _value(value: object) -> str | date:

@@ -16,6 +16,8 @@ _BRACKETED = re.compile(r"\(([^)]*)\)")
 _ABBREVIATION = re.compile(r"[a-z][a-z0-9/ -]{2,}")
 _DISTINCT = 4  # characters of a topic that is no everyday word, as 英语 and 机器人 are
 _UNIQUE = 8
+_OWNER = re.compile("(?:大学|学院|[省市区校院])(?:大学生)?$")
+_OPENING = 3000  # characters of a text
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class _Form:
 
     text: str
     series: Series
-    kind: str  # wide: it holds anywhere; whole: only as a whole word; bare: a wide name without its 全国
+    kind: str  # wide: it holds anywhere; whole: only as a whole word; bare: without its 全国; topic: without 赛 too
     is_given: bool = False  # it is one of the series' names, and not made from one
 
 
@@ -45,23 +47,54 @@ class SeriesIndex:
     def __init__(self, series: Iterable[Series]) -> None:
         self.series = {each.id: each for each in series}
         self._forms: defaultdict[str, list[_Form]] = defaultdict(list)
+        self._topic_forms: defaultdict[str, list[_Form]] = defaultdict(list)
         self._topics: dict[int, set[str]] = {}
+        self._names: defaultdict[str, list[Series]] = defaultdict(list)
         for each in self.series.values():
+            for spelling in _spellings(each):
+                self._names[spelling].append(each)
             names = each.aliases if each.is_formed else (each.name, *each.aliases)
             self._topics[each.id] = {pair for name in names for pair in _pairs(spell(_CUP.sub("", name)).text)}
             for form in dict.fromkeys(form for name in names for form in _forms_of(name, each)):
                 if len(form.text) > 1:
-                    self._forms[form.text[:2]].append(form)
+                    (self._topic_forms if form.kind == "topic" else self._forms)[form.text[:2]].append(form)
         self._remembered = lru_cache(maxsize=4096)(self._candidates)
 
-    def match(self, title: str | None) -> Series | None:
-        """None also where it could be either of two."""
-        found = self.candidates(title)
+    def match(self, title: str | None, text: str | None = None) -> Series | None:
+        """None also where it could be either of two. The text only confirms what the title suggests."""
+        found = self.candidates(title) or [
+            series
+            for series, topic in self.local_namesakes(title).items()
+            if len(topic) >= _UNIQUE or self._is_named_in(text or "", series)
+        ]
         return found[0] if len(found) == 1 else None
+
+    def local_namesakes(self, title: str | None) -> dict[Series, str]:
+        """With their topics. 青松大学电子设计竞赛 may be a round of the national contest, or the school's own."""
+        text, found = spell(_CUP.sub(" ", title or "")).text, {}
+        for start in range(1, len(text) - 1):
+            for form in self._topic_forms.get(text[start : start + 2], ()):
+                if text.startswith(form.text, start) and _OWNER.search(text, 0, start):
+                    after = text[start + len(form.text) :]
+                    if len(form.text) >= _UNIQUE or words("after").sub("", after).startswith("赛"):
+                        found[form.series] = form.text
+        return found
+
+    def _is_named_in(self, text: str, series: Series) -> bool:
+        clauses = re.split("[。，,；;\n]", text[:_OPENING])
+        return any(series in self._candidates(each) for each in clauses)
 
     def candidates(self, title: str | None) -> tuple[Series, ...]:
         """Those that fit best: 挑战杯 alone is the name of two."""
         return self._remembered(title) if title else ()
+
+    def named(self, name: str) -> tuple[Series, ...]:
+        """Those that a list means by this name. One that adds words, as a track or a province does, is another."""
+        spelling = spell(name).text
+        if found := self._names.get(spelling):
+            return tuple(each for each in found if spell(each.name).text == spelling) or tuple(found)
+        own = set(words("idle").sub("", spell(_CUP.sub(" ", name)).text))
+        return tuple(each for each in self.candidates(name) if own <= set("".join(_spellings(each))))
 
     def _candidates(self, title: str) -> tuple[Series, ...]:
         scores: dict[int, tuple[int, bool, int]] = {}
@@ -88,7 +121,7 @@ class SeriesIndex:
         if form.kind == "bare":
             # 江苏省大学生电子设计竞赛 is the province's own, unless the title calls it a round.
             is_unowned = start in title.breaks or words("before", "{}$").search(before)
-            is_unowned = is_unowned and not re.search("(?:大学|学院|[省市区校院])(?:大学生)?$", before)
+            is_unowned = is_unowned and not _OWNER.search(before)
             is_round = words("rounds").search(after)
             is_unique = len(words("audience").sub("", form.text)) > _UNIQUE
             return len(form.text) - 1 if is_unowned and (is_round or is_unique) else 0
@@ -101,6 +134,10 @@ class SeriesIndex:
         rest = words("after").sub("", "".join(re.split("(赛(?:道|项|区)?)", rest, maxsplit=1)[:2])).rstrip("赛")
         shared = len(_pairs(rest) & self._topics[form.series.id])
         return len(form.text) + shared if shared or not rest else 0
+
+
+def _spellings(series: Series) -> set[str]:
+    return {spell(name).text for name in (series.name, *series.aliases)}
 
 
 def _is_latin(character: str) -> bool:
@@ -128,6 +165,9 @@ def _forms_of(name: str, series: Series) -> Iterator[_Form]:
         yield _Form(plain, series, "whole")
         return
     yield _Form(plain, series, "wide" if len(plain) > _DISTINCT + 1 else "whole")
+    topic = words("audience", "^(?:{})").sub("", plain[wide.end() :])
+    if wide[0] in ("全国", "中国") and topic.endswith("赛") and len(topic) > _DISTINCT:
+        yield _Form(topic[:-1], series, "topic")
     if wide[0] in ("全国", "中国") and (who := words("audience", "(?:{}|研究生)").match(plain, wide.end())):
         yield from _variants(wide[0], who[0], plain[who.end() :], series)
 

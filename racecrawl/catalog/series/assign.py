@@ -10,7 +10,7 @@ from racecrawl.catalog.matching.profiles import SEASON
 from racecrawl.catalog.matching.series import Series
 from racecrawl.catalog.series.known import series_index, to_series
 from racecrawl.items import Contest
-from racecrawl.store.contests import update_contests
+from racecrawl.store.contests import contest_rows, update_contests
 from racecrawl.store.series import (
     first_name,
     next_series_id,
@@ -35,20 +35,24 @@ def columns_of(series: Series | None) -> dict[str, Any]:
 def assign_series(connection: Connection, contests: Iterable[Contest], rows: Mapping[int, Row[Any]]) -> None:
     """`contests` are as they are shown, and their other columns are saved. `rows` are as they were before."""
     index, values = series_index(connection), {}
+    if held := [key for key, row in rows.items() if row.held]:  # its waiting edits may just have been accepted
+        rows = {**rows, **contest_rows(connection, held)}
     for contest in contests:
-        edits, edition = rows[contest.id].edits, edition_of(contest.title, contest.url)
-        series = index.series.get(edits["series_id"]) if "series_id" in edits else index.match(contest.title)
+        row, edition = rows[contest.id], edition_of(contest.title, contest.url)
+        edits = (row.held or {}).get("edits", row.edits)
+        is_chosen = "series_id" in edits
+        series = index.series.get(edits["series_id"]) if is_chosen else index.match(contest.title, contest.text)
         values[contest.id] = columns_of(series) | {
             "name": clean_name(contest.title),
-            "name_key": None if series or "series_id" in edits else edition.key,
+            "name_key": None if series or is_chosen else edition.key,
             "edition_number": edition.number,
             "edition_year": edition.year,
         }
     keys = {key for race_id, each in values.items() for key in (each["name_key"], rows[race_id].name_key) if key}
     formed = series_by_key(connection, keys)
     for each in values.values():
-        if (row := formed.get(each["name_key"])) and row.state == "active":
-            each |= columns_of(to_series(row))
+        if (own := formed.get(each["name_key"])) and own.state == "active":
+            each |= columns_of(to_series(own))
     update_contests(connection, {key: each for key, each in values.items() if _differs(rows[key], each)})
     _form_series(connection, keys, formed)
 

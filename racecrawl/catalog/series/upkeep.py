@@ -38,7 +38,7 @@ def rematch(connection: Connection) -> None:
     def is_affected(row: Row[Any]) -> bool:
         if series := index.match(row.title):
             return bool(series.id != row.series_id or row.name_key)
-        return not row.name_key
+        return not row.name_key or bool(index.local_namesakes(row.title))
 
     _assign_again(connection, is_affected)
 
@@ -47,5 +47,5 @@ def _assign_again(connection: Connection, is_affected: Callable[[Row[Any]], bool
     last_id = 0
     while batch := titles_after(connection, last_id, _BATCH):
         if ids := [row.id for row in batch if is_affected(row)]:
-            assign_series(connection, load_contests(connection, ids), contest_rows(connection, ids))
+            assign_series(connection, load_contests(connection, ids, with_text=True), contest_rows(connection, ids))
         last_id = batch[-1].id

@@ -1,0 +1,81 @@
+"""Lays an office's own list over the series that are known. It adds and changes, and never deletes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from sqlalchemy import Connection
+
+from racecrawl.catalog.matching.editions import without_when
+from racecrawl.catalog.matching.series import Series, SeriesIndex
+from racecrawl.catalog.matching.spelling import spell
+from racecrawl.catalog.series.assign import columns_of
+from racecrawl.catalog.series.editing import MAX_ALIASES, changes_to, store_changes
+from racecrawl.catalog.series.known import all_series, deleted_series
+from racecrawl.catalog.series.upkeep import rematch
+from racecrawl.reasons import Reason
+from racecrawl.store.actions import record_action
+from racecrawl.store.contests import lock_catalog
+from racecrawl.store.series import next_series_id, set_series_columns
+
+
+@dataclass
+class SeriesRow:
+    place: str  # for messages
+    line: int
+    values: dict[str, Any]  # from `clean_series`, without blanks
+
+
+@dataclass
+class SeriesImport:
+    added: int = 0
+    changed: int = 0
+    unchanged: int = 0
+    refused: list[Reason] = field(default_factory=list)  # one for each row that was left out
+    warnings: list[Reason] = field(default_factory=list)
+
+
+def import_rows(connection: Connection, user: str, rows: Sequence[SeriesRow], read: SeriesImport) -> SeriesImport:
+    """`read` has what was wrong in the file."""
+    lock_catalog(connection)
+    result = SeriesImport(refused=[*read.refused], warnings=[*read.warnings])  # a transaction may run twice
+    deleted = deleted_series(connection)
+    index = SeriesIndex([*all_series(connection), *deleted])
+    taken: dict[int | str, SeriesRow] = {}  # by a known series' id, or a new one's spelling
+    for row in rows:
+        name, where = row.values["name"], {"file": row.place, "line": row.line}
+        found = index.named(name)
+        if len(found) > 1:
+            both = " / ".join(each.name for each in found)
+            result.refused.append(Reason("series/ambiguous", **where, name=name, series=both))
+        elif found and found[0] in deleted:
+            result.warnings.append(Reason("series/deleted", **where, name=name))
+        elif (first := taken.setdefault(found[0].id if found else spell(name).text, row)) is not row:
+            grade = row.values.get("grade")
+            if grade and grade != first.values.setdefault("grade", grade):
+                result.refused.append(Reason("series/two grades", **where, name=name, first=first.line))
+    for key, row in taken.items():
+        _save(connection, index.series[key] if isinstance(key, int) else None, row, result)
+    if result.added or result.changed:
+        rematch(connection)
+        detail = {"added": result.added, "changed": result.changed}
+        record_action(connection, user, "import_series", {"subject": rows[0].place, "detail": detail})
+    return result
+
+
+def _save(connection: Connection, series: Series | None, row: SeriesRow, result: SeriesImport) -> None:
+    values = dict(row.values)
+    name = without_when(values.pop("name"))
+    if not series:
+        store_changes(connection, next_series_id(connection), values | {"name": name})
+        result.added += 1
+        return
+    # Titles are not matched to a formed series' name, which the office has now vouched for.
+    aliases = [*series.aliases, *values.get("aliases", ()), *([name] if series.is_formed else [])]
+    values["aliases"] = list(dict.fromkeys(aliases))[:MAX_ALIASES]
+    if changes := changes_to(series, values):
+        store_changes(connection, series.id, changes)
+        set_series_columns(connection, series.id, columns_of(replace(series, **changes)))
+        result.changed += 1
+    else:
+        result.unchanged += 1
