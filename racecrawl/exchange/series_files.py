@@ -18,10 +18,11 @@ MAX_ROWS = 5000
 
 # The surest first. An office may keep its grade under any of several headings, and the level under another.
 _HEADINGS = {
-    "name": "竞赛名称 赛事名称 比赛名称 大赛名称 竞赛项目名称 学科竞赛名称 竞赛全称 競賽名稱 比賽名稱 竞赛项目 项目名称 "
-    "系列名称 赛项名称 contest_name competition_name 名称 名稱 竞赛 赛事 系列 series contest competition title",
-    "grade": "等级 竞赛等级 认定等级 赛事等级 学校认定等级 等級 競賽等級 认定类别 认定级别 竞赛类别 赛事类别 项目类别 类别 "
-    "類別 竞赛分类 分类 档次 竞赛级别 赛事级别 级别 級別 层次 class tier rank category level",
+    "name": """竞赛名称 赛事名称 比赛名称 大赛名称 竞赛项目名称 学科竞赛名称 竞赛全称 競賽名稱 比賽名稱 竞赛项目
+        项目名称 系列名称 赛项名称 contest_name competition_name 名称 名稱 竞赛 赛事 系列 series contest competition
+        title""",
+    "grade": """等级 竞赛等级 认定等级 赛事等级 学校认定等级 等級 競賽等級 认定类别 认定级别 竞赛类别 赛事类别
+        项目类别 类别 類別 竞赛分类 分类 档次 竞赛级别 赛事级别 级别 級別 层次 class tier rank category level""",
     "aliases": "简称 竞赛简称 别名 曾用名 簡稱 別名 alias short_name short_names",
     "site": "官网 竞赛官网 官方网站 官网地址 竞赛网址 网址 网站 链接 官網 網址 website official_site url link",
     "note": "备注 说明 備註 notes remark remarks comment",
@@ -59,10 +60,10 @@ def _read(sheet: Sheet, result: SeriesImport) -> Iterator[SeriesRow]:
     rows = _named_rows(sheet, result)
     _fill_grades(sheet, rows, result)
     for row in rows:
-        where = {"file": sheet.origin, "line": row.number}
+        place = Reason("series/line", file=sheet.origin, line=row.number)
         typed = {name: cell.text for name, cell in row.named.items() if not _NOT_GIVEN.fullmatch(cell.text)}
         if row.is_too_wide:
-            result.refused.append(Reason("series/too wide", **where))
+            result.refused.append(Reason("series/too wide", place=place))
             continue
         typed["name"] = _LINE_BREAK.sub("", typed.get("name", ""))
         if (link := row.named.get("site", row.named.get("name", Cell())).link) and is_http(link):
@@ -73,7 +74,7 @@ def _read(sheet: Sheet, result: SeriesImport) -> Iterator[SeriesRow]:
                 values |= clean_series({name: text})
             except FieldError:
                 code = "series/bad name" if name == "name" else "series/bad cell"
-                (result.refused if name == "name" else result.warnings).append(Reason(code, **where, text=text[:60]))
+                (result.refused if name == "name" else result.warnings).append(Reason(code, place=place, text=text[:60]))
         if "name" in values:
             yield SeriesRow(sheet.origin, row.number, values)
 

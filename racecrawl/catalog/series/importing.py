@@ -21,7 +21,7 @@ from racecrawl.store.series import next_series_id, set_series_columns
 
 @dataclass
 class SeriesRow:
-    place: str  # for messages
+    origin: str  # for messages
     line: int
     values: dict[str, Any]  # from `clean_series`, without blanks
 
@@ -43,23 +43,23 @@ def import_rows(connection: Connection, user: str, rows: Sequence[SeriesRow], re
     index = SeriesIndex([*all_series(connection), *deleted])
     taken: dict[int | str, SeriesRow] = {}  # by a known series' id, or a new one's spelling
     for row in rows:
-        name, where = row.values["name"], {"file": row.place, "line": row.line}
+        name, place = row.values["name"], Reason("series/line", file=row.origin, line=row.line)
         found = index.named(name)
         if len(found) > 1:
             both = " / ".join(each.name for each in found)
-            result.refused.append(Reason("series/ambiguous", **where, name=name, series=both))
+            result.refused.append(Reason("series/ambiguous", place=place, name=name, series=both))
         elif found and found[0] in deleted:
-            result.warnings.append(Reason("series/deleted", **where, name=name))
+            result.warnings.append(Reason("series/deleted", place=place, name=name))
         elif (first := taken.setdefault(found[0].id if found else spell(name).text, row)) is not row:
             grade = row.values.get("grade")
             if grade and grade != first.values.setdefault("grade", grade):
-                result.refused.append(Reason("series/two grades", **where, name=name, first=first.line))
+                result.refused.append(Reason("series/two grades", place=place, name=name, first=first.line))
     for key, row in taken.items():
         _save(connection, index.series[key] if isinstance(key, int) else None, row, result)
     if result.added or result.changed:
         rematch(connection)
         detail = {"added": result.added, "changed": result.changed}
-        record_action(connection, user, "import_series", {"subject": rows[0].place, "detail": detail})
+        record_action(connection, user, "import_series", {"subject": rows[0].origin, "detail": detail})
     return result
 
 
