@@ -295,7 +295,7 @@ series = _table(
     "series",
     _id(),
     Column("name_key", Key),  # of the contests that formed it
-    Column("state", Word, nullable=False),  # active, deleted, or dormant while its name no longer recurs
+    Column("state", Word, nullable=False),  # active, deleted, joined, or dormant while its name no longer recurs
     Column("is_curated", Boolean, nullable=False),  # a person has worked on it
     Column("fields", JSON, nullable=False),  # of one that ships, only those that were changed
     Index(None, "name_key", unique=True),

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -44,8 +44,9 @@ class _Form:
 
 
 class SeriesIndex:
-    def __init__(self, series: Iterable[Series]) -> None:
+    def __init__(self, series: Iterable[Series], joined: Mapping[int, int] | None = None) -> None:
         self.series = {each.id: each for each in series}
+        self.joined = joined or {}  # each series that was joined to another, and that other
         self._forms: defaultdict[str, list[_Form]] = defaultdict(list)
         self._topic_forms: defaultdict[str, list[_Form]] = defaultdict(list)
         self._topics: dict[int, set[str]] = {}
@@ -59,6 +60,12 @@ class SeriesIndex:
                 if len(form.text) > 1:
                     (self._topic_forms if form.kind == "topic" else self._forms)[form.text[:2]].append(form)
         self._remembered = lru_cache(maxsize=4096)(self._candidates)
+
+    def get(self, series_id: int) -> Series | None:
+        """For one that was joined to another, that other."""
+        while series_id in self.joined:
+            series_id = self.joined[series_id]
+        return self.series.get(series_id)
 
     def match(self, title: str | None, text: str | None = None) -> Series | None:
         """None also where it could be either of two. The text only confirms what the title suggests."""

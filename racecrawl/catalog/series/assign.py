@@ -41,7 +41,7 @@ def assign_series(connection: Connection, contests: Iterable[Contest], rows: Map
         row, edition = rows[contest.id], edition_of(contest.title, contest.url)
         edits = (row.held or {}).get("edits", row.edits)
         is_chosen = "series_id" in edits
-        series = index.series.get(edits["series_id"]) if is_chosen else index.match(contest.title, contest.text)
+        series = index.get(edits["series_id"]) if is_chosen else index.match(contest.title, contest.text)
         values[contest.id] = columns_of(series) | {
             "name": clean_name(contest.title),
             "name_key": None if series or is_chosen else edition.key,
@@ -53,6 +53,8 @@ def assign_series(connection: Connection, contests: Iterable[Contest], rows: Map
     for each in values.values():
         if (own := formed.get(each["name_key"])) and own.state == "active":
             each |= columns_of(to_series(own))
+        elif own and own.state == "joined":
+            each |= columns_of(index.get(own.id))
     update_contests(connection, {key: each for key, each in values.items() if _differs(rows[key], each)})
     _form_series(connection, keys, formed)
 

@@ -123,8 +123,10 @@ def restore_series(connection: Connection, user: str, series_id: int) -> None:
     lock_catalog(connection)
     if series := next((each for each in deleted_series(connection) if each.id == series_id), None):
         store_changes(connection, series_id, {})
-        if key := series_rows(connection, [series_id])[series_id].name_key:
-            set_series_of_key(connection, key, columns_of(series))
+        index = series_index(connection)
+        for row in series_rows(connection, [series_id, *index.joined]).values():
+            if row.name_key and index.get(row.id) == series:
+                set_series_of_key(connection, row.name_key, columns_of(series))
         rematch(connection)
         _record(connection, user, "restore_series", series)
 

@@ -22,9 +22,10 @@ def series_index(connection: Connection) -> SeriesIndex:
         return shipped_series()
     if not (index := _indexes.get(version)):
         rows = curated_series(connection)
-        known = shipped_series().series | {row.id: to_series(row) for row in rows}
-        deleted = {row.id for row in rows if row.state == "deleted"}
-        index = SeriesIndex(each for each in known.values() if each.id not in deleted)
+        joined = {row.id: row.fields["joined_to"] for row in rows if row.state == "joined"}
+        known = shipped_series().series | {row.id: to_series(row) for row in rows if row.id not in joined}
+        gone = {row.id for row in rows if row.state in ("deleted", "joined")}
+        index = SeriesIndex((each for each in known.values() if each.id not in gone), joined)
         _indexes.clear()
         _indexes[version] = index
     return index

@@ -74,6 +74,8 @@ def everything() -> str:
     status, filters = request.args.get("status", ""), steps.read_filters()
     if status in (*LIVE, "deleted"):
         filters = replace(filters, statuses=(status,))
+    elif status == "muted":
+        filters = replace(filters, is_muted=True)
     return render_template("desk/contests.html", **site().database.read(_listing, filters))
 
 
