@@ -1,6 +1,7 @@
 """The desk's pages about series."""
 
 from datetime import date
+from io import BytesIO
 
 import pytest
 
@@ -75,6 +76,22 @@ def test_a_deleted_series_can_be_restored(desk, database):
     assert contest(database, race_id).series_id == CUP
 
 
+def test_an_import_says_what_became_of_each_row(desk):
+    def upload(data):
+        return post(desk, "import", file=(BytesIO(data), "目录.csv"))
+
+    sheet = "序号,竞赛名称,等级\n1,蓝桥杯,A类\n2,青禾杯<b>编程大赛,C类\n3,蓝桥杯,A类\n4,蓝桥杯,B类\n".encode("gbk")
+    report = upload(sheet)
+    assert texts(report, ".series-rows .badge") == ["Updated", "New series", "Repeats an earlier row"]
+    assert texts(report, ".lead > a") == ["蓝桥杯", "青禾杯<b>编程大赛", "蓝桥杯"]
+    assert texts(report, ".lead p")[0] == f"Taken to be: {CUP_NAME}"
+    (refusal,) = texts(report, ".notice.bad")
+    assert "目录.csv" in refusal
+    assert texts(upload(sheet), ".series-rows .badge")[:2] == ["Already saved"] * 2
+    for broken in (upload(b""), upload(b"PK\x03\x04cut"), upload(b"a,b\n1,2\n"), post(desk, "import")):
+        assert (broken.status_code, len(texts(broken, "[role=alert]"))) == (400, 1)
+
+
 class TestJoining:
     @pytest.fixture
     def database(self, new_database, database_url):
@@ -97,6 +114,7 @@ class TestJoining:
         assert {(contest(database, each).series_id, contest(database, each).grade) for each in ids} == {(CUP, "A类")}
         assert database.read(get_series, CUP).note == "教务处牵头\n学院自办"
         assert desk.get(f"/series/{formed}").location == f"/series/{CUP}"
+        assert desk.get(f"/api/contests?series={formed}").json["total"] == len(ids)
 
         post(desk, f"{MODELLING}/join", other=CUP)
         ids.append(call(database, CUP_NAME, 2027))

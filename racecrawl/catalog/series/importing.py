@@ -27,12 +27,21 @@ class SeriesRow:
 
 
 @dataclass
+class RowOutcome:
+    row: SeriesRow
+    series_id: int
+    name: str  # of the series that the row was taken to be
+    outcome: str  # added, changed, unchanged, or repeated where an earlier row named the same
+
+
+@dataclass
 class SeriesImport:
     added: int = 0
     changed: int = 0
     unchanged: int = 0
     refused: list[Reason] = field(default_factory=list)  # one for each row that was left out
     warnings: list[Reason] = field(default_factory=list)
+    rows: list[RowOutcome] = field(default_factory=list)  # those that were taken, in the sheet's order
 
 
 def import_rows(connection: Connection, user: str, rows: Sequence[SeriesRow], read: SeriesImport) -> SeriesImport:
@@ -42,20 +51,28 @@ def import_rows(connection: Connection, user: str, rows: Sequence[SeriesRow], re
     deleted = deleted_series(connection)
     index = SeriesIndex([*all_series(connection), *deleted])
     taken: dict[int | str, SeriesRow] = {}  # by a known series' id, or a new one's spelling
+    accepted: list[tuple[int | str, SeriesRow]] = []
     for row in rows:
         name, place = row.values["name"], Reason("series/line", file=row.origin, line=row.line)
         found = index.named(name)
+        key = found[0].id if found else spell(name).text
         if len(found) > 1:
             both = " / ".join(each.name for each in found)
             result.refused.append(Reason("series/ambiguous", place=place, name=name, series=both))
         elif found and found[0] in deleted:
             result.warnings.append(Reason("series/deleted", place=place, name=name))
-        elif (first := taken.setdefault(found[0].id if found else spell(name).text, row)) is not row:
-            grade = row.values.get("grade")
+        else:
+            first, grade = taken.setdefault(key, row), row.values.get("grade")
             if grade and grade != first.values.setdefault("grade", grade):
                 result.refused.append(Reason("series/two grades", place=place, name=name, first=first.line))
-    for key, row in taken.items():
-        _save(connection, index.series[key] if isinstance(key, int) else None, row, result)
+            else:
+                accepted.append((key, row))
+    saved = {
+        key: _save(connection, index.series[key] if isinstance(key, int) else None, row, result)
+        for key, row in taken.items()
+    }
+    for key, row in accepted:
+        result.rows.append(saved[key] if row is taken[key] else replace(saved[key], row=row, outcome="repeated"))
     if result.added or result.changed:
         rematch(connection)
         detail = {"added": result.added, "changed": result.changed}
@@ -63,13 +80,14 @@ def import_rows(connection: Connection, user: str, rows: Sequence[SeriesRow], re
     return result
 
 
-def _save(connection: Connection, series: Series | None, row: SeriesRow, result: SeriesImport) -> None:
+def _save(connection: Connection, series: Series | None, row: SeriesRow, result: SeriesImport) -> RowOutcome:
     values = dict(row.values)
     name = without_when(values.pop("name"))
     if not series:
-        store_changes(connection, next_series_id(connection), values | {"name": name})
+        series_id = next_series_id(connection)
+        store_changes(connection, series_id, values | {"name": name})
         result.added += 1
-        return
+        return RowOutcome(row, series_id, name, "added")
     # Titles are not matched to a formed series' name, which the office has now vouched for.
     aliases = [*series.aliases, *values.get("aliases", ()), *([name] if series.is_formed else [])]
     values["aliases"] = list(dict.fromkeys(aliases))[:MAX_ALIASES]
@@ -79,3 +97,4 @@ def _save(connection: Connection, series: Series | None, row: SeriesRow, result:
         result.changed += 1
     else:
         result.unchanged += 1
+    return RowOutcome(row, series.id, series.name, "changed" if changes else "unchanged")

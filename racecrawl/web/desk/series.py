@@ -13,7 +13,7 @@ from racecrawl.catalog.editing.forms import CONFLICT, FormError
 from racecrawl.catalog.editing.review import ReviewError, fingerprint
 from racecrawl.catalog.matching.series import Series
 from racecrawl.catalog.series import editing
-from racecrawl.catalog.series.finding import in_order, matching
+from racecrawl.catalog.series.finding import grade_rank, in_order, matching
 from racecrawl.catalog.series.joining import join_series, joined, pair_to_join
 from racecrawl.catalog.series.known import all_series, deleted_series, get_series, series_index
 from racecrawl.catalog.series.listing import History, expected_soon, histories, history_of, overdue
@@ -144,7 +144,7 @@ def _form(series_id: int | None, problems: dict[str, str]) -> str:
         problems=problems,
         conflict=CONFLICT,
         others=[each for each in known if each.id != series_id],
-        grades=sorted({each.grade for each in known if each.grade}),
+        grades=sorted({each.grade for each in known if each.grade}, key=grade_rank),
         **details,
     )
 

@@ -11,6 +11,7 @@ from flask_babel import gettext as _
 from racecrawl.catalog.contests import load_contests
 from racecrawl.catalog.editing.fields import FieldError, clean_fields
 from racecrawl.catalog.series.editing import clean_grade
+from racecrawl.catalog.series.finding import grade_rank
 from racecrawl.catalog.series.known import all_series, series_index
 from racecrawl.items import Contest
 from racecrawl.store.browse import MAX_QUERY, STATES, Filters, page_of_contests
@@ -23,7 +24,6 @@ _FILTERS = ("q", "category", "level", "grade", "series", "state", "from", "until
 _ORDERS = ("urgent", "best", "latest", "id")
 _MAX_PAGE = 1_000_000
 _MAX_SERIES = 999_999_999
-_RANKS = str.maketrans("特一二三四五六甲乙丙丁", "01234561234")
 
 
 @dataclass
@@ -77,7 +77,9 @@ def _series_id() -> int | None:
     if not (given := _given("series")):
         return None
     if given.isdecimal():
-        return number("series", 1, _MAX_SERIES)
+        series_id = number("series", 1, _MAX_SERIES)
+        home = site().database.read(series_index).get(series_id)  # a subscription outlasts a join
+        return home.id if home else series_id
     with site().database.reading() as connection:
         named = (each for each in all_series(connection) if each.name == given)
         found = next(named, None) or series_index(connection).match(given[:MAX_QUERY])
@@ -89,7 +91,7 @@ def _series_id() -> int | None:
 def grade_choices(filters: Filters) -> dict[str, str]:
     """Those of published contests, and the one in force."""
     found = [*site().database.read(grades_in_use, filters.statuses), *filter(None, [filters.grade])]
-    return {each: each for each in sorted(found, key=lambda grade: grade.translate(_RANKS))}
+    return {each: each for each in sorted(found, key=grade_rank)}
 
 
 def read_filters() -> Filters:

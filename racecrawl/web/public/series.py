@@ -9,7 +9,7 @@ from flask_babel import gettext as _
 from racecrawl.catalog.contests import load_contests
 from racecrawl.catalog.series.editing import clean_grade
 from racecrawl.catalog.series.estimate import Edition
-from racecrawl.catalog.series.finding import in_order, matching
+from racecrawl.catalog.series.finding import grade_rank, in_order, matching
 from racecrawl.catalog.series.known import series_index
 from racecrawl.catalog.series.listing import PUBLIC, History, expected_soon, histories, history_of
 from racecrawl.items import Contest, to_record
@@ -93,7 +93,7 @@ def index() -> str:
         total=len(found),
         expected=expected,
         months=number("months", MONTHS, _MOST_MONTHS),
-        grades=sorted({each.series.grade for each in everything if each.series.grade}),
+        grades=sorted({each.series.grade for each in everything if each.series.grade}, key=grade_rank),
     )
 
 
