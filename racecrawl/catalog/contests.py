@@ -97,7 +97,7 @@ def refresh(
     for race_id, row in rows.items():
         notices, is_public = members[race_id], row.status == "published"
         state = State(version_from(notices, row.anchor_id, is_public))
-        if is_public and row.crawled and race_id not in accepted:
+        if is_public and race_id not in accepted:
             state = gate.admit(row, state.crawled, notices, is_heard=race_id in by_crawl)
         crawled, public = state.crawled, state.held or state.crawled
         if is_public and "lead_id" in crawled:

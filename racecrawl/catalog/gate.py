@@ -1,7 +1,7 @@
 """Nothing is public that no editor saw, but for automatic publishing, a trusted source and a sure amendment."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Row
 from racecrawl.catalog.compose import compose
 from racecrawl.catalog.publication import (
     Version,
+    amended,
     describe,
     differing_fields,
     is_same_text,
@@ -17,7 +18,8 @@ from racecrawl.catalog.publication import (
     unseen_notices,
 )
 from racecrawl.items import Notice
-from racecrawl.store.contests import trusted_sources
+from racecrawl.store.contests import load_notices, trusted_sources
+from racecrawl.store.revisions import load_revisions
 from racecrawl.store.texts import Text, load_texts, text_key
 
 # Where changes are published unread, a further notice that alters none of these is only one more link.
@@ -54,6 +56,8 @@ class Gate:
 
     def admit(self, row: Row[Any], crawled: Version, members: Mapping[int, Notice], *, is_heard: bool) -> State:
         """For a published contest whose notices now say `crawled`. `is_heard` reports even what need not wait."""
+        if not row.crawled:
+            return self._first(row, crawled, members)
         seen = row.held or row.crawled
         is_new = not self.is_alike(row.crawled, crawled, members)
         public = self._allowed(row, seen, crawled, members) if is_new and not self._by_editor else seen
@@ -74,18 +78,67 @@ class Gate:
             reviewed = None
         return State(crawled, held, reviewed)
 
+    def _first(self, row: Row[Any], crawled: Version, members: Mapping[int, Notice]) -> State:
+        """A contest that a trusted source has just begun may have been joined by the notices of others."""
+        if self._publish or self._by_editor or not members:
+            return State(crawled)
+        trusted = {key: each for key, each in members.items() if each.source in self._trusted}
+        if len(trusted) in (0, len(members)):
+            return State(crawled)
+        public = self._kept(trusted, row.anchor_id)
+        return State(crawled, public, public)
+
     def _allowed(self, row: Row[Any], seen: Version, crawled: Version, members: Mapping[int, Notice]) -> Version:
         if self._publish:
             return crawled
-        return self._trusting(row, seen, crawled, members) if self._trusted else seen
+        public = relocated(seen, crawled)
+        unseen = unseen_notices(public, crawled) & members.keys()
+        if trusted := {key: members[key] for key in unseen if members[key].source in self._trusted}:
+            public = self._trusting(row, public, trusted, members)
+        arrived = unseen & unseen_notices(row.crawled, crawled) & unseen_notices(public, crawled)
+        for key in sorted(arrived) if crawled.get("amendments") else ():
+            public = self._amending(row, public, key, members)
+        return public
 
-    def _trusting(self, row: Row[Any], seen: Version, crawled: Version, members: Mapping[int, Notice]) -> Version:
-        """Made from the notices that are trusted or were seen, unless another that was seen has changed or gone."""
-        unseen = unseen_notices(relocated(seen, crawled), crawled)
-        waiting = {key for key in unseen if key not in members or members[key].source not in self._trusted}
-        if waiting == unseen or any(str(key) in seen.get("notices", ()) for key in waiting):
-            return seen
-        version = version_from({key: each for key, each in members.items() if key not in waiting}, row.anchor_id)
+    def _trusting(
+        self, row: Row[Any], public: Version, trusted: dict[int, Notice], members: Mapping[int, Notice]
+    ) -> Version:
+        """Made from the trusted notices, and from the others as they were seen. It waits if that is not known."""
+        seen = self._as_seen(public, members)
+        others = {key: each for key, each in seen.items() if key not in trusted}
+        if {int(key) for key in public.get("notices", ())} - seen.keys() - trusted.keys():
+            return public
+        if any(public["notices"][key][1] != mark for key, (_, mark) in describe(others).items()):
+            rebuilt = version_from(seen, row.anchor_id)
+            if not self.is_alike(_with_new_fields(public, rebuilt), rebuilt, seen):
+                return public
+        return self._kept(dict(sorted((others | trusted).items())), row.anchor_id)
+
+    def _amending(self, row: Row[Any], public: Version, key: int, members: Mapping[int, Notice]) -> Version:
+        """It must be sure beside the notices as they were seen, so that no change that waits has a say."""
+        seen = self._as_seen(public, members)
+        after = version_from(dict(sorted((seen | {key: members[key]}).items())), row.anchor_id)
+        if key not in after.get("sure_amendments", ()):
+            return public
+        if not (version := amended(public, version_from(seen, row.anchor_id), after)):
+            return public
+        marks = {name: public.get(name, {}) | {str(key): after[name][str(key)]} for name in ("notices", "revisions")}
+        return version | marks
+
+    def _as_seen(self, public: Version, members: Mapping[int, Notice]) -> dict[int, Notice]:
+        """The notices that it was made from, at their revisions of that time, and wherever they now belong."""
+        ids = sorted(map(int, public.get("notices", ())))
+        gone = [key for key in ids if key not in members]
+        present, seen = {**members, **(load_notices(self._connection, gone) if gone else {})}, {}
+        for key in filter(present.__contains__, ids):
+            revision = present[key].revision or 1
+            since = revision - public.get("revisions", {}).get(str(key), revision)
+            earlier = load_revisions(self._connection, key, since) if since > 0 else []
+            seen[key] = replace(earlier[0], url=present[key].url) if earlier else present[key]
+        return seen
+
+    def _kept(self, members: Mapping[int, Notice], anchor_id: int | None) -> Version:
+        version = version_from(members, anchor_id)
         if "lead_id" in version:
             self.texts[version["text_key"]] = version["lead_id"], members[version["lead_id"]]
         return version
@@ -102,6 +155,8 @@ class Gate:
         lead, key = members.get(version.get("lead_id", 0)), version.get("text_key")
         if lead and (not key or "notices" not in version or key == text_key(lead)):
             return Text(lead.text, lead.html)
+        if key in self.texts:
+            return Text(self.texts[key][1].text, self.texts[key][1].html)
         return load_texts(self._connection, [key]).get(key or "", Text())
 
 

@@ -23,6 +23,8 @@ Version = dict[str, Any]
 _UNSHOWN = (*CERTAINTY, "kind", "kind_reason", "flags", "source", "revision", "updated_at", "lead_id", "text", "html")
 _SHOWN = [each.name for each in fields(Contest) if each.name not in _UNSHOWN]
 _READ = [each.name for each in fields(Notice) if each.name not in (*_UNSHOWN, "url", "images", "attachments")]
+_MOMENT = ("deadline", "deadline_time", "deadline_zone")
+_TIMING = (*_MOMENT, "deadline_evidence", "deadlines", "is_cancelled")
 _HREF = re.compile(r'\bhref="([^"]*)"')
 
 
@@ -92,7 +94,7 @@ def _as_shown(value: Any) -> Any:
     return value or None
 
 
-def links_in(text: Text, page_url: str | None) -> dict[tuple[str, str], str]:
+def _links_in(text: Text, page_url: str | None) -> dict[tuple[str, str], str]:
     """Each by what remains of it when its site moves."""
     own = {origin_of(page_url): ""} if page_url else {}
     return {_link_key(url, own): url for url in _HREF.findall(text.html or "")}
@@ -108,7 +110,40 @@ def _link_key(url: str, origins: Mapping[str, str]) -> tuple[str, str]:
 def is_same_text(old: Text, old_url: str | None, new: Text, new_url: str | None) -> bool:
     """But for counters, clocks, spacing and markup."""
     is_worded_alike = old.text == new.text or steady_text(old.text) == steady_text(new.text)
-    if not is_worded_alike:
-        return False
-    targets = links_in(old, old_url)
-    return all(key in targets or url in targets.values() for key, url in links_in(new, new_url).items())
+    return is_worded_alike and not new_targets(old, old_url, new, new_url)
+
+
+def new_targets(old: Text, old_url: str | None, new: Text, new_url: str | None) -> list[str]:
+    """The addresses that only the new text links to."""
+    known = _links_in(old, old_url)
+    return [url for key, url in _links_in(new, new_url).items() if key not in known and url not in known.values()]
+
+
+def amended(public: Version, before: Version, after: Version) -> Version | None:
+    """With the dates and the cancellation that a later notice brings, and nothing else that it says.
+
+    `before` and `after` are composed without that notice and with it. None if the public has other dates than `before`.
+    """
+    if _closings(public) != _closings(before):
+        return None
+    version = public | {name: after.get(name) for name in _TIMING if before.get(name) != after.get(name)}
+    for name in ("schedule", "amendments", "links"):
+        gone = [_row_key(each) for each in before.get(name, ()) if each not in after.get(name, ())]
+        version[name] = [each for each in public.get(name, ()) if _row_key(each) not in gone]
+        version[name] += [each for each in after.get(name, ()) if each not in before.get(name, ())]
+    version["schedule"].sort(key=lambda each: each["date"])
+    stages = {each["level"]: each for each in public.get("rounds", ())}
+    rounds = [
+        stages[each["level"]] | {name: each[name] for name in _MOMENT}
+        for each in after.get("rounds", ())
+        if each["level"] in stages
+    ]
+    return version | {"rounds": rounds if len(rounds) > 1 else [], "deadlines": version.get("deadlines") or []}
+
+
+def _closings(version: Version) -> list[Any]:
+    return [version.get("deadline"), *(each["date"] for each in version.get("deadlines", ()))]
+
+
+def _row_key(row: Mapping[str, Any]) -> list[Any]:
+    return [row.get(name) for name in ("role", "date", "url")]

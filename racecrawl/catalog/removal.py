@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, Row
 
 from racecrawl.catalog.contests import refresh, waiting_for_edits
+from racecrawl.catalog.editing.merging import merged_edits
 from racecrawl.store.browse import LIVE
 from racecrawl.store.contests import (
     assign_notices,
@@ -75,6 +76,9 @@ def settle(connection: Connection, ids: Collection[int], heir: int | None = None
             public = row.held or row.crawled
             kept = {name: public[name] for name in _KEPT_WITHOUT_NOTICES if public.get(name)}
             typed = {"edits": kept | row.edits, "anchor_id": None, "crawled": {}, "reviewed": None, "held": None}
+            if public.get("edits", row.edits) != row.edits:  # those of a merge still wait
+                held = {"edits": kept | public["edits"]}
+                typed |= {"crawled": {"results": []}, "held": held, "reviewed": row.reviewed and held}
             update_contests(connection, {race_id: typed})
         else:
             forget_pairs(connection, race_id)
@@ -88,9 +92,9 @@ def _pass_on(connection: Connection, row: Row[Any], heir: int) -> None:
         remove_contest(connection, row.id)
         return
     kept = contest_rows(connection, [heir])[heir]
-    edits = {name: value for name, value in row.edits.items() if name != "html" or "text" not in kept.edits}
-    update_contests(connection, {heir: {"edits": edits | kept.edits, "is_curated": row.is_curated or kept.is_curated}})
-    if kept.status == "published" and edits | kept.edits != kept.edits:
+    edits = merged_edits({heir: kept.edits, row.id: row.edits}, {})
+    update_contests(connection, {heir: {"edits": edits, "is_curated": row.is_curated or kept.is_curated}})
+    if kept.status == "published" and edits != kept.edits:
         update_contests(connection, {heir: waiting_for_edits(kept)})
     ending = {"status": "merged", "merged_into": heir} if row.status in LIVE else {}
     update_contests(connection, {row.id: {**ending, "anchor_id": None}})

@@ -36,6 +36,12 @@ def standing_actions(connection: Connection, verbs: Collection[str]) -> list[Row
     return list(connection.execute(query.where(~actions.c.is_undone).order_by(actions.c.id)))
 
 
+def merge_actions(connection: Connection, race_ids: Collection[int]) -> list[Row[Any]]:
+    """All rows of the merges that these contests took part in, and that still stand. The latest first."""
+    own = select(actions.c.batch).where(actions.c.race_id.in_(race_ids), actions.c.verb == "merge")
+    return batch_rows(connection, *set(connection.scalars(own.where(~actions.c.is_undone))))[::-1]
+
+
 def mark_undone(connection: Connection, batch: str) -> None:
     connection.execute(actions.update().where(actions.c.batch == batch).values(is_undone=True))
 

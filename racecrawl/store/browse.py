@@ -68,6 +68,8 @@ class Filters:
 
 def _conditions(connection: Connection, filters: Filters) -> list[ColumnElement[bool]]:
     found: list[ColumnElement[bool]] = [race.c.status.in_(filters.statuses)]
+    if "deleted" in filters.statuses:  # nothing is left of one whose rescue or split was undone
+        found.append(race.c.title.is_not(None) | select(notices.c.id).where(notices.c.race_id == race.c.id).exists())
     if filters.to_review:
         found.append(or_(race.c.status == "new", race.c.is_changed))
     if filters.to_review or filters.is_muted:

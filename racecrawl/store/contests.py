@@ -45,6 +45,11 @@ def contest_rows(connection: Connection, ids: Collection[int]) -> dict[int, Row[
     return {row.id: row for row in select_among(connection, _CONTESTS, ids)}
 
 
+def merged_contests(connection: Connection, into: Collection[int]) -> list[Row[Any]]:
+    query = select(race).where(race.c.status == "merged", race.c.merged_into.in_(into))
+    return list(connection.execute(query.order_by(race.c.id)))
+
+
 def imported_contests(connection: Connection, keys: Collection[str]) -> dict[str, Row[Any]]:
     return {row.import_key: row for row in connection.execute(select(race).where(race.c.import_key.in_(keys)))}
 

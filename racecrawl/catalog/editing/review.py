@@ -4,13 +4,17 @@ import json
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass, field
-from datetime import date, datetime
+from datetime import date
 from typing import Any
 
 from sqlalchemy import Connection, Row
 
 from racecrawl.catalog.certainty import substance
-from racecrawl.catalog.contests import refresh
+from racecrawl.catalog.contests import refresh, waiting_for_edits
+from racecrawl.catalog.editing.changes import logged_values
+from racecrawl.catalog.editing.merging import by_field, joined, merged_edits
+from racecrawl.catalog.editing.splitting import Family
+from racecrawl.catalog.editing.undoing import former_values, return_notices
 from racecrawl.items import InputError, to_record
 from racecrawl.store.actions import batch_rows, later_action, mark_undone, record_action
 from racecrawl.store.browse import LIVE, sure_among
@@ -35,6 +39,7 @@ STATUS_AFTER = {
     "no_contest": "rejected",  # a rejection that gives its reason
     "delete": "deleted",
     "requeue": "new",
+    "decline": "published",  # the site keeps its version, and the contest leaves the queue
 }
 _LABELLED = ("deadline", "category", "organizers")
 _UNDONE = ("status", "edits", "merged_into", "anchor_id", "published_at")
@@ -42,6 +47,8 @@ _UNDONE = ("status", "edits", "merged_into", "anchor_id", "published_at")
 
 class ReviewError(InputError):
     """Its message is a fixed sentence, so that the desk can translate it."""
+
+    subject = ""  # the contest that it is about, where a step has several
 
 
 @dataclass
@@ -71,7 +78,7 @@ def _step(
     for race_id, row in step.rows.items():
         if row.status == "published" and (verb != "edit" or row.held):
             before[race_id] |= {name: getattr(row, name) for name in ("crawled", "reviewed", "held")}
-    if step.added:  # undone, it leaves a tombstone, since its id may have been public
+    if step.added and step.added not in before:  # undone, it leaves a tombstone, since its id may have been public
         before[step.added] = {"status": "deleted"}
     homes = {str(key): home for key, home in membership(connection, ids=step.moves).items()}
     assign_notices(connection, step.moves)
@@ -80,16 +87,16 @@ def _step(
     refresh(connection, changes, by_editor=True, accepted=changes if verb in ("publish", "publish_sure") else ())
     entries = [
         {"race_id": key, "subject": row.title, "before": [before[key], homes]}
-        | {"detail": _detail(connection, step, verb, row)}
+        | {"detail": _detail(connection, step, verb, row) | _values(connection, step, verb, row) or None}
         for key, row in contest_rows(connection, before).items()
     ]
     step.batch = record_action(connection, user, verb, *entries)
 
 
-def _detail(connection: Connection, step: Step, verb: str, row: Row[Any]) -> dict[str, Any] | None:
+def _detail(connection: Connection, step: Step, verb: str, row: Row[Any]) -> dict[str, Any]:
     """With what the editor saw, for `catalog.labels`: a crawl or `reextract` may change the contest later."""
     if step.judged is None:
-        return step.detail
+        return step.detail or {}
     if verb == "edit":
         fields = {name: row.edits[name] for name in step.judged}
     else:  # a blank that was left may only have been too much trouble to fill
@@ -98,6 +105,14 @@ def _detail(connection: Connection, step: Step, verb: str, row: Row[Any]) -> dic
     revisions = row.crawled.get("revisions", {})
     seen = {"revisions": revisions, "readings": readings_of(connection, revisions), "fields": fields}
     return {**(step.detail or {}), "seen": seen | {"is_kind_in_doubt": is_kind_in_doubt}}
+
+
+def _values(connection: Connection, step: Step, verb: str, row: Row[Any]) -> dict[str, Any]:
+    old = step.rows.get(row.id)
+    is_accepted = verb == "publish" and bool(old and old.held)
+    if not old or old.status == "merged" or not (is_accepted or old.edits != row.edits):
+        return {}
+    return {"values": logged_values(connection, old, row, is_accepted=is_accepted)}
 
 
 def _write(connection: Connection, changes: Mapping[int, dict[str, Any]]) -> None:
@@ -114,10 +129,13 @@ def set_status(connection: Connection, user: str, verb: str, ids: Collection[int
         for race_id, row in step.rows.items():
             if verb == "requeue" and not (row.title or row.crawled.get("lead_id")):
                 raise ReviewError("Nothing is left of that contest: its notices have gone elsewhere.")
+            if verb == "decline" and not (row.is_changed and row.held):
+                raise ReviewError("No change of that contest is waiting.")
             step.changes[race_id] = {"status": STATUS_AFTER[verb], "reviewed": None}
             if verb == "publish" and row.status != "published":
                 step.changes[race_id]["published_at"] = utc_now()
-        step.judged = () if verb != "publish" else _LABELLED if is_opened else ("deadline",)
+        if verb != "decline":
+            step.judged = () if verb != "publish" else _LABELLED if is_opened else ("deadline",)
     return step
 
 
@@ -161,9 +179,9 @@ def edit(
         _keep_pictures(connection, edits)
         step.changes[race_id] = {"edits": edits}
         if row.held and "edits" in row.held:  # those of a merge still wait, but this one does not
-            named = {*values, *reset} | ({"html"} if "text" in [*values, *reset] else set())
-            public = {name: value for name, value in row.held["edits"].items() if name not in named}
-            public |= {name: edits[name] for name in named if name in edits}
+            named = by_field(dict.fromkeys([*values, *reset]))
+            public = joined(part for name, part in by_field(row.held["edits"]).items() if name not in named)
+            public |= joined(part for name, part in by_field(edits).items() if name in named)
             step.changes[race_id]["held"] = row.held | {"edits": public}
         step.detail = {"fields": sorted(values), "reset": sorted(reset)}
         step.judged = [name for name in _LABELLED if name in values]
@@ -187,44 +205,61 @@ def _keep_pictures(connection: Connection, edits: Mapping[str, Any]) -> None:
         keep_images(connection, hashes)
 
 
-def merge_all(connection: Connection, user: str, ids: Collection[int]) -> Step:
-    """Into the oldest published one, whose address may be known, or else the oldest in the queue."""
+def merge_order(connection: Connection, ids: Collection[int]) -> dict[int, Row[Any]]:
+    """The one that stays comes first: the oldest published, whose address may be known, or else the oldest queued."""
+    if len(ids) > MAX_AT_ONCE:
+        raise ReviewError("Choose at most 500 contests at a time.")
     rows, rank = contest_rows(connection, ids), {"published": 0, "new": 1}
     if len(rows) < len(set(ids)) or not rows:
         raise ReviewError("No contest has that number.")
-    return merge(connection, user, min(rows, key=lambda key: (rank.get(rows[key].status, 2), key)), ids)
+    if len(rows) < 2:
+        raise ReviewError("Choose two different contests to merge.")
+    if any(row.status not in LIVE for row in rows.values()):
+        raise ReviewError("That contest has been deleted or merged meanwhile.")
+    first = min(rows, key=lambda key: (rank.get(rows[key].status, 2), key))
+    return {key: rows[key] for key in [first, *sorted(rows)]}
 
 
-def merge(connection: Connection, user: str, into: int, others: Collection[int]) -> Step:
-    """The first keeps its status and its edits, and takes the others' notices and the edits that it lacks."""
-    if not (others := set(others) - {into}):
+def merge_all(connection: Connection, user: str, ids: Collection[int], choices: Mapping[str, int] | None = None) -> Step:
+    return merge(connection, user, next(iter(merge_order(connection, ids))), ids, choices)
+
+
+def merge(
+    connection: Connection, user: str, into: int, others: Collection[int], choices: Mapping[str, int] | None = None
+) -> Step:
+    """The first takes the others' notices and edits. `choices` says whose edit of a field holds, if not the first's."""
+    if not (others := sorted(set(others) - {into})):
         raise ReviewError("Choose two different contests to merge.")
     with _step(connection, user, "merge", [into, *others]) as step:
-        kept = step.rows[into]
-        edits: dict[str, Any] = {}
-        for race_id in sorted(others, reverse=True):
-            edits |= step.rows[race_id].edits
-            step.changes[race_id] = {"status": "merged", "merged_into": into}
-        if "text" in kept.edits:
-            edits.pop("html", None)
-        step.changes[into] = {"edits": edits | kept.edits}
-        # Merging must not take a public contest off the site.
-        if kept.status == "new" and any(row.status == "published" for row in step.rows.values()):
-            step.changes[into] |= {"status": "published", "published_at": utc_now()}
+        rows = [step.rows[key] for key in (into, *others)]
+        step.changes = {key: {"status": "merged", "merged_into": into} for key in others}
+        step.changes[into] = {"edits": merged_edits({row.id: row.edits for row in rows}, choices or {})}
+        # Merging must neither take a public contest off the site, nor change it there.
+        if rows[0].status != "rejected" and (public := next((x for x in rows if x.status == "published"), None)):
+            step.changes[into] |= waiting_for_edits(public)
+            step.changes[into] |= {name: getattr(public, name) for name in ("status", "published_at", "crawled")}
         step.moves = dict.fromkeys(membership(connection, race_ids=others), into)
-        step.detail = {"into": into, "others": sorted(others)}
+        step.detail = {"into": into, "others": others}
     return step
 
 
 def split(connection: Connection, user: str, race_id: int, notice_ids: Collection[int]) -> Step:
-    """The notices become a new contest in the queue."""
+    """A contest that was merged lives again, with its number and its edits. Other notices begin one in the queue."""
     with _step(connection, user, "split", [race_id]) as step:
-        members, row = membership(connection, race_ids=[race_id]), step.rows[race_id]
-        staying = {int(key) for key in row.crawled.get("revisions", ())} - set(notice_ids)
-        if not notice_ids or not members.keys() >= set(notice_ids) or not (staying or row.edits.get("title")):
+        members, row, leaving = membership(connection, race_ids=[race_id]), step.rows[race_id], set(notice_ids)
+        calls = {int(key) for key in row.crawled.get("revisions", ())}
+        if not leaving or not members.keys() >= leaving or not (calls - leaving or row.edits.get("title")):
             raise ReviewError("Choose some of this contest's notices, and leave it at least one.")
-        step.added = add_contest(connection, "new", anchor_id=min(notice_ids))
-        step.moves = dict.fromkeys(notice_ids, step.added)
+        family = Family(connection, row)
+        if parting := family.part(leaving, members.keys() - leaving):
+            step.rows, step.changes = family.rows, parting.changes
+            step.added, leaving = parting.revived, parting.notice_ids
+        else:
+            step.added = add_contest(connection, "new", anchor_id=min(leaving))
+        own = step.changes.setdefault(race_id, {})
+        own |= waiting_for_edits(row) if row.status == "published" else {}
+        own |= {"anchor_id": min(calls - leaving, default=None)} if row.anchor_id in leaving else {}
+        step.moves = dict.fromkeys(leaving, step.added)
         step.detail = {"from": race_id, "into": step.added}
     return step
 
@@ -270,15 +305,11 @@ def undo(connection: Connection, user: str, batch: str) -> list[int]:
 
 
 def _put_back(connection: Connection, rows: list[Row[Any]]) -> None:
-    if later_action(connection, rows):
-        raise ReviewError("The contest has been worked on since. Undo the later step first.")
-    assign_notices(connection, {int(key): home for key, home in rows[0].before[1].items()})
-    changes = {}
-    for row in rows:
-        values = changes[row.race_id] = dict(row.before[0])
-        if values.get("published_at"):
-            values["published_at"] = datetime.fromisoformat(values["published_at"].removesuffix("Z"))
-        if not values.get("reviewed") and "crawled" not in values:
-            values.pop("reviewed", None)  # a change at the source since then still waits
+    if later := later_action(connection, rows):
+        error = ReviewError("The contest has been worked on since. Undo the later step first.")
+        error.subject = f"#{later.race_id} {later.subject or ''}"
+        raise error
+    return_notices(connection, rows)
+    changes = former_values(connection, rows)
     _write(connection, changes)
-    refresh(connection, changes, by_crawl=changes)  # what has been crawled since the step now arrives again
+    refresh(connection, changes, by_crawl=changes)

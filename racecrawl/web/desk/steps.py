@@ -18,6 +18,7 @@ from racecrawl.web.search import searched
 
 PAGE_SIZE = 50
 _TOLD_TITLE = 24
+_NAMED_TITLE = 80
 _LAST_PAGE = 1_000_000
 _NUMBER = re.compile(r"[0-9]{1,18}")
 
@@ -28,7 +29,7 @@ def blueprint(name: str) -> Blueprint:
 
     @pages.errorhandler(ReviewError)
     def refuse(error: ReviewError) -> ResponseReturnValue:
-        flash(_(str(error)), "bad")
+        flash(f"{_(str(error))} {_brief(error.subject, _NAMED_TITLE)}".strip(), "bad")
         return go_back()
 
     return pages
@@ -89,8 +90,14 @@ def tell_decision(step: Step, verb: str) -> None:
         "publish": ngettext("Published %(num)s contest.", "Published %(num)s contests.", count),
         "reject": rejected,
         "no_contest": rejected,
+        "decline": _("Declined. The site keeps its version."),
         "delete": ngettext("Deleted %(num)s contest.", "Deleted %(num)s contests.", count),
         "requeue": ngettext("Put %(num)s contest back in the queue.", "Put %(num)s contests back in the queue.", count),
     }
     title = (next(iter(step.rows.values())).title or "") if count == 1 else ""
-    tell(step, f"{words[verb]} {title[:_TOLD_TITLE]}{'…' if title[_TOLD_TITLE:] else ''}")
+    tell(step, f"{words[verb]} {_brief(title, _TOLD_TITLE)}")
+
+
+def _brief(title: str, most: int) -> str:
+    """A flashed message travels in a cookie."""
+    return title[:most] + ("…" if title[most:] else "")
