@@ -28,6 +28,8 @@ _HELP = """\
   edit SOURCE         change its name, address or rules; '' clears a value
   pause SOURCE...     leave it out of a crawl of all sources
   resume SOURCE...
+  trust SOURCE...     publish its new contests and its changes unread
+  distrust SOURCE...
   remove SOURCE...    forget it; its notices stay
   import FILE...      from seed files, CSV or XLSX
   export [FILE]       as a seed file or CSV
@@ -56,6 +58,7 @@ _SWITCHES = {
     "contest_pictures": "fetch pictures for contests only",
 }
 _DETAILS = (*_PATTERNS, *_VALUES, *_SWITCHES)
+_STEERING = ("pause", "resume", "trust", "distrust", "remove")
 # The least and most arguments of each action, and the options that it takes besides --spider.
 _ACTIONS: dict[str, tuple[int, float, tuple[str, ...]]] = {
     "add": (1, float("inf"), (*_DETAILS, "board", "preview", "json")),
@@ -63,7 +66,7 @@ _ACTIONS: dict[str, tuple[int, float, tuple[str, ...]]] = {
     "ready": (0, float("inf"), ("json",)),
     "list": (0, 0, ("json",)),
     "edit": (1, 1, (*_DETAILS, "url", "forget", "preview", "json")),
-    **dict.fromkeys(["pause", "resume", "remove", "import"], (1, float("inf"), ())),
+    **dict.fromkeys([*_STEERING, "import"], (1, float("inf"), ())),
     "export": (0, 1, ("format",)),
 }
 
@@ -110,7 +113,7 @@ class Command(PlainCommand):
         if not least <= len(args) <= (1 if opts.preview else most):
             raise UsageError(f"too {'few' if len(args) < least else 'many'} arguments for sources {action}")
         self.opts, self.spider = opts, opts.spider or DEFAULT_SPIDER
-        if action in ("pause", "resume", "remove"):
+        if action in _STEERING:
             self._steer(action, args)
         else:
             getattr(self, f"_{action}")(*args)
@@ -231,16 +234,18 @@ class Command(PlainCommand):
             print(printable("\n".join(["Scope:", *lines])))
 
     def _steer(self, action: str, texts: list[str]) -> None:
-        from racecrawl.operations.sources import remove_source, set_paused
+        from racecrawl.operations.sources import remove_source, set_paused, set_trusted
 
         write = self.store.write
         for text in texts:
             with self.reporting():
                 if action == "remove":
                     url = write(remove_source, text, self.opts.spider)
+                elif action in ("trust", "distrust"):
+                    url = write(set_trusted, text, action == "trust", self.opts.spider).url
                 else:
                     url = write(set_paused, text, action == "pause", self.opts.spider).url
-                print(printable(f"{action.title()}d {url}"))
+                print(printable(f"{action.title().removesuffix('e')}ed {url}"))
 
     def _import(self, *names: str) -> None:
         from racecrawl.exchange.source_files import import_sources
@@ -282,7 +287,7 @@ def _learnt_lines(learnt: dict[str, Any]) -> list[str]:
 def _print_sources(*records: dict[str, Any]) -> None:
     def row(each: dict[str, Any]) -> list[object]:
         rules = [f"{name}: {line}" for name, value in each["rules"].items() for line in rule_text(value).split("\n")]
-        rules += _learnt_lines(each.get("learnt", {}))
+        rules += _learnt_lines(each.get("learnt", {})) + ["trusted"] * each["trusted"]
         return [each["id"], each["spider"], each["source"], each["name"], rule_text(each["paused"]), "\n".join(rules)]
 
     print_table(["No.", "Spider", "Source", "Name", "Paused", "Rules"], map(row, records))

@@ -92,6 +92,13 @@ def set_paused(connection: Connection, text: str, is_paused: bool, spider: str |
     return edit_source(connection, text, Seed("", is_paused=is_paused), spider)
 
 
+def set_trusted(connection: Connection, text: str, is_trusted: bool, spider: str | None = None) -> Row[Any]:
+    """From now on its new contests and its changes are published unread, or no longer."""
+    source = find_source(connection, text, spider)
+    sources.save_trust(connection, source.id, is_trusted)
+    return find_source(connection, str(source.id))
+
+
 def remove_source(connection: Connection, text: str, spider: str | None = None) -> str:
     """Or a + or - line. Returns what was removed."""
     entry = parse_line(text)
@@ -109,6 +116,7 @@ def source_record(row: Row[Any]) -> dict[str, Any]:
         "name": row.name,
         "spider": row.spider,
         "paused": row.is_paused,
+        "trusted": row.is_trusted,
         "rules": row.rules or {},
     } | ({"learnt": learnt} if (learnt := learnt_of(row)) else {})
 

@@ -154,6 +154,10 @@ def notice_counts(connection: Connection, keys: Collection[str] | None = None) -
     return {row.source_key: row for row in connection.execute(query.group_by(notices.c.source_key))}
 
 
+def save_trust(connection: Connection, source_id: int, is_trusted: bool) -> None:
+    update_by_id(connection, sources, {source_id: {"is_trusted": is_trusted}})
+
+
 def move_source(connection: Connection, source: Row[Any], url: str) -> None:
     """Its notices and waiting rows go with it. The next run visits each, to learn where it now is."""
     its_pages = (requests.c.source_key == key_of(source.url), requests.c.spider == source.spider, ~requests.c.is_seed)

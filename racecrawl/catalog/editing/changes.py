@@ -59,9 +59,7 @@ def changes_of(connection: Connection, race_id: int) -> Changes | None:
 def _between(connection: Connection, before: Version, after: Version) -> Changes:
     before = relocated(before, after)
     old, new = from_record(Contest, before), from_record(Contest, after)
-    changes = Changes(
-        _fields(before, after, diff(old, new).fields), [], _added(old, new), gone_links=_added(new, old)
-    )
+    changes = Changes(_fields(before, after, diff(old, new).fields), [], _added(old, new), gone_links=_added(new, old))
     is_kept = "notices" in before  # an earlier release kept no text but the notices' own
     if is_kept:
         then, now = texts_of(connection, {0: before, 1: after}).values()

@@ -220,7 +220,9 @@ def merge_order(connection: Connection, ids: Collection[int]) -> dict[int, Row[A
     return {key: rows[key] for key in [first, *sorted(rows)]}
 
 
-def merge_all(connection: Connection, user: str, ids: Collection[int], choices: Mapping[str, int] | None = None) -> Step:
+def merge_all(
+    connection: Connection, user: str, ids: Collection[int], choices: Mapping[str, int] | None = None
+) -> Step:
     return merge(connection, user, next(iter(merge_order(connection, ids))), ids, choices)
 
 

@@ -22,7 +22,7 @@ from racecrawl.store.browse import find_contests
 from racecrawl.store.contests import members_of, source_names
 from racecrawl.web.content import SHA256, picture_response
 from racecrawl.web.context import site
-from racecrawl.web.desk import steps, uploads
+from racecrawl.web.desk import merging, steps, uploads
 from racecrawl.web.desk.activity import load_steps
 from racecrawl.web.desk.queue import TABS, queue_filters
 from racecrawl.web.public.pictures import posters
@@ -91,10 +91,7 @@ def _add(connection: Connection, form: Form, status: str) -> review.Step:
 
 @pages.post("/contests/<int:race_id>/merge")
 def merge(race_id: int) -> ResponseReturnValue:
-    step = site().database.write(review.merge_all, current_user.name, [race_id, _other()])
-    steps.tell(step, _("Merged."))
-    assert step.detail
-    return redirect(steps.contest_url(step.detail["into"]), 303)
+    return merging.begin([race_id, _other()])
 
 
 @pages.post("/contests/<int:race_id>/dismiss")
@@ -108,7 +105,10 @@ def dismiss(race_id: int) -> ResponseReturnValue:
 def split(race_id: int) -> ResponseReturnValue:
     notice_ids = steps.numbers(request.form.getlist("notice"))
     step = site().database.write(review.split, current_user.name, race_id, notice_ids)
-    steps.tell(step, _("Split off as contest #%(id)s, which is in the queue.", id=step.added))
+    if step.added in step.rows:
+        steps.tell(step, _("Split. #%(id)s is a contest of its own again, with its edits.", id=step.added))
+    else:
+        steps.tell(step, _("Split off as contest #%(id)s, which is in the queue.", id=step.added))
     return steps.go_back()
 
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from flask import abort, flash, render_template, request
 from flask.typing import ResponseReturnValue
-from flask_babel import gettext as _
 from flask_babel import ngettext
 from flask_login import current_user
 from sqlalchemy import Connection
@@ -25,7 +24,7 @@ from racecrawl.store.browse import (
 )
 from racecrawl.store.contests import contest_rows, source_names
 from racecrawl.web.context import now, site
-from racecrawl.web.desk import steps
+from racecrawl.web.desk import merging, steps
 from racecrawl.web.search import searched
 
 TABS = {"open": "open", "sure": "open", "expired": "closed"}  # those that hold contests
@@ -88,8 +87,7 @@ def decide() -> ResponseReturnValue:
     if not (ids := steps.numbers(single or request.form.getlist("chosen"))):
         raise review.ReviewError("Choose some contests first.")
     if verb == "merge":
-        steps.tell(site().database.write(review.merge_all, current_user.name, ids), _("Merged."))
-        return steps.go_back()
+        return merging.begin(ids, is_from_list=True)
     seen = {each: request.form.get(f"version-{each}", "") for each in ids}
     return _tell(site().database.write(review.decide, current_user.name, verb, seen), verb, len(seen))
 

@@ -73,6 +73,18 @@ def steer(number: int, step: str) -> ResponseReturnValue:
     return redirect(url_for(".board"), 303)
 
 
+@pages.post("/<int:number>/<any(trust, distrust):step>")
+def trust(number: int, step: str) -> ResponseReturnValue:
+    def work(connection: Connection) -> None:
+        row = catalog.set_trusted(connection, str(number), step == "trust")
+        _record(connection, "source trusted" if row.is_trusted else "source no longer trusted", row)
+
+    name = _label(_source(number))
+    site().database.write(work)
+    flash(_("Trusted: %(name)s", name=name) if step == "trust" else _("No longer trusted: %(name)s", name=name), "good")
+    return redirect(url_for(".edit", number=number), 303)
+
+
 @pages.post("/<int:number>/forget")
 def forget(number: int) -> ResponseReturnValue:
     def work(connection: Connection) -> None:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from flask import Blueprint, flash, get_template_attribute, redirect, request, url_for
@@ -39,9 +39,9 @@ def go_back() -> ResponseReturnValue:
     return redirect(origin(), 303)
 
 
-def origin() -> str:
+def origin(sent: Mapping[str, str] | None = None) -> str:
     """The page from which the form was sent, if that is one of the desk's."""
-    return desk_page(request.form.get("back", ""))
+    return desk_page((request.form if sent is None else sent).get("back", ""))
 
 
 def numbers(texts: Iterable[str]) -> list[int]:
@@ -72,9 +72,13 @@ def queue_url() -> str:
     return url_for("desk.queue.show", **_queue_args())
 
 
-def contest_url(race_id: int, **changes: Any) -> str:
+def within_queue(endpoint: str, **values: Any) -> str:
     """It stays within the queue that the editor is working through."""
-    return url_for("desk.contests.show", race_id=race_id, **_queue_args() | changes)
+    return url_for(endpoint, **_queue_args() | values)
+
+
+def contest_url(race_id: int, **changes: Any) -> str:
+    return within_queue("desk.contests.show", race_id=race_id, **changes)
 
 
 def tell(step: Step, message: str) -> None:
