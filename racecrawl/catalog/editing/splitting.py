@@ -47,7 +47,9 @@ class Family:
                 changes[key] = {"edits": self._edits_without(key, side, other)}
                 if self.rows[key].merged_into in other:
                     changes[key]["merged_into"] = side[0]
-        edits = merged_edits({key: changes[key]["edits"] for key in going}, {})
+        kept = by_field(changes[self.head.id]["edits"])
+        taken = joined(part for name, part in by_field(self.head.edits).items() if kept.get(name) != part)
+        edits = merged_edits({self.head.id: taken} | {key: changes[key]["edits"] for key in going}, {})
         changes[going[0]] = {"edits": edits, "merged_into": None, **self._former_state(going[0])}
         return Parting(going[0], leaving, changes)
 
