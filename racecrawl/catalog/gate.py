@@ -24,6 +24,7 @@ from racecrawl.store.texts import Text, load_texts, text_key
 
 # Where changes are published unread, a further notice that alters none of these is only one more link.
 _NEWS = ("title", "deadline", "deadline_time", "lead_id", "is_cancelled")
+_DATES = {"deadline", "deadline_time", "deadline_zone", "rounds"}
 _LATER_FIELDS = ("contact", "deadline_zone", "rounds")
 
 
@@ -122,6 +123,8 @@ class Gate:
             return public
         if not (version := amended(public, version_from(seen, row.anchor_id), after)):
             return public
+        if not (version.get("is_cancelled") or _DATES.isdisjoint(public.get("edits", row.edits))):
+            return public  # the page would tell of an extension, and show the editor's date
         marks = {name: public.get(name, {}) | {str(key): after[name][str(key)]} for name in ("notices", "revisions")}
         return version | marks
 
