@@ -14,7 +14,7 @@ from sqlalchemy import Connection, Row
 from racecrawl.archive.bodies import Damaged
 from racecrawl.archive.files import is_inside, read_file
 from racecrawl.archive.texts import NOWHERE, md5_of
-from racecrawl.catalog.editing.review import add_by_hand
+from racecrawl.catalog.editing.bulk import add_rows
 from racecrawl.catalog.suggestions import suggest_for_typed
 from racecrawl.exchange.columns import record_key, title_key
 from racecrawl.exchange.contest_rows import ContestRow
@@ -24,7 +24,6 @@ from racecrawl.extract.pictures import read_image
 from racecrawl.items import Image, Notice, Picture
 from racecrawl.scope.urls import identity, is_http, resolve
 from racecrawl.store.aliases import find_notices
-from racecrawl.store.contests import imported_contests, lock_catalog
 from racecrawl.store.database import Database
 from racecrawl.store.exchange import contest_identities
 from racecrawl.store.images import save_images
@@ -88,15 +87,10 @@ class SheetImport:
         return values
 
     def _add(self, connection: Connection, batch: dict[str, tuple[dict[str, Any], str | None]]) -> int:
-        lock_catalog(connection)
-        taken = imported_contests(connection, batch)  # by another import, meanwhile
-        steps = [
-            add_by_hand(connection, "import", values, status if status == "rejected" else self.status, key)
-            for key, (values, status) in batch.items()
-            if key not in taken
-        ]
-        suggest_for_typed(connection, *(step.added for step in steps if step.added))
-        return len(steps)
+        rows = {key: (values, own if own == "rejected" else self.status) for key, (values, own) in batch.items()}
+        added = add_rows(connection, "import", rows)
+        suggest_for_typed(connection, *added)
+        return len(added)
 
     @cached_property
     def _files_by_stem(self) -> dict[str, Path]:

@@ -13,11 +13,16 @@ from racecrawl.store.tables import actions
 def record_action(connection: Connection, user: str, verb: str, *entries: dict[str, Any]) -> str:
     """An entry has a `subject`, and may have a `race_id`, a `detail`, and a `before` to undo it by."""
     batch = uuid4().hex
-    blank = {"race_id": None, "detail": None, "before": None}
-    common = {"batch": batch, "user": user, "verb": verb, "done_at": utc_now(), "is_undone": False}
-    if entries:
-        connection.execute(actions.insert(), [blank | common | entry for entry in entries])
+    record_each(connection, user, verb, [{"batch": batch} | entry for entry in entries])
     return batch
+
+
+def record_each(connection: Connection, user: str, verb: str, entries: Collection[dict[str, Any]]) -> None:
+    """Each is a step of its own, unless it names a `batch`."""
+    blank = {"race_id": None, "detail": None, "before": None}
+    common = blank | {"user": user, "verb": verb, "done_at": utc_now(), "is_undone": False}
+    if entries:
+        connection.execute(actions.insert(), [common | {"batch": uuid4().hex} | entry for entry in entries])
 
 
 def batch_rows(connection: Connection, *batches: str) -> list[Row[Any]]:

@@ -13,6 +13,7 @@ from racecrawl.store.sql import Values, among, select_among, update_by_id, upser
 from racecrawl.store.tables import actions, mutexes, notices, race, race_words, sources
 
 _CONTESTS = select(race).where(among(race.c.id))
+_IMPORTED = select(*race.c["import_key", "id"]).where(among(race.c.import_key))
 _MEMBERS = select(notices).where(among(notices.c.race_id)).order_by(notices.c.id)
 
 
@@ -24,10 +25,23 @@ def lock_catalog(connection: Connection) -> None:
 
 def add_contest(connection: Connection, status: str, **values: Any) -> int:
     """It is blank until `catalog.contests.refresh` has run."""
+    return connection.execute(race.insert(), _blank(status) | values).lastrowid
+
+
+def add_imported_contests(connection: Connection, by_key: Mapping[str, tuple[Values, str]]) -> dict[str, int]:
+    """Each one's edits and status, by its import key. Returns their ids. They too are blank until refreshed."""
+    if not by_key:
+        return {}
+    rows = [_blank(status) | {"edits": edits, "import_key": key} for key, (edits, status) in by_key.items()]
+    connection.execute(race.insert().values(is_curated=True), rows)
+    ids = dict(select_among(connection, _IMPORTED, by_key))
+    return {key: ids[key] for key in by_key}
+
+
+def _blank(status: str) -> dict[str, Any]:
     now = utc_now()
     row = {"status": status, "crawled": {}, "edits": {}, "created_at": now, "updated_at": now, "closes_on": now.date()}
-    row["published_at"] = now if status == "published" else None
-    return connection.execute(race.insert(), row | values).lastrowid
+    return row | {"published_at": now if status == "published" else None}
 
 
 def update_contests(connection: Connection, by_id: Mapping[int, Values]) -> None:
