@@ -21,7 +21,7 @@ CATEGORIES = ["学科学术", "科技创新", "艺术爱好", "文学演讲", "�
 
 
 def write_sheet(path: Path, count: int) -> None:
-    """Each contest recurs for five years, and contests of one subject have similar names, as matching meets them."""
+    """Each contest recurs for five years. Half are national, with names that are alike, and half a school's own."""
     chance = random.Random(1)
     letters = [chr(code) for code in chance.sample(range(0x4E00, 0x9FA5), 1500)]
 
@@ -33,12 +33,14 @@ def write_sheet(path: Path, count: int) -> None:
         writer.writerow(HEADER)
         for number in range(count):
             if (edition := number % 5) == 0:
-                name, host = f"“{word(2)}杯”全国大学生{chance.choice(SUBJECTS)}大赛", f"{word(2)}大学"
+                host = f"{word(2)}大学"
+                owner = host if number % 2 else f"“{word(2)}杯”全国大学生"
+                name = f"{owner}{chance.choice(SUBJECTS)}大赛"
                 category, day = chance.choice(CATEGORIES), chance.randrange(300)
             published = date(2021 + edition, 1, 1) + timedelta(days=day)
             deadline = published + timedelta(days=chance.randint(10, 60))
             title = f"关于举办第{edition + 1}届{name}的通知"
-            url = f"https://site{number // 5 % 200}.example.edu/{number}.htm"
+            url = f"https://www.school{number // 5 % 200}.example/{number}.htm"
             text = f"{host}现举办{name}。{'，'.join(word(14) for _ in range(12))}。报名截止时间为{deadline}。"
             writer.writerow([title, url, published, deadline, host, category, "国家级", text])
 

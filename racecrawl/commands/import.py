@@ -7,6 +7,7 @@ from scrapy.exceptions import UsageError
 
 from racecrawl.cli import ProjectCommand, choice, complain, option, switch
 from racecrawl.crawl.running import run_crawl
+from racecrawl.crawl.workers import collect_less
 from racecrawl.items import InputError
 
 # An import shares a crawl's pipelines, and nothing that fetches, schedules or watches sources.
@@ -70,6 +71,7 @@ class Command(ProjectCommand):
         from racecrawl.exchange.contest_files import SheetImport
         from racecrawl.exchange.contest_rows import RowReader
 
+        collect_less()
         reader = RowReader(self.lexicon, opts.date_order, complain, self.fail)
         try:
             rows = reader.read(path)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property, lru_cache
 from html import unescape
 from pathlib import Path
 from typing import Any
@@ -55,11 +56,11 @@ class ContestRow:
     status: str | None
     has_deadline_column: bool
 
-    @property
+    @cached_property
     def link(self) -> str:
         return identity(self.values["url"]) if self.values.get("url") else ""
 
-    @property
+    @cached_property
     def key(self) -> str:
         """The same however the sheet spells the row."""
         day = self.values.get("deadline") or (None if self.link else self.values.get("published"))
@@ -122,14 +123,14 @@ class RowReader:
             more = f" and {len(lines) - 1} more" if lines[1:] else ""
             self._warn(f"{sheet.origin}, line {lines[0]}{more}: the {name} {quoted(text)} is unknown, and is left out.")
 
-    def _orders(self, rows: list[SheetRow]) -> dict[str, set[str]]:
+    def _orders(self, rows: list[SheetRow]) -> dict[str, frozenset[str]]:
         """Each column's own evidence, narrowed by the other's where they agree."""
         if self._order:
-            return {name: {self._order} for name in _DATES}
+            return dict.fromkeys(_DATES, frozenset([self._order]))
         own = {name: possible_orders(row.named[name].value for row in rows if name in row.named) for name in _DATES}
-        return {name: set.intersection(*own.values()) or own[name] for name in _DATES}
+        return {name: frozenset(set.intersection(*own.values()) or own[name]) for name in _DATES}
 
-    def _values(self, row: SheetRow, sheet: Sheet, orders: dict[str, set[str]]) -> dict[str, Any]:
+    def _values(self, row: SheetRow, sheet: Sheet, orders: dict[str, frozenset[str]]) -> dict[str, Any]:
         named = row.named
         typed: dict[str, str | date] = {name: cell.text for name, cell in named.items()}
         for name in (*_DATES, "deadline_time"):
@@ -137,7 +138,7 @@ class RowReader:
                 if name == "deadline_time" and name in named:
                     typed[name] = read_clock(named[name].value)
                 elif name in named:
-                    typed[name], time = read_date(named[name].value, orders[name], is_end=name == "deadline")
+                    typed[name], time = _read_date(named[name].value, orders[name], is_end=name == "deadline")
                     typed |= {"deadline_time": time} if time and name == "deadline" else {}
             except ValueError as error:
                 raise FieldError(name, str(error)) from None
@@ -163,12 +164,22 @@ class RowReader:
         values: dict[str, Any] = {}
         for name in ("category", "level"):
             if cell := row.named.get(name):
-                for spelling in (cell.text, cell.text + "级", cell.text.removesuffix("类"), _LEVELS.get(cell.text)):
-                    with suppress(FieldError):
-                        values |= clean_fields({name: spelling} if spelling else {}, self._lexicon)
+                values |= _choice(name, cell.text, self._lexicon)
                 if name not in values:
                     strange[name, cell.text].append(row.number)
         return values
+
+
+@lru_cache(maxsize=256)
+def _choice(name: str, text: str, lexicon: Lexicon) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for spelling in (text, text + "级", text.removesuffix("类"), _LEVELS.get(text)):
+        with suppress(FieldError):
+            values |= clean_fields({name: spelling} if spelling else {}, lexicon)
+    return values
+
+
+_read_date = lru_cache(maxsize=8192)(read_date)  # a long sheet has each day many times
 
 
 def has_header(path: Path) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import Connection, Row, func, select
+from sqlalchemy import Connection, Row, bindparam, func, select
 
 from racecrawl.store.browse import LIVE
 from racecrawl.store.sql import among, select_among, upsert
@@ -14,6 +14,13 @@ from racecrawl.store.values import get_value, set_value
 FIRST_OWN_ID = 1001  # lower ones are of the series that ship
 _BY_KEY = select(series).where(among(series.c.name_key))
 _BY_ID = select(series).where(among(series.c.id))
+_OF_KEY = race.update().where(race.c.name_key == bindparam("key"))
+_FIRST_NAME = (
+    select(race.c.name)
+    .where(race.c.name_key == bindparam("key"), race.c.status.concat("").in_(LIVE))
+    .order_by(race.c.status != "published", race.c.id)
+    .limit(1)
+)
 _SPREADS = (
     select(
         race.c.name_key,
@@ -76,12 +83,11 @@ def spreads(connection: Connection, keys: Collection[str]) -> dict[str, Row[Any]
 
 def first_name(connection: Connection, key: str) -> str:
     """Of a published contest if there is one, since the public may read it."""
-    query = select(race.c.name).where(race.c.name_key == key, race.c.status.concat("").in_(LIVE))
-    return str(connection.scalar(query.order_by(race.c.status != "published", race.c.id).limit(1)))
+    return str(connection.scalar(_FIRST_NAME, {"key": key}))
 
 
 def set_series_of_key(connection: Connection, key: str, values: dict[str, Any]) -> None:
-    connection.execute(race.update().where(race.c.name_key == key).values(values))
+    connection.execute(_OF_KEY, {"key": key, **values})
 
 
 def set_series_columns(connection: Connection, series_id: int, values: dict[str, Any]) -> None:

@@ -6,6 +6,7 @@ import pytest
 
 from racecrawl.catalog.contests import load_contests, refresh
 from racecrawl.catalog.editing import review
+from racecrawl.catalog.editing.bulk import add_rows
 from racecrawl.catalog.editing.changes import changes_of
 from racecrawl.catalog.editing.fields import FieldError, clean_fields
 from racecrawl.catalog.ingest import ingest
@@ -13,6 +14,7 @@ from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.items import Notice
 from racecrawl.store.actions import recent_actions
 from racecrawl.store.browse import Filters, find_contests
+from racecrawl.store.contests import contest_rows
 
 TODAY = date(2031, 5, 1)
 
@@ -146,3 +148,22 @@ def test_typed_fields_are_cleaned_or_named():
     for name, value in wrong.items():
         with pytest.raises(FieldError, match=name):
             clean_fields({name: value}, load_lexicon())
+
+
+def test_rows_added_together_are_as_those_added_by_hand(database):
+    values = {"title": "第三届桥梁设计赛", "text": "报名", "deadline": date(2026, 5, 1), "fee": None}
+    alone = database.write(review.add_by_hand, "li", values, "published", "a").added
+    added = database.write(add_rows, "li", dict.fromkeys("abc", (values, "published")))
+    assert len(added) == 2
+
+    def stored(row):
+        own = ("id", "import_key", "race_id", "batch")
+        return {
+            name: bool(value) if name in own or name.endswith("_at") else value for name, value in row._asdict().items()
+        }
+
+    rows = database.read(contest_rows, [alone, *added])
+    steps = [database.read(recent_actions, race_id=each)[0] for each in rows]
+    assert [stored(rows[each]) for each in added] == [stored(rows[alone])] * 2
+    assert list(map(stored, steps)) == [stored(steps[0])] * 3
+    assert database.write(review.undo, "li", steps[1].batch) == [steps[1].race_id]

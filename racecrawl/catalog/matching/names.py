@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 
 from racecrawl.extract.dates.numerals import read_number
 from racecrawl.extract.lexicon import Lexicon, compile_words, fold
@@ -43,6 +43,7 @@ class Name:
     is_wide: bool = False
 
 
+@lru_cache(maxsize=1024)  # a title is read for its series and again for matching, so a Name is never changed
 def read_name(headline: str, lexicon: Lexicon) -> Name:
     title = fold(headline[:_LONGEST]).strip()
     name = Name(

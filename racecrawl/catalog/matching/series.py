@@ -43,12 +43,31 @@ class _Form:
     is_given: bool = False  # it is one of the series' names, and not made from one
 
 
+class _Forms:
+    """Most begin with the same few words, so a text is followed only as far as some form goes with it."""
+
+    def __init__(self) -> None:
+        self._by_beginning: dict[str, list[_Form]] = {}  # those that end there
+
+    def add(self, form: _Form) -> None:
+        for end in range(2, len(form.text) + 1):
+            self._by_beginning.setdefault(form.text[:end], [])
+        self._by_beginning[form.text].append(form)
+
+    def found_in(self, text: str) -> Iterator[tuple[int, _Form]]:
+        for start in range(len(text) - 1):
+            end = start + 2
+            while end <= len(text) and (forms := self._by_beginning.get(text[start:end])) is not None:
+                for form in forms:
+                    yield start, form
+                end += 1
+
+
 class SeriesIndex:
     def __init__(self, series: Iterable[Series], joined: Mapping[int, int] | None = None) -> None:
         self.series = {each.id: each for each in series}
         self.joined = joined or {}  # each series that was joined to another, and that other
-        self._forms: defaultdict[str, list[_Form]] = defaultdict(list)
-        self._topic_forms: defaultdict[str, list[_Form]] = defaultdict(list)
+        self._forms, self._topic_forms = _Forms(), _Forms()
         self._topics: dict[int, set[str]] = {}
         self._names: defaultdict[str, list[Series]] = defaultdict(list)
         for each in self.series.values():
@@ -58,7 +77,7 @@ class SeriesIndex:
             self._topics[each.id] = {pair for name in names for pair in _pairs(spell(_CUP.sub("", name)).text)}
             for form in dict.fromkeys(form for name in names for form in _forms_of(name, each)):
                 if len(form.text) > 1:
-                    (self._topic_forms if form.kind == "topic" else self._forms)[form.text[:2]].append(form)
+                    (self._topic_forms if form.kind == "topic" else self._forms).add(form)
         self._remembered = lru_cache(maxsize=4096)(self._candidates)
 
     def get(self, series_id: int) -> Series | None:
@@ -79,12 +98,11 @@ class SeriesIndex:
     def local_namesakes(self, title: str | None) -> dict[Series, str]:
         """With their topics. 青松大学电子设计竞赛 may be a round of the national contest, or the school's own."""
         text, found = spell(_CUP.sub(" ", title or "")).text, {}
-        for start in range(1, len(text) - 1):
-            for form in self._topic_forms.get(text[start : start + 2], ()):
-                if text.startswith(form.text, start) and _OWNER.search(text, 0, start):
-                    after = text[start + len(form.text) :]
-                    if len(form.text) >= _UNIQUE or words("after").sub("", after).startswith("赛"):
-                        found[form.series] = form.text
+        for start, form in self._topic_forms.found_in(text):
+            if start and _OWNER.search(text, 0, start):
+                after = text[start + len(form.text) :]
+                if len(form.text) >= _UNIQUE or words("after").sub("", after).startswith("赛"):
+                    found[form.series] = form.text
         return found
 
     def _is_named_in(self, text: str, series: Series) -> bool:
@@ -107,11 +125,10 @@ class SeriesIndex:
         scores: dict[int, tuple[int, bool, int]] = {}
         # A sponsor's cup may stand in the middle of a name.
         for spelling in map(spell, {title, _CUP.sub(" ", title)}):
-            for start in range(len(spelling.text) - 1):
-                for form in self._forms.get(spelling.text[start : start + 2], ()):
-                    if spelling.text.startswith(form.text, start) and (fit := self._fit(form, spelling, start)):
-                        score = fit, form.is_given, -start
-                        scores[form.series.id] = max(score, scores.get(form.series.id, score))
+            for start, form in self._forms.found_in(spelling.text):
+                if fit := self._fit(form, spelling, start):
+                    score = fit, form.is_given, -start
+                    scores[form.series.id] = max(score, scores.get(form.series.id, score))
         best = max(scores.values(), default=None)
         return tuple(self.series[key] for key in sorted(scores) if scores[key] == best)
 

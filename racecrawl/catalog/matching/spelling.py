@@ -3,7 +3,7 @@
 import re
 import tomllib
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
@@ -33,6 +33,7 @@ def words(name: str, template: str = "{}") -> re.Pattern[str]:
     return compile_words(_lists()[name], template)
 
 
+@lru_cache(maxsize=256)
 def spell(title: str) -> Spelling:
     text = without_edition(fold(title[:LONGEST]))
     for spelling, usual in _lists()["same"].items():
