@@ -7,6 +7,7 @@ from sqlalchemy import Connection, Row
 
 from racecrawl.catalog.contests import refresh, waiting_for_edits
 from racecrawl.catalog.editing.merging import merged_edits
+from racecrawl.catalog.overlay import BASIS, without_source
 from racecrawl.store.browse import LIVE
 from racecrawl.store.contests import (
     assign_notices,
@@ -74,16 +75,24 @@ def settle(connection: Connection, ids: Collection[int], heir: int | None = None
             _pass_on(connection, row, heir)
         elif row.is_curated:  # it lives on as if it had been typed
             public = row.held or row.crawled
-            kept = {name: public[name] for name in _KEPT_WITHOUT_NOTICES if public.get(name)}
-            typed = {"edits": kept | row.edits, "anchor_id": None, "crawled": {}, "reviewed": None, "held": None}
+            typed: dict[str, Any] = {"edits": _as_typed(public, row.edits), "anchor_id": None, "crawled": {}}
+            typed |= {"reviewed": None, "held": None}
             if public.get("edits", row.edits) != row.edits:  # those of a merge still wait
-                held = {"edits": kept | public["edits"]}
+                held = {"edits": _as_typed(public, public["edits"])}
                 typed |= {"crawled": {"results": []}, "held": held, "reviewed": row.reviewed and held}
             update_contests(connection, {race_id: typed})
         else:
             forget_pairs(connection, race_id)
             remove_contest(connection, race_id)
     refresh(connection, ids)
+
+
+def _as_typed(public: dict[str, Any], edits: dict[str, Any]) -> dict[str, Any]:
+    kept = {name: public[name] for name in _KEPT_WITHOUT_NOTICES if public.get(name)}
+    if not edits.keys() & {"rounds", "schedule", BASIS}:
+        return kept | edits
+    kept.pop("deadline", None)  # these edits say only how its dates differ from the source's
+    return kept | without_source(public, edits)
 
 
 def _pass_on(connection: Connection, row: Row[Any], heir: int) -> None:

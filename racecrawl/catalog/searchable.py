@@ -17,7 +17,8 @@ SEARCHED_TEXT = 20_000
 
 def words_of(contest: Contest) -> str:
     """Its first line is the name that it is shown under."""
-    names = [contest.title, *(link.title for link in contest.links), *contest.organizers, contest.place]
+    corrected = contest.name if "name" in contest.edited else None
+    names = [corrected, contest.title, *(link.title for link in contest.links), *contest.organizers, contest.place]
     return fold("\n".join([*dict.fromkeys(filter(None, names)), (contest.text or "")[:SEARCHED_TEXT]]))
 
 

@@ -6,12 +6,13 @@ from collections.abc import Callable, Mapping
 from datetime import date, datetime
 from functools import partial
 from typing import Any
+from urllib.parse import unquote
 
 from racecrawl.extract import MAX_TEXT, MAX_TITLE
 from racecrawl.extract.dates.instants import clean_zone
 from racecrawl.extract.facts.category import category_labels
 from racecrawl.extract.lexicon import Lexicon, fold
-from racecrawl.items import InputError
+from racecrawl.items import Attachment, InputError
 from racecrawl.scope.seeds import seed_url
 
 LEVEL_LABELS = {
@@ -22,6 +23,9 @@ LEVEL_LABELS = {
     "international": ("国际级", "International"),
 }
 KIND_LABELS = {"contest": ("竞赛", "Contest"), "result": ("结果", "Result"), "other": ("其他", "Other")}
+ROLES = ("opening", "registration", "submission", "event", "other")
+MAX_FILES = 50
+_FILE = re.compile(r"(.*?)\s*((?i:https?)://.+)")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 _DATE = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)[日号]?|(\d{4})(\d\d)(\d\d)")
 _ADDRESS = re.compile(r"://|\w\.\w")
@@ -77,6 +81,16 @@ def _names(value: str) -> list[str]:
     return list(dict.fromkeys(filter(None, map(_line, re.split(r"[\n;；、]", _text(value, 5000))))))
 
 
+def _files(value: str) -> list[Attachment]:
+    lines = [_FILE.fullmatch(_line(line, 4000)) for line in _text(value).splitlines() if line.strip()]
+    if not all(lines):
+        raise ValueError("Give each file a line: its name, and then its web address.")
+    if len(lines) > MAX_FILES:
+        raise ValueError("It is too long.")
+    names = {_url(each[2]): each[1] for each in lines if each}
+    return [Attachment(name or unquote(url.rpartition("/")[2]) or url, url) for url, name in names.items()]
+
+
 def _choice(labels: Mapping[str, tuple[str, str]], value: str) -> str:
     for key, names in labels.items():
         if fold(value) in map(fold, (key, *names)):
@@ -105,12 +119,27 @@ def clean_fields(typed: Mapping[str, str | date], lexicon: Lexicon) -> dict[str,
         **dict.fromkeys(("eligibility", "fee", "prize", "place", "contact"), _line),
         **dict.fromkeys(("url", "registration_url"), _url),
     }
-    values: dict[str, Any] = {}
-    for name, value in typed.items():
-        if name in readers:
-            text = _CONTROL.sub("", str(value.date() if isinstance(value, datetime) else value)).strip()
-            try:
-                values[name] = readers[name](text) if text else [] if name == "organizers" else None
-            except ValueError as error:
-                raise FieldError(name, str(error)) from None
-    return values
+    return {name: _clean(name, readers[name], value) for name, value in typed.items() if name in readers}
+
+
+def clean_form_field(name: str, typed: str, lexicon: Lexicon) -> Any:
+    """The desk's form has more fields than a sheet: those of a round or a row among them."""
+    readers: dict[str, Callable[[str], Any]] = {
+        "name": partial(_line, most=MAX_TITLE),
+        "how_to_enter": partial(_text, most=5000),
+        "attachments": _files,
+        "role": partial(_choice, {role: (role, role) for role in ROLES}),
+        "time": _time,
+        **dict.fromkeys(("start", "date"), _date),
+    }
+    if name in ("is_cancelled", "removed"):
+        return bool(typed)
+    return _clean(name, readers[name], typed) if name in readers else clean_fields({name: typed}, lexicon)[name]
+
+
+def _clean(name: str, reader: Callable[[str], Any], value: str | date) -> Any:
+    text = _CONTROL.sub("", str(value.date() if isinstance(value, datetime) else value)).strip()
+    try:
+        return reader(text) if text else [] if name in ("organizers", "attachments") else None
+    except ValueError as error:
+        raise FieldError(name, str(error)) from None

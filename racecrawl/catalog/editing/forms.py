@@ -1,14 +1,19 @@
 """Saves a contest's form, though crawls and other editors may have been at work while it was open."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from sqlalchemy import Connection, Row
 
 from racecrawl.catalog.contests import to_contest
 from racecrawl.catalog.editing import review
-from racecrawl.catalog.editing.fields import FieldError, as_typed, clean_fields
+from racecrawl.catalog.editing.fields import FieldError, as_typed, clean_form_field
+from racecrawl.catalog.editing.timetable import Timetable, field_of, is_of_part, part_of
+from racecrawl.catalog.editing.timing import Revision
+from racecrawl.catalog.matching.editions import clean_name
+from racecrawl.catalog.overlay import MOMENT, TIMING
 from racecrawl.extract.lexicon import Lexicon
 from racecrawl.items import Contest, InputError, Picture, from_record
 from racecrawl.store.contests import contest_rows, load_notices, lock_catalog
@@ -16,9 +21,14 @@ from racecrawl.store.images import kept_url
 
 FIELDS = (
     *("title", "deadline", "deadline_time", "deadline_zone", "category", "level", "organizers", "eligibility"),
-    *("fee", "prize", "place", "contact", "published", "registration_url", "url", "text"),
+    *("fee", "prize", "place", "contact", "published", "registration_url", "url", "text", "name", "is_cancelled"),
 )
 CONFLICT = "Another editor changed this while you had it open. Save again to replace their value with yours."
+PICTURES_CONFLICT = (
+    "Another editor changed the pictures while you had it open. Save again to add your changes to theirs."
+)
+GONE = "This was moved or taken out while you had it open. Save again to add it as it stands here, or tick Remove."
+CONFLICTS = (CONFLICT, PICTURES_CONFLICT, GONE)
 
 
 class FormError(InputError):
@@ -35,16 +45,32 @@ class Shown:
     source: Contest = field(default_factory=Contest)  # without the edits
     edits: dict[str, Any] = field(default_factory=dict)
     version: str = ""
+    _: KW_ONLY
+    crawled: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def timetable(self) -> Timetable:
+        return Timetable(self.crawled, self.edits)
 
     def value(self, name: str) -> str:
-        return _plain(name, getattr(self.contest, name))
+        if name == "name" and name not in self.edits:
+            return self.source_value(name)
+        return _plain(name, self.timetable.value(name) if _is_timing(name) else getattr(self.contest, name))
 
     def source_value(self, name: str) -> str:
-        return _plain(name, getattr(self.source, name))
+        if name == "name":
+            return _plain(name, clean_name(self.contest.title))
+        return _plain(
+            name, self.timetable.value(name, at_source=True) if _is_timing(name) else getattr(self.source, name)
+        )
+
+    def is_edited(self, name: str) -> bool:
+        return self.timetable.is_edited(name) if _is_timing(name) else name in self.edits
 
     def stamp(self, name: str) -> str:
         """The form sends it back, to tell what the field showed, and which edit lay behind that."""
-        return f"{review.fingerprint(self.value(name))}.{review.fingerprint(self.edits.get(name, False))}"
+        edit = self.timetable.edit_behind(name) if _is_timing(name) else self.edits.get(name, False)
+        return f"{review.fingerprint('' if name == 'images' else self.value(name))}.{review.fingerprint(edit)}"
 
 
 @dataclass
@@ -58,6 +84,9 @@ class Form:
     removed: list[str] = field(default_factory=list)
     poster: str = ""
     poster_shown: str = ""
+    _: KW_ONLY
+    first_round: str = ""  # the one to which `deadline` belonged
+    problems: Mapping[str, str] = field(default_factory=dict)  # those found in reading it
 
     @property
     def touched(self) -> dict[str, str]:
@@ -66,6 +95,31 @@ class Form:
             for name, typed in self.typed.items()
             if not self.stamps.get(name, "").startswith(review.fingerprint(_plain(name, typed)))
         }
+
+    @property
+    def has_pictures(self) -> bool:
+        """Whether the editor changed them."""
+        return bool(self.uploaded or self.removed or self.poster != self.poster_shown)
+
+    def aligned(self, shown: Shown) -> "Form":
+        """Another round may be the first by now, and what was typed stays with the round for which it was meant."""
+        table, was = shown.timetable, f"round.{self.first_round}"
+        if not self.first_round or (was not in table.parts and f"{was}.level" not in self.typed):
+            return self
+
+        def renamed(name: str) -> str:
+            return table.name(part_of(name) or was, field_of(name)) if field_of(name) in MOMENT else name
+
+        typed, stamps = ({renamed(name): text for name, text in each.items()} for each in (self.typed, self.stamps))
+        return replace(
+            self, typed=typed, stamps=stamps, reset=renamed(self.reset or ""), first_round=table.timing.first
+        )
+
+    def new_parts(self, shown: Shown) -> list[str]:
+        """The rounds and rows that were typed into, and that the contest lacks."""
+        parts = (part_of(name) for name, typed in self.touched.items() if typed.strip() or name in self.stamps)
+        lacking = [part for part in dict.fromkeys(parts) if part and part not in shown.timetable.parts]
+        return [part for part in lacking if not self.typed.get(f"{part}.removed")]
 
     def pictures(self, current: list[Picture]) -> list[Picture]:
         """The poster comes first."""
@@ -81,13 +135,26 @@ class Outcome:
     decided: review.Step | None = None  # none if the contest was no longer as the editor saw it
 
 
+def _is_timing(name: str) -> bool:
+    return name in MOMENT or name.startswith(("round.", "row."))
+
+
+def is_field(name: str) -> bool:
+    return name in FIELDS or is_of_part(name)
+
+
 def _plain(name: str, value: object) -> str:
-    return as_typed(value, is_long=name == "text")
+    if isinstance(value, bool):
+        return "yes" if value else ""
+    if field_of(name) == "attachments" and isinstance(value, list):
+        value = "\n".join(f"{as_typed(each.name)} {each.url}" for each in value)
+    return as_typed(value, is_long=field_of(name) in ("text", "how_to_enter", "attachments"))
 
 
 def shown_of(row: Row[Any]) -> Shown:
     """Without the crawled text."""
-    return Shown(to_contest(row, row.crawled), from_record(Contest, row.crawled), row.edits, review.version_of(row))
+    contest, source = to_contest(row, row.crawled), from_record(Contest, row.crawled)
+    return Shown(contest, source, row.edits, review.version_of(row), crawled=row.crawled)
 
 
 def load_shown(connection: Connection, race_id: int) -> Shown | None:
@@ -100,32 +167,64 @@ def load_shown(connection: Connection, race_id: int) -> Shown | None:
     return shown
 
 
-def _values(form: Form, shown: Shown, lexicon: Lexicon) -> dict[str, Any]:
-    values: dict[str, Any] = {}
-    problems, touched = {}, form.touched
-    touched.pop(form.reset or "", None)
-    for name, typed in touched.items():
+def _typed_values(form: Form, shown: Shown, lexicon: Lexicon, problems: dict[str, str]) -> dict[str, Any]:
+    """Those that differ from what the contest has, and all of a round or row that it lacks."""
+    new, values = form.new_parts(shown), {}
+    for name, typed in (
+        {name: typed for name, typed in form.typed.items() if part_of(name) in new} | form.touched
+    ).items():
+        part = part_of(name)
+        if form.reset in (name, part or name) or (part and part not in (*new, *shown.timetable.parts)):
+            continue
+        if form.typed.get(f"{part}.removed") and field_of(name) != "removed":
+            continue
+        if part in new and name in form.stamps:
+            problems[part] = GONE
         try:
-            value = clean_fields({name: typed}, lexicon)[name]
+            value = clean_form_field(field_of(name), typed, lexicon)
         except FieldError as error:
             problems[name] = error.problem
             continue
-        if _plain(name, value) != shown.value(name):
+        if part in new or _plain(name, value) != shown.value(name):
             values[name] = value
-    for name in [*values, *([form.reset] if form.reset in FIELDS else [])]:
-        if name in form.stamps and form.stamps[name].partition(".")[2] != shown.stamp(name).partition(".")[2]:
-            problems[name] = CONFLICT
-    if "title" in touched and not touched["title"].strip():
+    return values
+
+
+def _changes(form: Form, shown: Shown, lexicon: Lexicon) -> tuple[dict[str, Any], list[str]]:
+    """The edits to set and those to drop. A FormError names every fault of the form."""
+    form, problems = form.aligned(shown), dict(form.problems)
+    values, reset = _typed_values(form, shown, lexicon, problems), form.reset or ""
+    if reset != "images" and form.has_pictures:
+        values["images"] = form.pictures(shown.contest.images)
+    for name in [*values, reset if is_field(reset) or reset == "images" else f"{reset}.removed"]:
+        if name in form.stamps and part_of(name) not in problems and _is_overtaken(name, form, shown):
+            problems[name] = PICTURES_CONFLICT if name == "images" else CONFLICT
+    if ("title" in values or not shown.contest.id) and not values.get("title") and "title" not in problems:
         problems["title"] = "A contest needs a title."
+    dropped = [] if _is_timing(reset) or reset in TIMING else [reset]
+    # Were "not cancelled" kept as an edit, a cancellation at the source could never arrive.
+    unedited = {"is_cancelled": shown.source.is_cancelled, "name": clean_name(values.get("title", shown.contest.title))}
+    for name, value in unedited.items():
+        if name in values and values[name] in (value, None):
+            dropped.append(name)
+            del values[name]
+    timing = {name: values.pop(name) for name in list(values) if _is_timing(name)}
+    if timing or _is_timing(reset):
+        revision = Revision(shown.crawled, shown.edits | {name: values[name] for name in values.keys() & {"level"}})
+        revision.follow_source(reset)
+        revision.change(timing)
+        problems, edits = revision.problems | problems, revision.edits()
+        values |= {
+            name: edits[name] for name in TIMING if name in edits and edits[name] != shown.edits.get(name, False)
+        }
+        dropped += [name for name in TIMING if name not in edits]
     if problems:
         raise FormError(problems)
-    # A new date drops the crawled time and zone, but the editor saw those and left them.
-    for name in ("deadline_time", "deadline_zone"):
-        if values.get("deadline") and name not in values and form.typed.get(name):
-            values[name] = getattr(shown.contest, name)
-    if form.reset != "images" and (form.uploaded or form.removed or form.poster != form.poster_shown):
-        values["images"] = form.pictures(shown.contest.images)
-    return values
+    return values, [name for name in dropped if name in shown.edits]
+
+
+def _is_overtaken(name: str, form: Form, shown: Shown) -> bool:
+    return form.stamps[name].partition(".")[2] != shown.stamp(name).partition(".")[2]
 
 
 def save_form(
@@ -135,17 +234,16 @@ def save_form(
     lock_catalog(connection)
     if not (shown := load_shown(connection, race_id)):
         raise review.ReviewError("That contest has been deleted or merged meanwhile.")
-    outcome, values = Outcome(), _values(form, shown, lexicon)
-    wanted = ["deadline", "deadline_time", "deadline_zone"] if form.reset == "deadline" else [form.reset or ""]
-    reset = [name for name in wanted if name in shown.edits]
+    outcome, (values, reset) = Outcome(), _changes(form, shown, lexicon)
+    decision = verb if form.version == shown.version else None
+    if decision == "requeue" and shown.contest.status == "deleted":  # it takes no edits until it is back
+        outcome.decided = review.set_status(connection, user, decision, [race_id], is_opened=True)
     if values or reset:
         outcome.saved = review.edit(connection, user, race_id, values, reset)
-    if verb and form.version == shown.version:
-        outcome.decided = review.set_status(connection, user, verb, [race_id], is_opened=True)
+    if decision and not outcome.decided:
+        outcome.decided = review.set_status(connection, user, decision, [race_id], is_opened=True)
     return outcome
 
 
 def add_form(connection: Connection, user: str, form: Form, lexicon: Lexicon, status: str) -> review.Step:
-    if not form.typed.get("title", "").strip():
-        raise FormError({"title": "A contest needs a title."})
-    return review.add_by_hand(connection, user, _values(form, Shown(), lexicon), status)
+    return review.add_by_hand(connection, user, _changes(form, Shown(), lexicon)[0], status)

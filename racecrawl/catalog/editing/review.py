@@ -15,6 +15,7 @@ from racecrawl.catalog.editing.changes import logged_values
 from racecrawl.catalog.editing.merging import by_field, joined, merged_edits
 from racecrawl.catalog.editing.splitting import Family
 from racecrawl.catalog.editing.undoing import former_values, return_notices
+from racecrawl.catalog.overlay import BASIS
 from racecrawl.items import InputError, to_record
 from racecrawl.store.actions import batch_rows, later_action, mark_undone, record_action
 from racecrawl.store.browse import LIVE, sure_among
@@ -183,7 +184,7 @@ def edit(
             public = joined(part for name, part in by_field(row.held["edits"]).items() if name not in named)
             public |= joined(part for name, part in by_field(edits).items() if name in named)
             step.changes[race_id]["held"] = row.held | {"edits": public}
-        step.detail = {"fields": sorted(values), "reset": sorted(reset)}
+        step.detail = {"fields": sorted(values.keys() - {BASIS}), "reset": sorted({*reset} - {BASIS})}
         step.judged = [name for name in _LABELLED if name in values]
     return step
 

@@ -43,7 +43,7 @@ def assign_series(connection: Connection, contests: Iterable[Contest], rows: Map
         is_chosen = "series_id" in edits
         series = index.get(edits["series_id"]) if is_chosen else index.match(contest.title, contest.text)
         values[contest.id] = columns_of(series) | {
-            "name": clean_name(contest.title),
+            "name": edits.get("name") or clean_name(contest.title),
             "name_key": None if series or is_chosen else edition.key,
             "edition_number": edition.number,
             "edition_year": edition.year,

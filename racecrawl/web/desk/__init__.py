@@ -18,9 +18,9 @@ from flask_wtf.csrf import CSRFError, CSRFProtect
 from racecrawl.operations.users import new_setup_token
 from racecrawl.store.values import first_value
 from racecrawl.web.context import Site
-from racecrawl.web.desk import runs, sources
+from racecrawl.web.desk import kept, runs, sources
 from racecrawl.web.desk.jobs import Jobs
-from racecrawl.web.desk.login import HOME, load_user
+from racecrawl.web.desk.login import HOME, desk_page, load_user
 
 MAX_REQUEST_BYTES = 32 * 1024 * 1024
 
@@ -40,6 +40,7 @@ def install(app: Flask) -> None:
         PERMANENT_SESSION_LIFETIME=timedelta(days=14),
         MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES,
         MAX_FORM_MEMORY_SIZE=MAX_REQUEST_BYTES,
+        MAX_FORM_PARTS=5000,  # each row of a schedule is ten
         WTF_CSRF_CHECK_DEFAULT=False,  # `guard` checks, after the login
         WTF_CSRF_TIME_LIMIT=None,  # a form left open over lunch still saves
         WTF_CSRF_SSL_STRICT=False,  # a proxy may pass on another Host than the browser's
@@ -59,13 +60,19 @@ def install(app: Flask) -> None:
         if request.endpoint in _OPEN:
             request.max_content_length = _MAX_OPEN_BYTES
         elif not current_user.is_authenticated:
-            if request.method == "POST":
+            if is_kept := kept.keep():
+                flash(
+                    _("You were logged out, so nothing is saved yet. Log in, and what you typed will be back."), "warn"
+                )
+            elif request.method == "POST":
                 flash(_("You were logged out, so nothing was changed."), "warn")
-            wanted = request.full_path.rstrip("?") if request.method == "GET" else None
+            wanted = request.full_path.rstrip("?") if request.method == "GET" or is_kept else None
             return redirect(url_for("desk.login.log_in", next=wanted), 303)
         try:
             csrf.protect()
         except CSRFError:
+            if kept.keep():  # the editor has logged in again in another tab
+                return redirect(desk_page(request.full_path.rstrip("?")), 303)
             abort(400, _("This form is out of date, so nothing was changed. Go back, reload the page and try again."))
         return None
 

@@ -2,10 +2,9 @@
 
 import re
 import unicodedata
-from dataclasses import replace
 from typing import Any
 
-from flask import Response, abort, flash, redirect, render_template, request, url_for
+from flask import Response, abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 from flask_login import current_user
@@ -15,17 +14,17 @@ from werkzeug.exceptions import RequestEntityTooLarge
 from racecrawl.catalog import suggestions
 from racecrawl.catalog.editing import review
 from racecrawl.catalog.editing.changes import changes_of
-from racecrawl.catalog.editing.forms import CONFLICT, FIELDS, Form, FormError, Shown, add_form, load_shown, save_form
+from racecrawl.catalog.editing.forms import Form, FormError, Shown, add_form, load_shown, save_form
 from racecrawl.catalog.scans import marks_of
 from racecrawl.items import Notice
 from racecrawl.store.browse import find_contests
 from racecrawl.store.contests import members_of, source_names
-from racecrawl.web.content import SHA256, picture_response
+from racecrawl.web.content import picture_response
 from racecrawl.web.context import site
 from racecrawl.web.desk import merging, steps, uploads
 from racecrawl.web.desk.activity import load_steps
+from racecrawl.web.desk.contest_form import read_form, render
 from racecrawl.web.desk.queue import TABS, queue_filters
-from racecrawl.web.public.pictures import posters
 
 _HISTORY = 8
 _THUMBNAIL = 320
@@ -41,9 +40,7 @@ def picture(sha256: str) -> Response:
 
 @pages.post("/contests/<int:race_id>")
 def save(race_id: int) -> ResponseReturnValue:
-    form, problems = _read_form()
-    if problems:
-        return show(race_id, form, problems)
+    form = read_form()
     verb = request.form.get("do") if request.form.get("do") in review.STATUS_AFTER else None
     following = _place_in_queue(race_id).get("next")
     try:
@@ -70,14 +67,12 @@ def save(race_id: int) -> ResponseReturnValue:
 @pages.route("/contests/new", methods=["GET", "POST"])
 def add() -> ResponseReturnValue:
     if request.method != "POST":
-        return _render(Shown())
-    form, problems = _read_form()
-    if problems:
-        return _render(Shown(), form, problems)
+        return render(Shown())
+    form = read_form()
     try:
         step = site().database.write(_add, form, "published" if request.form.get("do") == "publish" else "new")
     except FormError as error:
-        return _render(Shown(), form, error.problems)
+        return render(Shown(), form, error.problems)
     steps.tell(step, _("Added."))
     return redirect(url_for(".show", race_id=step.added), 303)
 
@@ -125,24 +120,6 @@ def _other() -> int:
     return int(named[1])
 
 
-def _read_form() -> tuple[Form, dict[str, str]]:
-    sent = request.form
-    uploaded, refusals = uploads.store(request.files.getlist("pictures"))
-    for refusal in refusals:
-        flash(refusal, "bad")
-    form = Form(
-        typed={name: sent[name] for name in FIELDS if name in sent},
-        stamps={name: sent[f"was-{name}"] for name in FIELDS if f"was-{name}" in sent},
-        version=sent.get("version", ""),
-        reset=sent.get("reset"),
-        uploaded=[*filter(SHA256.fullmatch, sent.getlist("uploaded")), *uploaded],
-        removed=sent.getlist("remove"),
-        poster=sent.get("poster", ""),
-        poster_shown=sent.get("was-poster", ""),
-    )
-    return form, {"images": "A picture was refused."} if refusals else {}
-
-
 def _place_in_queue(race_id: int) -> dict[str, Any]:
     """After the last one comes the first, which the editor may have skipped."""
     if (tab := request.args.get("queue", "")) not in TABS:
@@ -170,7 +147,7 @@ def show(race_id: int, form: Form | None = None, problems: dict[str, str] | None
             "suggestions": suggestions.suggestions_for(connection, [race_id])[race_id],
             "history": load_steps(connection, race_id, 0, _HISTORY),
         }
-    return _render(shown, form, problems, queue=_place_in_queue(race_id), **details)
+    return render(shown, form, problems, queue=_place_in_queue(race_id), **details)
 
 
 def _giver_of_deadline(shown: Shown, members: dict[int, Notice]) -> int | None:
@@ -178,28 +155,3 @@ def _giver_of_deadline(shown: Shown, members: dict[int, Notice]) -> int | None:
     evidence, lead_id = shown.source.deadline_evidence, shown.source.lead_id
     givers = [key for key, each in members.items() if evidence and each.deadline_evidence == evidence]
     return givers[-1] if givers and lead_id not in givers else lead_id
-
-
-def _render(
-    shown: Shown, form: Form | None = None, problems: dict[str, str] | None = None, **details: Any
-) -> ResponseReturnValue:
-    """A form that was refused keeps what was typed. Its other fields are brought up to date."""
-    problems, poster = problems or {}, posters([shown.contest]).get(shown.contest.id, "")
-    form = form or Form(poster=poster, poster_shown=poster)
-    touched = form.touched
-    stamps = {name: form.stamps[name] for name in touched if name in form.stamps and problems.get(name) != CONFLICT}
-    pictures = replace(form, removed=[]).pictures(shown.contest.images)
-    page = render_template(
-        "desk/contest.html" if shown.contest.id else "desk/add.html",
-        shown=shown,
-        contest=shown.contest,
-        form=form,
-        values={name: shown.value(name) for name in FIELDS} | touched,
-        stamps={name: shown.stamp(name) for name in FIELDS} | stamps,
-        problems=problems,
-        conflict=CONFLICT,
-        pictures=list(dict.fromkeys(each.sha256 for each in pictures if each.sha256)),
-        uploads=uploads,
-        **details,
-    )
-    return page, 409 if CONFLICT in problems.values() else 400 if problems else 200

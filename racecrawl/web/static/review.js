@@ -71,7 +71,7 @@
       if (key === "Escape") target.blur();
       if (key === "Enter" && target.hasAttribute("data-one-line")) {
         event.preventDefault();
-        one("button[value=save]").click();
+        one("button[value=save]")?.click();
       }
       return;
     }
@@ -98,11 +98,30 @@
 
   for (const button of all("[data-date]")) {
     button.addEventListener("click", () => {
-      form.elements.deadline.value = button.dataset.date;
-      form.elements.deadline_time.value = button.dataset.time;
+      const day = form.elements[button.dataset.for];
+      day.value = button.dataset.date;
+      form.elements[`${button.dataset.for}_time`].value = button.dataset.time;
+      day.scrollIntoView({ block: "nearest" });
       isUnsaved = true;
     });
   }
+
+  // The schedule always ends with a blank row.
+  const blank = one("[data-blank]").cloneNode(true);
+  form.addEventListener("input", ({ target }) => {
+    const row = target.closest("[data-blank]");
+    if (!row) return;
+    const next = blank.cloneNode(true);
+    let number = 1;
+    while (document.getElementById(`row.new-${number}`)) number++;
+    next.id = `row.new-${number}`;
+    for (const each of next.querySelectorAll("[name]")) {
+      each.name = each.name.replace(blank.id, next.id);
+      each.id = `field-${each.name}`;
+    }
+    row.removeAttribute("data-blank");
+    row.after(next);
+  });
 
   form.elements.pictures.addEventListener("change", ({ target }) => {
     const sizes = [...target.files].map((file) => file.size);
