@@ -112,7 +112,7 @@ def test_the_schedule_agrees_with_the_deadline_and_can_be_edited(database, open_
 
 def test_the_time_follows_the_source_under_a_corrected_deadline(database, open_tab):
     tab = open_tab(race_id := dated(database))
-    tab.get_by_label("Deadline", exact=True).first.fill(str(in_days(12)))
+    tab.get_by_label("Deadline", exact=True).fill(str(in_days(12)))
     tab.get_by_label("Time of day").first.fill("09:00")
     press(tab, "Save")
     press(tab, "Follow the source", ".field:has([name=deadline_time])")

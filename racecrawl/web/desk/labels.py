@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from flask import Blueprint, request, url_for
-from flask_babel import gettext, lazy_gettext
+from flask_babel import lazy_gettext
 
 from racecrawl.catalog.certainty import CONTEST_DOUBTS
 from racecrawl.extract.flags import EXPLANATIONS
@@ -32,16 +32,8 @@ def _value(name: str, value: Any) -> str:
         return str(len(value)) if isinstance(value, list) else ""
     if name == "is_cancelled":
         return str(_LABELS["fields"][name]) if value else ""
-    if isinstance(value, dict):  # an edit of the rounds or the schedule
-        return "; ".join(_patch(each) for each in value.values() if isinstance(each, dict))
     parts = value if isinstance(value, list) else [value or ""]
     return "; ".join(str(each["name"] if isinstance(each, dict) else labels.get(each, each)) for each in parts)
-
-
-def _patch(patch: dict[str, Any]) -> str:
-    if patch.get("removed"):
-        return str(gettext("Removed"))
-    return " ".join(_value(name, each) for name, each in patch.items() if each and name not in ("evidence", "moves"))
 
 
 def _source(url: str | None, names: dict[str, str]) -> str:
