@@ -3,6 +3,7 @@ import codecs
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext, redirect_stdout
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -29,6 +30,8 @@ class Command(PlainCommand):
         option("-q", "--query", metavar="WORDS", help="only those with all of these words"),
         option("--category", help="only this category, by its key or its label"),
         option("--level", help="only this level, by its key or its label"),
+        option("--series", help="only this series, by its name, a short name or its id"),
+        option("--grade", help="only this grade of the office's, such as A类"),
         choice("--state", choices=("open", "closing", "closed"), help="closing is within 7 days"),
         option("--open", dest="state", action="store_const", const="open", help="the same as --state open"),
         option("--from", dest="due_from", metavar="DATE", help="only those whose deadline is this day or later"),
@@ -43,6 +46,8 @@ class Command(PlainCommand):
 
         refuse_arguments(args, ". A file's name follows -o.")
         filters = _filters(opts, self.lexicon, now_in(zone_setting(self.settings["RACECRAWL_TIMEZONE"])))
+        if opts.series or opts.grade:
+            filters = self._of_series(filters, opts)
         output = Path(opts.output).expanduser() if opts.output not in (None, "-") else None
         name = opts.format or _format_of(output)
         read = export.notice_records if opts.notices else export.contest_records
@@ -57,6 +62,14 @@ class Command(PlainCommand):
                 print(f"Wrote {count} to {output / 'news'}, and their pictures beside it.", file=sys.stderr)
             else:
                 raise InputError("--format files writes a folder. Name it with --output DIR.")
+
+    def _of_series(self, filters: "Filters", opts: argparse.Namespace) -> "Filters":
+        from racecrawl.catalog.series.known import find_grade, find_series
+
+        if opts.notices:
+            raise InputError("--series and --grade are a contest's, so they do not go with --notices.")
+        series_id = self.store.read(find_series, opts.series).id if opts.series else None
+        return replace(filters, series_id=series_id, grade=opts.grade and self.store.read(find_grade, opts.grade))
 
     def _plainly(self, records: Iterator[dict[str, Any]]) -> Iterator[dict[str, Any]]:
         """Around the reading alone, or a closed pipe would be blamed on the database."""

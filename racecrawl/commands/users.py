@@ -30,9 +30,8 @@ class Command(PlainCommand):
                 print(f"Added the user {self.store.write(users.add_user, name, _new_hash(), COMMAND_LINE).name}")
             case ["passwd", name]:
                 self.store.read(users.named_user, name)
-                print(
-                    f"Changed the password of {self.store.write(users.set_password, name, _new_hash(), COMMAND_LINE).name}"
-                )
+                user = self.store.write(users.set_password, name, _new_hash(), COMMAND_LINE)
+                print(f"Changed the password of {user.name}")
             case ["remove", name]:
                 self.store.write(users.remove_user, name, COMMAND_LINE)
                 print(f"Removed the user {users.plain_name(name)}")

@@ -17,15 +17,19 @@ class Column(NamedTuple):
     en: str
     width: int
     others: str = ""  # further headings that are read, the surest first
+    is_read: bool = True
 
 
 _TABLES = tomllib.loads((files(__package__) / "columns.toml").read_text("utf-8"))
 COLUMNS = {name: Column(**table) for name, table in _TABLES.items()}
 CONTEST_NAMES = [name for name in COLUMNS if name not in ("kind", "source", "revision")]
-NOTICE_NAMES = [name for name in COLUMNS if name not in ("id", "status", "urls", "record_key")]
+_OF_CONTESTS = ("id", "status", "urls", "record_key", "name", "series", "grade", "is_cancelled")
+NOTICE_NAMES = [name for name in COLUMNS if name not in _OF_CONTESTS]
+DERIVED_HEADINGS = {heading for each in COLUMNS.values() if not each.is_read for heading in (each.zh, each.en)}
+YES = ("是", "Yes")
 
 CONTEST_COLUMNS = Columns(
-    {name: [each.zh, each.en, *each.others.split()] for name, each in COLUMNS.items()}, key="title"
+    {name: [each.zh, each.en, *each.others.split()] for name, each in COLUMNS.items() if each.is_read}, key="title"
 )
 
 STATUS_LABELS = {

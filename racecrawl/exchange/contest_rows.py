@@ -14,7 +14,7 @@ from unicodedata import normalize
 
 from racecrawl.catalog.editing.fields import FieldError, clean_fields
 from racecrawl.exchange.cell_dates import possible_orders, read_clock, read_date
-from racecrawl.exchange.columns import COLUMNS, CONTEST_COLUMNS, STATUS_LABELS, title_key
+from racecrawl.exchange.columns import COLUMNS, CONTEST_COLUMNS, DERIVED_HEADINGS, STATUS_LABELS, title_key
 from racecrawl.extract import MAX_HTML
 from racecrawl.extract.lexicon import Lexicon, fold
 from racecrawl.extract.page import read_page
@@ -43,6 +43,11 @@ FOOTER = re.compile(
 _HTML = re.compile(r"</(?:p|div|span|font|t[dr]|li|h\d|a|b|strong|body)>|<(?:br|p) ?/?>|<img [^<>]*src=", re.I)
 _DUMP_ESCAPES = {"n": "\n", "r": "", "t": "\t", "\\": "\\", '"': '"', "'": "'"}
 _LEVELS = {"全国": "national", "全国级": "national", "省部级": "provincial", "院级": "campus", "校内": "campus"}
+_CHOICES = {"category", "level", "is_cancelled"}
+_IS_CANCELLED = {
+    **dict.fromkeys(("是", "已取消", "取消", "yes", "y", "true", "1"), True),
+    **dict.fromkeys(("否", "no", "n", "false", "0"), False),
+}
 _TIME_BESIDE_DATE = Columns({"deadline_time": ["截止时间", "截止時間", "报名截止时间"]}, key="deadline_time")
 _SOURCES = "looks like a sheet of sources, which `racecrawl sources import FILE` reads."
 
@@ -94,7 +99,8 @@ class RowReader:
         _check_kind(sheet)
         rows = [row for row in sheet.rows if not _is_footer(row, sheet)]
         time_at = _time_column(sheet, rows)
-        if unread := [each for each in sheet.unknown if time_at is None or each != sheet.header[time_at].text]:
+        unknown = [each for each in sheet.unknown if not ("record_key" in sheet.columns and each in DERIVED_HEADINGS)]
+        if unread := [each for each in unknown if time_at is None or each != sheet.header[time_at].text]:
             self._warn(f"{sheet.origin}: these columns are not read: {', '.join(map(quoted, unread))}")
         for row in rows:
             if time_at is not None and time_at < len(row.cells):
@@ -150,7 +156,7 @@ class RowReader:
             typed["title"] = normalize("NFC", unescape(str(typed["title"])) if is_dump else str(typed["title"]))
         if is_dump and "\n" not in text:  # as the mysql client writes it
             text = re.sub(r"\\(.)", lambda escape: _DUMP_ESCAPES.get(escape[1], escape[0]), text)
-        values = clean_fields({name: typed[name] for name in typed.keys() - {"category", "level"}}, self._lexicon)
+        values = clean_fields({name: typed[name] for name in typed.keys() - _CHOICES}, self._lexicon)
         if not values.get("title"):
             raise FieldError("title", "It is blank.")
         lines = (line.strip().rpartition(" ") for line in str(typed.get("attachments", "")).splitlines())
@@ -167,6 +173,10 @@ class RowReader:
                 values |= _choice(name, cell.text, self._lexicon)
                 if name not in values:
                     strange[name, cell.text].append(row.number)
+        if cell := row.named.get("is_cancelled"):
+            values["is_cancelled"] = _IS_CANCELLED.get(fold(cell.text))
+            if values["is_cancelled"] is None:
+                strange["answer under Cancelled", cell.text].append(row.number)
         return values
 
 

@@ -12,6 +12,7 @@ from racecrawl.exchange.columns import (
     KIND_LABELS,
     NOTICE_NAMES,
     STATUS_LABELS,
+    YES,
     record_key,
 )
 from racecrawl.extract.facts.category import category_labels
@@ -58,6 +59,8 @@ class ExportSheet:
             return None
         if name in self._labels:
             return self._labels[name].get(value, (str(value), str(value)))[self._side]
+        if value is True:
+            return YES[self._side]
         if name in ("deadline", "published"):
             return date.fromisoformat(value)
         if name == "organizers":

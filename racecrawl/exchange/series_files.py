@@ -8,6 +8,7 @@ from racecrawl.catalog.editing.fields import FieldError
 from racecrawl.catalog.series.editing import clean_grade, clean_series
 from racecrawl.catalog.series.importing import SeriesImport, SeriesRow, import_rows
 from racecrawl.exchange.contest_rows import FOOTER
+from racecrawl.extract.lexicon import fold
 from racecrawl.items import InputError
 from racecrawl.reasons import Reason
 from racecrawl.scope.urls import is_http
@@ -32,6 +33,7 @@ _COLUMNS = Columns({name: headings.split() for name, headings in _HEADINGS.items
 _GRADE_COLUMN = Columns({"grade": _HEADINGS["grade"].split()}, key="grade")
 _MARK = r"(?:[A-EＡ-Ｅ][1-3]?[+＋-]?|[Ⅰ-Ⅴ]|I{1,3}|[一二三四五甲乙丙丁])"
 _GRADE = re.compile(rf"(?<![A-Za-z]){_MARK}{{1,2}} ?[类類级級档]|^{_MARK}$")
+_LISTED = re.compile(r"\s*(?:$|[(（:：]|学科|竞赛|競賽|赛事|比赛|项目)")
 _NOT_GIVEN = re.compile(r"[-–—/\\]*|暂?无|待定|n/?a|none|null", re.IGNORECASE)
 _AS_ABOVE = ("同上", "〃", '"')
 _LINE_BREAK = re.compile(r"(?<=[^\x00-\x7f])\s*\n\s*|\s*\n\s*(?=[^\x00-\x7f])")
@@ -74,13 +76,15 @@ def _read(sheet: Sheet, result: SeriesImport) -> Iterator[SeriesRow]:
                 values |= clean_series({name: text})
             except FieldError:
                 code = "series/bad name" if name == "name" else "series/bad cell"
-                (result.refused if name == "name" else result.warnings).append(Reason(code, place=place, text=text[:60]))
+                (result.refused if name == "name" else result.warnings).append(
+                    Reason(code, place=place, text=text[:60])
+                )
         if "name" in values:
             yield SeriesRow(sheet.origin, row.number, values)
 
 
 def _named_rows(sheet: Sheet, result: SeriesImport) -> list[SheetRow]:
-    """One for each contest. Where there is no column of grades, a heading such as 一、A类竞赛 gives the grade."""
+    """One for each contest. Where a row has no grade, a heading above it, such as 一、A类竞赛, gives one."""
     rows, header = list(sheet.rows), sheet.header
     if rows and "name" not in rows[0].named and _GRADE_COLUMN.find(rows[0].cells):  # a header of two lines
         lower = rows.pop(0)
@@ -97,19 +101,20 @@ def _named_rows(sheet: Sheet, result: SeriesImport) -> list[SheetRow]:
     if unread := [cell.text[:30] for at, cell in enumerate(header) if cell and at not in read]:
         result.warnings.append(Reason("series/unread columns", file=sheet.origin, columns=", ".join(unread)))
     above = [" ".join(cell.text for cell in cells) for cells in sheet.titles]
-    section = next(filter(None, map(_grade_in, [*reversed(above), sheet.name])), None)
+    section = next(filter(None, map(_section_grade if columns else _grade_in, [*reversed(above), sheet.name])), None)
     found = []
     for row in rows:
         filled = [cell.text for cell in row.cells if cell]
         is_alone = len(filled) == 1 or "name" not in row.named
-        if is_alone and (grade := _section_grade(filled[0])):
+        has_grade = places.get("grade") and _cell(row, places["grade"])
+        if not (has_grade or filled[2:]) and (grade := _section_grade(filled[-1])):
             section = grade
-        elif not (FOOTER.match(filled[0]) and (is_alone or row.named["name"].text.isdecimal() or not filled[2:])):
+        elif not (FOOTER.match(fold(filled[0][:20])) and (is_alone or not filled[2:])):
             for shift in shifts:
                 named = {name: cell for name, at in places.items() if (cell := _cell(row, at + shift))}
                 named.pop("number", None)
-                if named and section and "grade" not in places:
-                    named["grade"] = Cell(section)
+                if named and section:
+                    named.setdefault("grade", Cell(section))
                 if named or (not shift and "number" not in row.named) or (is_alone and len(filled[0]) > 4):
                     found.append((shift, SheetRow(row.number, row.cells, named, row.is_too_wide)))
     if not any("grade" in row.named for _, row in found):
@@ -128,9 +133,10 @@ def _grade_in(text: str) -> str | None:
 
 
 def _section_grade(text: str) -> str | None:
-    """A contest's own name may hold a grade's letter, but does not begin with it."""
+    """A contest's own name may hold such a word too, as 一级方程式大赛 does."""
     found = _GRADE.search(text)
-    return _grade_in(text) if found and not re.search("[赛賽杯注]", text[: found.start()]) else None
+    is_heading = found and not re.search("[赛賽杯注]", text[: found.start()]) and _LISTED.match(text, found.end())
+    return _grade_in(text) if is_heading else None
 
 
 def _fill_grades(sheet: Sheet, rows: list[SheetRow], result: SeriesImport) -> None:

@@ -12,6 +12,7 @@ GRACE = timedelta(days=30)  # a call seldom comes in the same week each year
 _YEAR = 365.25
 _RECENT = 4  # editions: a contest that has moved is judged by its new time
 _NEAR = 120  # days within which two contests that name no edition are rounds of one
+_LONGEST = 550  # days from an edition's first round to its last
 _MOST_MISSED = 2  # after more, it has probably ended
 
 
@@ -85,7 +86,7 @@ def group_editions(entries: Iterable[Entry]) -> list[Edition]:
 def _belongs(entry: Entry, edition: Edition) -> bool:
     days = (entry.day - edition.day).days if entry.day and edition.day else None
     if entry.number and entry.number == edition.number:
-        return True
+        return days is None or days < _LONGEST  # years later, it is another host's count
     if entry.year and edition.named_year:
         # A school numbers its own round, so one year may have two numbers; a series that comes twice a year has too.
         is_renumbered = entry.number and edition.number and entry.number == edition.number + 1
@@ -97,7 +98,8 @@ def _belongs(entry: Entry, edition: Edition) -> bool:
 
 def estimate_next(editions: Sequence[Edition], *, is_yearly: bool = False) -> Estimate | None:
     """None where there is no ground. `is_yearly` lets one edition be enough."""
-    dated = [(each.day, each.number) for each in editions if each.day and each.day.year < date.max.year - 5][-_RECENT:]
+    known = [(each.day, each.number) for each in editions if each.day and each.day.year < date.max.year - 5]
+    dated = known[-_RECENT:]
     if not dated or not editions[-1].day or (len(dated) == 1 and not is_yearly):
         return None
     gaps = [_gap(*earlier, *later) for earlier, later in pairwise(dated)]
@@ -109,10 +111,14 @@ def estimate_next(editions: Sequence[Edition], *, is_yearly: bool = False) -> Es
         if not is_yearly:
             return None
     # A gap may hide editions that were not collected, so the shortest is the period.
-    years = min((round(gap / _YEAR) for gap in gaps if gap >= SEASON), default=1)
+    every_gap = [_gap(*earlier, *later) for earlier, later in pairwise(known)]
+    periods = [round(gap / _YEAR) for gap in every_gap if gap >= SEASON]
+    years = min(periods, default=1)
     if years > 2 and not is_yearly:
         return None
-    years = years if years <= 2 else 1
+    # One gap of two years is more often a missed edition, unless the numbers say that none was missed.
+    is_counted = any(first and second == first + 1 for (_, first), (_, second) in pairwise(known))
+    years = 2 if years == 2 and (is_counted or periods.count(2) > 1) else 1
     # Each edition says how far from the last one's time of year the series usually comes.
     shifts = [((day - last).days + _YEAR / 2) % _YEAR - _YEAR / 2 for day, _ in dated]
     shift = median([each for each in shifts if abs(each) < _NEAR])

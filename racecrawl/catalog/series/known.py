@@ -6,6 +6,8 @@ from typing import Any
 from sqlalchemy import Connection, Row
 
 from racecrawl.catalog.matching.series import Series, SeriesIndex, shipped_series
+from racecrawl.extract.lexicon import fold
+from racecrawl.items import InputError
 from racecrawl.store.series import curated_series, formed_series, series_rows, series_version
 
 _indexes: dict[str, SeriesIndex] = {}  # the last one built, by its version
@@ -42,6 +44,25 @@ def get_series(connection: Connection, series_id: int) -> Series | None:
         return found
     row = series_rows(connection, [series_id]).get(series_id) if 0 < series_id < 2**63 else None
     return to_series(row) if row and row.state == "active" else None
+
+
+def find_series(connection: Connection, words: str) -> Series:
+    """By its id or any of its names. Raises InputError."""
+    known = SeriesIndex(all_series(connection))
+    found = [each for each in known.series.values() if str(each.id) == words] or known.named(words)
+    if len(found) != 1:
+        choices = "; ".join(f"{each.id} is {each.name}" for each in found) or "`racecrawl series list` shows them"
+        raise InputError(f"{'Several series go' if found else 'No series goes'} by {words!r}: {choices}.")
+    return found[0]
+
+
+def find_grade(connection: Connection, words: str) -> str:
+    """As it is stored: `a` finds A类. Raises InputError."""
+    grades = sorted({each.grade for each in all_series(connection) if each.grade})
+    for ending in ("", "类", "级"):
+        if found := [each for each in grades if fold(each) == fold("".join(words.split()) + ending) or each == words]:
+            return found[0]
+    raise InputError(f"No series has the grade {words!r}. In use: {', '.join(grades) or 'none yet'}.")
 
 
 def deleted_series(connection: Connection) -> list[Series]:
