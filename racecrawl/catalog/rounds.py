@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from typing import Any
 
+from racecrawl.catalog.matching.later import later_kind
 from racecrawl.catalog.matching.names import says
 from racecrawl.extract.facts.entering import read_how_to_enter
 from racecrawl.extract.lexicon import load_lexicon
@@ -37,7 +38,7 @@ def _rounds(notices: Sequence[Notice], dates: Mapping[str, Any]) -> list[Round]:
     if not deadlines and not any(_says("campus_round", each.title) for each in notices):
         return []
     own = [each for each in notices if is_of_campus(each.title)]
-    others = [each for each in notices if each not in own and not _says("amendment", each.title)]
+    others = [each for each in notices if each not in own and not later_kind(each, load_lexicon())]
     hosts = {host_of(str(each.url)) for each in own} - {host_of(str(each.url)) for each in others}
     given = {each.url: each.level == "campus" for each in deadlines}
     campus = [each for each in notices if given.get(each.url, each in own or host_of(str(each.url)) in hosts)]

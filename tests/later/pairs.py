@@ -17,11 +17,13 @@ from racecrawl.store.contests import membership
 from racecrawl.store.database import Database
 
 HOST = "qinghe.edu.cn"
-CHINESE = """各学院：为丰富校园文化生活，提高学生的实践能力，现将比赛有关事项通知如下。</p><p>一、参赛对象：全体在校学生。
+CHINESE = """各学院：为丰富校园文化生活，提高学生的实践能力，现将比赛有关事项通知如下。
+</p><p>一、参赛对象：全体在校学生。
 </p><p>二、报名方式：填写报名表并提交作品，报名截止时间为{year}年4月10日。</p><p>三、比赛时间：{year}年5月8日。
 </p><p>四、奖项设置：设一等奖、二等奖和三等奖，颁发证书。欢迎踊跃报名参赛。"""
 ENGLISH = """The competition is open to all students, and entry is free. Winners receive a prize of $500.</p><p>
-To enter, submit the entry form. The deadline for entries is 10 April {year}.</p><p>The final takes place on 8 May {year}."""
+To enter, submit the entry form. The deadline for entries is 10 April {year}.
+</p><p>The final takes place on 8 May {year}."""
 
 
 def load(name):

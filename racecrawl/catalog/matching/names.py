@@ -53,26 +53,26 @@ def read_name(headline: str, lexicon: Lexicon) -> Name:
     # A mark keeps their place, since a name often begins there.
     title = re.sub(r" ?\0[ \0]*", "\0", _YEAR.sub("\0", _EDITION.sub("\0", title)))
     for kind in lexicon.section("matching")["parts"]:
-        if found := _pattern(lexicon, "parts", kind).findall(title.replace("\0", "")):
+        if found := pattern_of(lexicon, "parts", kind).findall(title.replace("\0", "")):
             in_digits = {re.sub(_NUMBER, lambda number: str(read_number(number[0])), each) for each in found}
             name.parts[kind] = " ".join(sorted(in_digits))
     title = _LABEL.sub("", title)
     if re.search("[一-鿿]", title):
         words, tail = _chinese_name(title, lexicon)
     else:
-        words, tail = (title if _pattern(lexicon, "name", "english_heads").search(title) else ""), ""
+        words, tail = (title if pattern_of(lexicon, "name", "english_heads").search(title) else ""), ""
     if numbers := _NUMBERED.findall(_DAY.sub("", tail) if tail else words):
         name.parts["number"] = " ".join(numbers)
     for school in (_SCHOOL, _ENGLISH_SCHOOL):
         if found_school := school.search(re.sub("\0", " ", _QUOTED.sub(" ", f"{words} {tail}"))):
             name.school = found_school[0]
             words, tail = words.replace(name.school, ""), tail.replace(name.school, "")
-    words = _pattern(lexicon, "name", "fillers").sub("", words.replace("\0", " "))
-    name.brand = _bare("".join(_QUOTED.findall(words))).removesuffix("杯")
-    name.full, name.core = (_HEAD_SPELLINGS.sub("赛", _bare(each)) for each in (words, _QUOTED.sub("", words)))
-    tail = re.sub("选拔赛?", "", _pattern(lexicon, "notice", "campus_round").sub("", tail))
-    name.tail = _bare(_pattern(lexicon, "name", "tail_fillers").sub("", tail))
-    name.is_wide = bool(_pattern(lexicon, "name", "wide").search(_QUOTED.sub("", words)))
+    words = pattern_of(lexicon, "name", "fillers").sub("", words.replace("\0", " "))
+    name.brand = bare("".join(_QUOTED.findall(words))).removesuffix("杯")
+    name.full, name.core = (_HEAD_SPELLINGS.sub("赛", bare(each)) for each in (words, _QUOTED.sub("", words)))
+    tail = re.sub("选拔赛?", "", pattern_of(lexicon, "notice", "campus_round").sub("", tail))
+    name.tail = bare(pattern_of(lexicon, "name", "tail_fillers").sub("", tail))
+    name.is_wide = bool(pattern_of(lexicon, "name", "wide").search(_QUOTED.sub("", words)))
     return name
 
 
@@ -81,13 +81,19 @@ def without_edition(folded: str) -> str:
     return _YEAR.sub(" ", _EDITION.sub(" ", folded))
 
 
+def plain(words: str, lexicon: Lexicon) -> str:
+    """Any words, spelt as `Name.full` is."""
+    undated = _YEAR.sub(" ", _EDITION.sub(" ", fold(words)))
+    return bare(re.sub("(?:大奖|大|竞|比)赛", "赛", pattern_of(lexicon, "name", "fillers").sub("", undated)))
+
+
 def says(kind: str, headline: str | None, lexicon: Lexicon) -> bool:
-    """`kind` is amendment, campus_round or relay."""
-    return bool(_pattern(lexicon, "notice", kind).search(fold((headline or "")[:_LONGEST])))
+    """`kind` is a list of the table `notice`, such as campus_round."""
+    return bool(pattern_of(lexicon, "notice", kind).search(fold((headline or "")[:_LONGEST])))
 
 
 @cache
-def _pattern(lexicon: Lexicon, table: str, key: str) -> re.Pattern[str]:
+def pattern_of(lexicon: Lexicon, table: str, key: str) -> re.Pattern[str]:
     return compile_words(lexicon.section("matching")[table][key])
 
 
@@ -96,22 +102,22 @@ def _chinese_name(title: str, lexicon: Lexicon) -> tuple[str, str]:
     # Quotes may hold any word, so they are blanked out, unless the whole name stands in them.
     blanked = _QUOTED.sub(lambda each: "_" * len(each[0]), title)
     for kind, searched in (("heads", blanked), ("heads", title), ("weak_heads", blanked), ("weak_heads", title)):
-        for head in _pattern(lexicon, "name", kind).finditer(searched):
+        for head in pattern_of(lexicon, "name", kind).finditer(searched):
             before = searched[: head.start()]
-            breaks = (*_CLAUSE_BREAK.finditer(before), *_pattern(lexicon, "name", "openers").finditer(before))
+            breaks = (*_CLAUSE_BREAK.finditer(before), *pattern_of(lexicon, "name", "openers").finditer(before))
             start = max((each.end() for each in breaks), default=0)
             words, tail = title[start : head.end()], title[head.end() :]
-            if len(_bare(words)) <= 2:
+            if len(bare(words)) <= 2:
                 continue
             if kind == "weak_heads" or words.endswith("征文"):
                 tail = tail.removeprefix("大赛").removeprefix("比赛")
-            ends = [each.end() for each in _pattern(lexicon, "name", "launches").finditer(tail)]
+            ends = [each.end() for each in pattern_of(lexicon, "name", "launches").finditer(tail)]
             end = next((at for at in ends if tail[at : at + 1] == " "), None)
             return words, re.split(r"[,;!?。|丨]", tail[:end])[0]
     return "", ""
 
 
-def _bare(words: str) -> str:
+def bare(words: str) -> str:
     return _NOT_WORD.sub("", words)
 
 

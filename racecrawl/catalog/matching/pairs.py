@@ -13,25 +13,43 @@ _LONGEST_EDITION = 450  # days from the first call to the last result
 def conflict(one: Profile, other: Profile) -> bool:
     """They can never stand in one contest, whatever else joins them."""
     a, b = one.name, other.name
-    if _disjoint(a.editions, b.editions) or _disjoint(a.years, b.years):
-        return True
-    if _gap(one, other) > (_LONGEST_EDITION if _is_dated(a, b) else SEASON):
-        return True
-    if any(b.parts.get(kind, part) != part for kind, part in a.parts.items()):
+    if are_other_events(one, other):
         return True
     if one.is_result or other.is_result:
         result, call = (one, other) if one.is_result else (other, one)
         is_early = (
             not call.is_result and result.day and call.day and call.day != call.deadline and result.day < call.day
         )
-        return bool(is_early and not _is_dated(a, b)) or _schools_differ(a, b)
-    if _schools_differ(a, b):
+        return bool(is_early and not share_edition(a, b)) or schools_differ(a, b)
+    if schools_differ(a, b):
         return True
     if _is_one_body(one, other) or not (_is_schools_own(one) and _is_schools_own(other)):
         return False
     if one.is_campus_round and other.is_campus_round:
         return not (_has_same_text(one, other) and one.deadline == other.deadline)
     return _deadlines_differ(one, other)
+
+
+def are_other_events(one: Profile, other: Profile) -> bool:
+    """Other editions or parts, whoever holds them."""
+    a, b = one.name, other.name
+    if _disjoint(a.editions, b.editions) or _disjoint(a.years, b.years) or one.is_for_helpers != other.is_for_helpers:
+        return True
+    if _gap(one, other) > (_LONGEST_EDITION if share_edition(a, b) else SEASON):
+        return True
+    return any(b.parts.get(kind, part) != part for kind, part in a.parts.items())
+
+
+def is_posted_again(one: Profile, other: Profile, *, is_first_gone: bool = False) -> bool:
+    """A site's own call once more, with a later deadline. A monthly contest's next call comes after the last closed."""
+    old, new = sorted((one, other), key=lambda each: each.deadline or 0)
+    if not (old.host and old.host == new.host and old.name.full and old.name == new.name):
+        return False
+    if not (old.deadline and new.deadline and old.day and new.day) or old.deadline == new.deadline:
+        return False
+    if is_first_gone:
+        return new.day - old.deadline <= _NEAR or new.day == new.deadline
+    return old.day < new.day <= old.deadline and _has_same_text(old, new, share=0.5)
 
 
 def is_next_edition(old: Notice, new: Notice, lexicon: Lexicon) -> bool:
@@ -50,6 +68,8 @@ def verdict(one: Profile, other: Profile) -> str | None:
     if conflict(one, other):
         return None
     a, b = one.name, other.name
+    if is_posted_again(one, other):
+        return SAME
     has_same_text = _has_same_text(one, other)
     is_known = _is_known_by_name(a, b) or _is_one_body(one, other) or not (one.url and other.url)
     if _has_same_name(a, b) and (is_known or has_same_text):
@@ -58,10 +78,10 @@ def verdict(one: Profile, other: Profile) -> str | None:
         return SAME
     if one.link and one.deadline and (one.link, one.deadline) == (other.link, other.deadline):
         is_translation = a.full and b.full and a.full.isascii() != b.full.isascii()
-        return SAME if is_translation and _is_dated(a, b) and not (a.parts or b.parts) else "link"
+        return SAME if is_translation and share_edition(a, b) and not (a.parts or b.parts) else "link"
     if a.brand and b.brand and a.brand not in b.full and b.brand not in a.full and not (a.is_wide and b.is_wide):
         return None
-    if is_known and _is_similar(a, b):
+    if is_known and is_similar(a, b):
         return "similar"
     return "text" if has_same_text else None
 
@@ -74,7 +94,7 @@ def _doubt(one: Profile, other: Profile, has_same_text: bool) -> str | None:
     parts = (a.parts.keys() ^ b.parts.keys()) - ({"stage", "number"} if is_sequel else set())
     if parts or (a.tail != b.tail and not is_sequel and not (has_same_text and not (a.tail and b.tail))):
         return "part"
-    is_dated, is_wide = _is_dated(a, b), a.is_wide and b.is_wide
+    is_dated, is_wide = share_edition(a, b), a.is_wide and b.is_wide
     has_same_deadline = bool(one.deadline) and one.deadline == other.deadline
     has_same_edition = bool(a.editions and b.editions)
     if _is_one_body(one, other):
@@ -112,7 +132,7 @@ def _are_pages_of_one_event(one: Profile, other: Profile) -> bool:
 
 def _has_same_name(a: Name, b: Name) -> bool:
     """A sponsor's name is often left out of a well-known contest's."""
-    is_unsponsored = a.core == b.core and a.is_wide and not (a.brand and b.brand) and _is_dated(a, b)
+    is_unsponsored = a.core == b.core and a.is_wide and not (a.brand and b.brand) and share_edition(a, b)
     return bool(a.full) and (a.full == b.full or is_unsponsored)
 
 
@@ -122,7 +142,7 @@ def _is_known_by_name(a: Name, b: Name) -> bool:
     return bool((a.is_wide and b.is_wide) or (a.school and b.school) or has_brand or is_long)
 
 
-def _is_similar(a: Name, b: Name) -> bool:
+def is_similar(a: Name, b: Name) -> bool:
     short, long = sorted((a.full, b.full), key=len)
     if len(short) < 3:
         return False
@@ -147,12 +167,12 @@ def _share_organizer(one: Profile, other: Profile) -> bool:
     return any((a in b or b in a) and min(len(a), len(b)) >= shortest for a in one.organizers for b in other.organizers)
 
 
-def _has_same_text(one: Profile, other: Profile) -> bool:
+def _has_same_text(one: Profile, other: Profile, share: float = 0.7) -> bool:
     smallest = sorted({*one.sketch, *other.sketch})[:SKETCH]
-    return len(smallest) >= 4 and len(set(smallest).intersection(one.sketch, other.sketch)) >= 0.7 * len(smallest)
+    return len(smallest) >= 4 and len(set(smallest).intersection(one.sketch, other.sketch)) >= share * len(smallest)
 
 
-def _schools_differ(a: Name, b: Name) -> bool:
+def schools_differ(a: Name, b: Name) -> bool:
     return a.school not in b.school and b.school not in a.school
 
 
@@ -160,7 +180,7 @@ def _deadlines_differ(one: Profile, other: Profile) -> bool:
     return bool(one.deadline and other.deadline) and one.deadline != other.deadline
 
 
-def _is_dated(a: Name, b: Name) -> bool:
+def share_edition(a: Name, b: Name) -> bool:
     return bool(set(a.editions) & set(b.editions) or set(a.years) & set(b.years))
 
 
@@ -169,4 +189,6 @@ def _disjoint(one: list[int], other: list[int]) -> bool:
 
 
 def _gap(one: Profile, other: Profile) -> int:
+    if one.deadline and one.deadline == other.deadline and one.deadline in (one.day, other.day):
+        return 0  # an undated notice has its deadline for a day
     return abs(one.day - other.day) if one.day and other.day else 0

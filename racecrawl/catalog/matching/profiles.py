@@ -1,13 +1,14 @@
 """What is compared of a notice, and the keys under which its likes are found."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from datetime import date
 from hashlib import blake2b
 from typing import Any
 from zlib import crc32
 
-from racecrawl.catalog.matching.names import Name, read_name, says
+from racecrawl.catalog.matching.later import cited_urls, later_kind, noted_kind, opening_of, subject_of, undated
+from racecrawl.catalog.matching.names import Name, plain, read_name, says
 from racecrawl.extract.lexicon import Lexicon, fold
 from racecrawl.items import Notice
 from racecrawl.scope.urls import host_of, identity, is_http
@@ -36,6 +37,13 @@ class Profile:
     is_on_campus: bool  # a school's site has it
     heading: str  # its title, if that names no contest: "Rules"
     event: int | None
+    _: KW_ONLY
+    is_for_helpers: bool = False  # it calls for judges or volunteers
+    subject: str = ""  # what its title is about, where it is a later notice or names no contest
+    later: str = ""  # the kind of a later notice, which alone has the fields below
+    opening: str = ""  # of its text
+    cited: list[str] = field(default_factory=list)  # the addresses that it links to
+    days: list[int] = field(default_factory=list)  # those of its schedule
 
     def to_record(self) -> dict[str, Any]:
         return vars(self) | {"name": vars(self.name)}
@@ -50,12 +58,14 @@ def profile_of(notice: Notice, lexicon: Lexicon) -> Profile:
     url, link = (each if each and is_http(each) else "" for each in (notice.url, notice.registration_url))
     host, site = speaker_of(url, lexicon)
     day = notice.published or notice.deadline
-    name, heading = read_name(notice.title or "", lexicon), ""
-    if not name.full and len(notice.title or "") <= 12:
+    later = later_kind(notice, lexicon)
+    title = subject_of(notice.title or "", lexicon) if later else notice.title or ""
+    name, heading = read_name(title, lexicon), ""
+    if not later and not name.full and len(notice.title or "") <= 12:
         name, heading = _name_in(notice.text or "", day, lexicon) or name, notice.title or ""
     phrases = _PHRASE.findall(fold((notice.text or "")[:4000]))
     events = [each.date.toordinal() for each in notice.schedule if each.role == "event"]
-    return Profile(
+    profile = Profile(
         name=name,
         url=url and identity(url),
         host=host,
@@ -65,14 +75,29 @@ def profile_of(notice: Notice, lexicon: Lexicon) -> Profile:
         day=day.toordinal() if day else None,
         deadline=notice.deadline.toordinal() if notice.deadline else None,
         sketch=sorted({crc32(each.encode()) for each in phrases})[:SKETCH],
-        is_result=notice.kind == "result",
-        is_amendment=says("amendment", notice.title, lexicon),
+        is_result=notice.kind == "result" and not later,
+        is_amendment=bool(later or noted_kind(notice, lexicon)),
         is_campus_round=says("campus_round", notice.title, lexicon),
         is_relay=says("relay", notice.title, lexicon),
         is_on_campus=is_campus_site(site),
         heading=heading,
         event=min(events, default=None),
+        is_for_helpers=says("helpers", notice.title, lexicon),
+        subject=plain(title, lexicon) if later or not name.full else "",
     )
+    return _with_text(profile, notice, later, lexicon) if later else profile
+
+
+def _with_text(profile: Profile, notice: Notice, kind: str, lexicon: Lexicon) -> Profile:
+    """A later notice often leaves the edition, or the whole name, to its text."""
+    opening, name = opening_of(notice), profile.name
+    told = _name_in(undated(opening), notice.published, lexicon)
+    if told and not profile.subject:
+        name = replace(told, parts=told.parts | name.parts)
+    elif told and name.core and name.core in told.full:
+        name = replace(name, editions=name.editions or told.editions, years=name.years or told.years)
+    days = [each.date.toordinal() for each in notice.schedule]
+    return replace(profile, name=name, later=kind, opening=plain(opening, lexicon), cited=cited_urls(notice), days=days)
 
 
 def speaker_of(url: str | None, lexicon: Lexicon) -> tuple[str, str]:
@@ -115,4 +140,8 @@ def keys_of(profile: Profile) -> set[int]:
     keys += [("text", each) for each in profile.sketch[:2]]
     keys += [("dates", profile.host, profile.deadline, profile.event)] if profile.deadline and profile.event else []
     keys += [("link", profile.link, profile.deadline)] if profile.link and profile.deadline else []
-    return {int.from_bytes(blake2b(ascii(key).encode(), digest_size=8).digest(), signed=True) for key in keys}
+    return set(map(hashed, keys))
+
+
+def hashed(key: tuple[object, ...]) -> int:
+    return int.from_bytes(blake2b(ascii(key).encode(), digest_size=8).digest(), signed=True)

@@ -1,0 +1,86 @@
+"""Tells a later notice, such as an extension or a cancellation, from a call, and reads what it is about."""
+
+import re
+from html import unescape
+
+from racecrawl.catalog.matching.names import pattern_of, says
+from racecrawl.extract.lexicon import Lexicon, fold
+from racecrawl.items import Notice
+from racecrawl.scope.urls import identity, is_http
+
+KINDS = ("ruling", "reinstatement", "cancellation", "extension", "change", "supplement")
+_LONGEST_TITLE = 200
+_SHORT_TEXT = 400
+_MAX_CITED = 10
+_BRAND = re.compile(r'[“「『"](?![^”」』"]*(?:通知|公告))[^”」』"]{1,20}[”」』"]')
+_NOTE = re.compile(r"[【\[(][^】\])]{0,30}[】\])]")
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_DATE = re.compile(
+    r"[至到]?(?:\d{4} ?年 ?)?\d{1,2} ?月 ?(?:\d{1,2} ?[日号]?|底)(?: ?\d{1,2}[:时点]\d{0,2})?"
+    r"|\d{4}[-/.]\d{1,2}[-/.]\d{1,2}"
+    rf"|\b(?:\d{{1,2}}(?:st|nd|rd|th)? {_MONTH}|{_MONTH} \d{{1,2}}(?:st|nd|rd|th)?\b)(?:,? \d{{4}})?"
+)
+_URL = re.compile(r"https?://[!#-&(-;=?-~]{4,500}")
+
+
+def later_kind(notice: Notice, lexicon: Lexicon) -> str | None:
+    """One of KINDS, or None for a call, a result or any other notice."""
+    title = _unbranded(notice.title)
+    if notice.kind == "list" or (notice.kind == "result" and has("results", title, lexicon)):
+        return None
+    is_announcing = has("announcing", title, lexicon)
+    if kind := _kind_in(_NOTE.sub(" ", title) if is_announcing else title, lexicon):
+        return kind
+    # A notice that tells how to enter is a call, whatever else it says.
+    if not is_announcing and len(notice.text or "") <= _SHORT_TEXT and not notice.registration_url:
+        text = fold(notice.text or "")
+        if has("cancelling_text", text, lexicon):
+            return "cancellation"
+        if has("extending_text", text, lexicon):
+            return "extension"
+    return None
+
+
+def noted_kind(notice: Notice, lexicon: Lexicon) -> str | None:
+    """What its title says, even in a note beside a call's own, such as (已取消)."""
+    return _kind_in(_unbranded(notice.title), lexicon)
+
+
+def has(words: str, folded: str, lexicon: Lexicon) -> bool:
+    """`words` is a list of the table `later`."""
+    return bool(pattern_of(lexicon, "later", words).search(folded))
+
+
+def subject_of(title: str, lexicon: Lexicon) -> str:
+    """The title without the words that say what has happened."""
+    folded = undated(title[:_LONGEST_TITLE])
+    for words in (*KINDS, "fillers"):
+        searched = _BRAND.sub(lambda each: "_" * len(each[0]), folded)
+        for found in reversed(list(pattern_of(lexicon, "later", words).finditer(searched))):
+            folded = folded[: found.start()] + ("" if words != "ruling" else found[0]) + folded[found.end() :]
+    return folded
+
+
+def undated(text: str) -> str:
+    """Folded. The year of a date is not the contest's."""
+    return _DATE.sub("", fold(text))
+
+
+def opening_of(notice: Notice) -> str:
+    return (notice.text or "").removeprefix(notice.title or "")[:_SHORT_TEXT]
+
+
+def cited_urls(notice: Notice) -> list[str]:
+    found = _URL.findall(unescape(f"{notice.html or ''} {notice.text or ''}"[:50_000]))
+    return list(dict.fromkeys(identity(each) for each in found if is_http(each) and each != notice.url))[:_MAX_CITED]
+
+
+def _unbranded(title: str | None) -> str:
+    return _BRAND.sub("_", fold((title or "")[:_LONGEST_TITLE]))
+
+
+def _kind_in(title: str, lexicon: Lexicon) -> str | None:
+    found = [kind for kind in KINDS if has(kind, title, lexicon)]
+    if found[:1] == ["cancellation"] and {"extension", "change"} & set(found):
+        return "change"  # one thing is dropped, and another is put in its place
+    return found[0] if found else "change" if says("amendment", title, lexicon) else None
