@@ -5,17 +5,20 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from racecrawl.catalog.attaching import attach
 from racecrawl.catalog.compose import with_copy
 from racecrawl.catalog.contests import refresh
 from racecrawl.catalog.faults import screen
 from racecrawl.catalog.matcher import MAX_MEMBERS, Matcher
+from racecrawl.catalog.matching.later import later_kind
 from racecrawl.catalog.matching.pairs import is_next_edition
 from racecrawl.catalog.matching.profiles import profile_of
 from racecrawl.catalog.removal import leave_edition, settle
+from racecrawl.catalog.series.known import series_index
 from racecrawl.extract.lexicon import Lexicon, load_lexicon
 from racecrawl.items import Notice
 from racecrawl.store.contests import assign_notices, contest_rows, lock_catalog, trusted_sources, update_contests
-from racecrawl.store.matches import contests_of_twins
+from racecrawl.store.matches import contests_of_twins, forget_profiles
 from racecrawl.store.notices import Saved, save_notices
 from racecrawl.store.sql import utc_now
 
@@ -61,29 +64,45 @@ def list_contests(
     lexicon: Lexicon | None = None,
 ) -> None:
     """Only a notice without a contest is matched, so what an editor has merged or split stays so."""
+    lexicon = lexicon or load_lexicon()
     touched = {saved.race_id for saved in results if saved.race_id and saved.is_written}
-    due = {saved.id: saved for saved in results if _is_due(saved)}
-    trusted = trusted_sources(connection) if due else set()
-    for key in _place_copies(connection, due, touched, publish):
+    due = {saved.id: saved for saved in results if _is_due(saved, lexicon)}
+    forget_profiles(connection, [each.id for each in results if each.previous and not (each.id in due or each.race_id)])
+    for key in _place_copies(connection, due, touched, publish, lexicon):
         del due[key]
     if due:
-        profiles = {key: profile_of(saved.notice, lexicon or load_lexicon()) for key, saved in due.items()}
-        matcher = Matcher(connection, profiles, {key: saved.race_id for key, saved in due.items()})
-        for key in sorted(due, key=lambda key: profiles[key].is_result):
-            if not due[key].race_id:
-                matcher.place(key, "published" if publish or due[key].notice.source in trusted else "new")
-        matcher.save()
-        touched |= set(matcher.moves.values())
+        moves, added, left = _place(connection, due, publish, lexicon)
+        touched |= left | set(filter(None, moves.values()))
         for saved in results:
-            saved.race_id = matcher.moves.get(saved.id, saved.race_id)
-            if saved.race_id in matcher.added and saved.notice.kind == "contest":
+            saved.race_id = moves.get(saved.id, saved.race_id)
+            if saved.race_id in added and saved.notice.kind == "contest" and not later_kind(saved.notice, lexicon):
                 saved.is_new_contest = True
-                matcher.added.remove(saved.race_id)
+                added.remove(saved.race_id)
     if touched:
         refresh(connection, touched, by_crawl=touched if by_crawl else (), publish=publish)
 
 
-def _place_copies(connection: Connection, due: dict[int, Saved], touched: set[int], publish: bool) -> dict[int, int]:
+def _place(
+    connection: Connection, due: dict[int, Saved], publish: bool, lexicon: Lexicon
+) -> tuple[dict[int, int | None], set[int], set[int]]:
+    """Returns each moved notice's contest, the contests that are new, and those that a later notice has left."""
+    series, trusted = series_index(connection), trusted_sources(connection)
+    profiles = {key: profile_of(saved.notice, lexicon, series) for key, saved in due.items()}
+    matcher = Matcher(connection, profiles, {key: saved.race_id for key, saved in due.items()})
+    homeless = [key for key in due if not due[key].race_id]
+    for key in sorted(homeless, key=lambda key: profiles[key].is_result):
+        if not profiles[key].later:
+            matcher.place(key, "published" if publish or due[key].notice.source in trusted else "new")
+    matcher.save()
+    later = matcher.later | {key for key in homeless if profiles[key].later}
+    calls = [each for each in profiles.values() if not (each.later or each.is_result)]
+    moves, left = attach(connection, later, calls, lexicon)
+    return {**matcher.moves, **moves}, matcher.added, left
+
+
+def _place_copies(
+    connection: Connection, due: dict[int, Saved], touched: set[int], publish: bool, lexicon: Lexicon
+) -> dict[int, int]:
     """Many reposts are word for word. Matching and composing each would read all the others again.
 
     A published contest whose new link may have to wait for its editor is added to `touched`.
@@ -91,7 +110,10 @@ def _place_copies(connection: Connection, due: dict[int, Saved], touched: set[in
     long_calls = [
         key
         for key, saved in due.items()
-        if saved.outcome == "new" and saved.notice.kind == "contest" and len(saved.notice.text or "") > _TELLING_LENGTH
+        if saved.outcome == "new"
+        and saved.notice.kind == "contest"
+        and len(saved.notice.text or "") > _TELLING_LENGTH
+        and not later_kind(saved.notice, lexicon)
     ]
     homes = contests_of_twins(connection, long_calls)
     rows = contest_rows(connection, set(homes.values()))
@@ -110,7 +132,7 @@ def _place_copies(connection: Connection, due: dict[int, Saved], touched: set[in
     return placed
 
 
-def _is_due(saved: Saved) -> bool:
+def _is_due(saved: Saved, lexicon: Lexicon) -> bool:
     if saved.notice.kind == "contest":
         return saved.is_written or not saved.race_id
-    return saved.notice.kind == "result" and saved.is_written
+    return saved.is_written and (saved.notice.kind == "result" or bool(later_kind(saved.notice, lexicon)))

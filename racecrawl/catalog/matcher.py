@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from sqlalchemy import Connection
 
-from racecrawl.catalog.matching.pairs import SAME, conflict, verdict
+from racecrawl.catalog.matching.pairs import SAME, conflict, is_posted_again, verdict
 from racecrawl.catalog.matching.profiles import Profile, keys_of
 from racecrawl.store import matches
 from racecrawl.store.contests import add_contest, assign_notices, remove_contest
@@ -35,12 +35,18 @@ class Matcher:
         matches.add_profiles(connection, {owner: each.to_record() for owner, each in arrivals.items()}, taken)
 
         self._profiles, self.homes = dict(arrivals), dict(homes)
-        self._likes = {owner: self._likes_of(owner) for owner in arrivals if owner < 0 or not homes[owner]}
+        self._likes = {
+            owner: self._likes_of(owner)
+            for owner in arrivals
+            if owner < 0 or not (homes[owner] or arrivals[owner].later)
+        }
         rows = matches.load_profiles(connection, set().union(*self._likes.values()) - arrivals.keys())
         self.homes |= {row.owner: -row.owner if row.owner < 0 else row.race_id for row in rows}
         self._profiles |= {row.owner: Profile.from_record(row.profile) for row in rows}
         self._verdicts = {owner: dict(self._judge(owner)) for owner in self._likes}
         self._load_contests({self.homes[other] or 0 for each in self._verdicts.values() for other in each} - {0})
+        # A later notice that is found by its name is matched by `attaching`.
+        self.later = {other for each in self._likes.values() for other in each if self._profiles[other].later}
         self.moves: dict[int, int] = {}
         self.added: set[int] = set()
         self._doubts: list[tuple[int, int, str]] = []
@@ -52,11 +58,18 @@ class Matcher:
     def _judge(self, owner: int) -> Iterator[tuple[int, str]]:
         profile = self._profiles[owner]
         for other in self._likes[owner]:
-            if found := verdict(profile, self._profiles[other]):
+            found = verdict(profile, self._profiles[other])
+            if found not in (None, SAME) and self._replaces_deleted(profile, self._profiles[other]):
+                found = SAME
+            if found:
                 is_guess = (
                     found == SAME and min(owner, other) < 0 and not (profile.url == self._profiles[other].url != "")
                 )
                 yield other, "name" if is_guess else found
+
+    def _replaces_deleted(self, one: Profile, other: Profile) -> bool:
+        first = min(one, other, key=lambda each: each.deadline or 0)
+        return is_posted_again(one, other, is_first_gone=True) and matches.is_gone(self._connection, first.url)
 
     def _load_contests(self, race_ids: set[int]) -> None:
         self._states = matches.contest_states(self._connection, race_ids)
@@ -78,10 +91,12 @@ class Matcher:
     def place(self, notice_id: int, status: str) -> None:
         """A call that matches nothing begins a contest with that status. A result waits for its call."""
         verdicts, profile = self._verdicts[notice_id], self._profiles[notice_id]
-        same = [other for other, found in verdicts.items() if found == SAME]
+        same = [other for other, found in verdicts.items() if found == SAME and self._speaks_for_its_contest(other)]
         if self.homes[notice_id]:  # a result that a call of this batch has fetched
             return
         fitting = [home for home in self._homes_of(same) if self._fits([notice_id], home)]
+        if profile.is_short and len(fitting) > 1:  # 蓝桥杯 does not show that its two tracks are one
+            fitting = []
         typed = [self.homes[other] for other in same if other < 0]
         if home := next(filter(None, typed), None) or self._choose(profile, fitting):
             self._move(notice_id, home)
@@ -106,6 +121,14 @@ class Matcher:
                 self._move(other, home)
         self.note_doubts(notice_id)
 
+    def _speaks_for_its_contest(self, owner: int) -> bool:
+        """A later notice or a short name says too little to link two calls."""
+        if owner < 0 or not _says_little(self._profiles[owner]):
+            return True
+        home = self.homes[owner] or 0
+        others = (self._profiles[each] for each in self._members.get(home, ()))
+        return bool(home) and all(_says_little(each) or each.is_result for each in others)
+
     def _homes_of(self, owners: list[int]) -> list[int]:
         """Only calls count, since a result may name several contests."""
         return list(
@@ -120,10 +143,14 @@ class Matcher:
         return own[0] if len(own) == 1 else None
 
     def _fits(self, owners: list[int], home: int) -> bool:
-        members = self._members[home]
-        return len(members) + len(owners) <= MAX_MEMBERS and not any(
-            conflict(self._profiles[one], self._profiles[other]) for one in owners for other in members if one != other
+        ours, theirs = (self._telling(each) for each in (owners, self._members[home]))
+        return len(self._members[home]) + len(owners) <= MAX_MEMBERS and not any(
+            conflict(self._profiles[one], self._profiles[other]) for one in ours for other in theirs if one != other
         )
+
+    def _telling(self, owners: list[int]) -> list[int]:
+        """A later notice may be about one track, and then says nothing of the contest's others."""
+        return [each for each in owners if not self._profiles[each].later] or owners
 
     def _is_untouched(self, home: int) -> bool:
         """Nobody has worked on it, and it has not been public."""
@@ -144,7 +171,8 @@ class Matcher:
         self.added.discard(spare)
 
     def note_doubts(self, owner: int) -> None:
-        self._doubts += [(owner, other, found) for other, found in self._verdicts[owner].items()]
+        verdicts = self._verdicts[owner].items()
+        self._doubts += [(owner, other, found) for other, found in verdicts if self._speaks_for_its_contest(other)]
 
     def save(self) -> None:
         assign_notices(self._connection, self.moves)
@@ -162,3 +190,7 @@ class Matcher:
                 reason = "link" if self._profiles[owner].url == self._profiles[other].url else "name"
             pairs.setdefault((min(one, two), max(one, two)), reason)
         matches.save_pairs(self._connection, pairs)
+
+
+def _says_little(profile: Profile) -> bool:
+    return bool(profile.later) or profile.is_short

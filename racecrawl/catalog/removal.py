@@ -7,7 +7,10 @@ from sqlalchemy import Connection, Row
 
 from racecrawl.catalog.contests import refresh, waiting_for_edits
 from racecrawl.catalog.editing.merging import merged_edits
+from racecrawl.catalog.matching.later import later_kind
 from racecrawl.catalog.overlay import BASIS, without_source
+from racecrawl.extract.lexicon import load_lexicon
+from racecrawl.items import Notice
 from racecrawl.store.browse import LIVE
 from racecrawl.store.contests import (
     assign_notices,
@@ -66,7 +69,7 @@ def settle(connection: Connection, ids: Collection[int], heir: int | None = None
         return
     members = members_of(connection, ids)
     for race_id, row in contest_rows(connection, ids).items():
-        calls = [key for key, each in members[race_id].items() if each.kind != "result" or key == row.anchor_id]
+        calls = [key for key, each in members[race_id].items() if _is_call(each) or key == row.anchor_id]
         if calls or race_id == heir:
             if row.anchor_id and row.anchor_id not in calls:
                 update_contests(connection, {race_id: {"anchor_id": min(calls, default=None)}})
@@ -93,6 +96,10 @@ def _as_typed(public: dict[str, Any], edits: dict[str, Any]) -> dict[str, Any]:
         return kept | edits
     kept.pop("deadline", None)  # these edits say only how its dates differ from the source's
     return kept | without_source(public, edits)
+
+
+def _is_call(notice: Notice) -> bool:
+    return notice.kind != "result" and not later_kind(notice, load_lexicon())
 
 
 def _pass_on(connection: Connection, row: Row[Any], heir: int) -> None:

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, LargeBinary, Row, Select, case
 from racecrawl.extract.dates.instants import as_moment
 from racecrawl.items import InputError
 from racecrawl.search.query import Reader
-from racecrawl.store.tables import images, notices, race, race_pairs
+from racecrawl.store.tables import images, match_profiles, notices, race, race_pairs
 from racecrawl.store.words import Search, notice_has, search_contests
 
 STATES = ("open", "closing", "closed")
@@ -243,7 +243,8 @@ def count_set_aside(connection: Connection, filters: Filters, kind: str | None) 
 
 
 def _maybe_conditions(filters: Filters) -> list[ColumnElement[bool]]:
-    return [*_UNDECIDED, notices.c.contest_probability >= MAYBE, *notice_conditions(filters)]
+    is_asked = select(match_profiles.c.owner).where(match_profiles.c.owner == notices.c.id, match_profiles.c.is_asked)
+    return [*_UNDECIDED, notices.c.contest_probability >= MAYBE, ~is_asked.exists(), *notice_conditions(filters)]
 
 
 def maybe_notices(connection: Connection, filters: Filters, offset: int, limit: int) -> list[Row[Any]]:

@@ -317,11 +317,18 @@ race_words = _table(
     Column("words", Bytes, nullable=False),
 )
 
-# What matching knows of each call and result. An owner is a notice's id, or minus the id of a typed contest.
+# What matching knows of each call, result and later notice.
+# An owner is a notice's id, or minus the id of a typed contest.
 match_profiles = _table(
     "match_profiles",
     Column("owner", Id, primary_key=True, autoincrement=False),
     Column("profile", JSON, nullable=False),
+    Column("site_key", Key),
+    Column("day", Integer),
+    Column("is_later", Boolean, nullable=False, server_default="0"),
+    # A later notice that may concern a contest: the desk asks about it while it has none.
+    Column("is_asked", Boolean, nullable=False, server_default="0", index=True),
+    Index("ix_match_profiles_site", "site_key", "is_later", "day"),
 )
 
 # Only owners that share a key are compared. A key takes a few owners and no more.

@@ -19,10 +19,10 @@ from racecrawl.store.database import Database
 HOST = "qinghe.edu.cn"
 CHINESE = """各学院：为丰富校园文化生活，提高学生的实践能力，现将比赛有关事项通知如下。
 </p><p>一、参赛对象：全体在校学生。
-</p><p>二、报名方式：填写报名表并提交作品，报名截止时间为{year}年4月10日。</p><p>三、比赛时间：{year}年5月8日。
+</p><p>二、报名方式：填写报名表并提交作品，报名截止时间为{year}年4月{day}日。</p><p>三、比赛时间：{year}年5月8日。
 </p><p>四、奖项设置：设一等奖、二等奖和三等奖，颁发证书。欢迎踊跃报名参赛。"""
 ENGLISH = """The competition is open to all students, and entry is free. Winners receive a prize of $500.</p><p>
-To enter, submit the entry form. The deadline for entries is 10 April {year}.
+To enter, submit the entry form. The deadline for entries is {day} April {year}.
 </p><p>The final takes place on 8 May {year}."""
 
 
@@ -39,7 +39,9 @@ def page(title, text, published="2031-04-02", host=HOST, path=None):
 
 
 def call(title, published="2031-03-01", host=HOST, path=None):
-    return page(title, (ENGLISH if title.isascii() else CHINESE).format(year=published[:4]), published, host, path)
+    """Another school sets its own deadline: with the same words and dates, its call would be a repost."""
+    text = (ENGLISH if title.isascii() else CHINESE).format(year=published[:4], day=10 if host.endswith(HOST) else 12)
+    return page(title, text, published, host, path)
 
 
 def notices_of(pair):

@@ -68,6 +68,8 @@ def _by_name(later: Profile, call: Profile, lexicon: Lexicon) -> Fit:
     a, b = later.name, call.name
     theirs = b.full or call.subject
     is_told = len(theirs) >= 4 and theirs in later.opening
+    if later.is_short and set(later.series) & set(call.series):
+        return Fit.NAMED
     if not later.subject:
         if is_told:
             return Fit.NAMED
@@ -79,6 +81,8 @@ def _by_name(later: Profile, call: Profile, lexicon: Lexicon) -> Fit:
     found = _compare(ours, theirs, a, b, lexicon)
     if found and is_told:
         return Fit.NAMED
+    if not found and set(later.series) & set(call.series):
+        return Fit.NAMED if call.is_short else Fit.POSSIBLE
     return found or (Fit.POSSIBLE if is_similar(Name(ours, brand=a.brand), Name(theirs, brand=b.brand)) else Fit.NONE)
 
 

@@ -74,6 +74,9 @@ def verdict(one: Profile, other: Profile) -> str | None:
     is_known = _is_known_by_name(a, b) or _is_one_body(one, other) or not (one.url and other.url)
     if _has_same_name(a, b) and (is_known or has_same_text):
         return _doubt(one, other, has_same_text) or SAME
+    if (one.is_short or other.is_short) and set(one.series) & set(other.series) and _is_one_body(one, other):
+        is_dated = share_edition(a, b) or (one.deadline and one.deadline == other.deadline)
+        return "part" if a.parts != b.parts else SAME if is_dated else "name"
     if _are_pages_of_one_event(one, other):
         return SAME
     if one.link and one.deadline and (one.link, one.deadline) == (other.link, other.deadline):

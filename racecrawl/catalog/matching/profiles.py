@@ -8,7 +8,8 @@ from typing import Any
 from zlib import crc32
 
 from racecrawl.catalog.matching.later import cited_urls, later_kind, noted_kind, opening_of, subject_of, undated
-from racecrawl.catalog.matching.names import Name, plain, read_name, says
+from racecrawl.catalog.matching.names import Name, pattern_of, plain, read_name, says
+from racecrawl.catalog.matching.series import Series, SeriesIndex, shipped_series
 from racecrawl.extract.lexicon import Lexicon, fold
 from racecrawl.items import Notice
 from racecrawl.scope.urls import host_of, identity, is_http
@@ -40,7 +41,10 @@ class Profile:
     _: KW_ONLY
     is_for_helpers: bool = False  # it calls for judges or volunteers
     subject: str = ""  # what its title is about, where it is a later notice or names no contest
+    series: list[int] = field(default_factory=list)  # those that its title may name
+    is_short: bool = False  # its title has only a short name of that series, such as 美赛
     later: str = ""  # the kind of a later notice, which alone has the fields below
+    is_of_contest: bool = False  # and not of opening hours, say
     opening: str = ""  # of its text
     cited: list[str] = field(default_factory=list)  # the addresses that it links to
     days: list[int] = field(default_factory=list)  # those of its schedule
@@ -54,14 +58,16 @@ class Profile:
         return cls(**values)
 
 
-def profile_of(notice: Notice, lexicon: Lexicon) -> Profile:
+def profile_of(notice: Notice, lexicon: Lexicon, series: SeriesIndex | None = None) -> Profile:
     url, link = (each if each and is_http(each) else "" for each in (notice.url, notice.registration_url))
     host, site = speaker_of(url, lexicon)
     day = notice.published or notice.deadline
     later = later_kind(notice, lexicon)
     title = subject_of(notice.title or "", lexicon) if later else notice.title or ""
     name, heading = read_name(title, lexicon), ""
-    if not later and not name.full and len(notice.title or "") <= 12:
+    named = (series or shipped_series()).candidates(title)
+    is_short = bool(named) and _is_short(title, named, lexicon)
+    if not (later or name.full or is_short) and len(notice.title or "") <= 12:
         name, heading = _name_in(notice.text or "", day, lexicon) or name, notice.title or ""
     phrases = _PHRASE.findall(fold((notice.text or "")[:4000]))
     events = [each.date.toordinal() for each in notice.schedule if each.role == "event"]
@@ -84,8 +90,16 @@ def profile_of(notice: Notice, lexicon: Lexicon) -> Profile:
         event=min(events, default=None),
         is_for_helpers=says("helpers", notice.title, lexicon),
         subject=plain(title, lexicon) if later or not name.full else "",
+        series=[each.id for each in named],
+        is_short=is_short,
     )
     return _with_text(profile, notice, later, lexicon) if later else profile
+
+
+def _is_short(title: str, named: tuple[Series, ...], lexicon: Lexicon) -> bool:
+    words = plain(subject_of(pattern_of(lexicon, "notice", "campus_round").sub("", fold(title)), lexicon), lexicon)
+    aliases = {plain(alias, lexicon).removesuffix("赛") for each in named for alias in each.aliases}
+    return words.removesuffix("赛") in aliases
 
 
 def _with_text(profile: Profile, notice: Notice, kind: str, lexicon: Lexicon) -> Profile:
@@ -97,7 +111,9 @@ def _with_text(profile: Profile, notice: Notice, kind: str, lexicon: Lexicon) ->
     elif told and name.core and name.core in told.full:
         name = replace(name, editions=name.editions or told.editions, years=name.years or told.years)
     days = [each.date.toordinal() for each in notice.schedule]
-    return replace(profile, name=name, later=kind, opening=plain(opening, lexicon), cited=cited_urls(notice), days=days)
+    is_of_contest = notice.kind == "contest" or bool(name.full or profile.series)
+    profile = replace(profile, name=name, later=kind, is_of_contest=is_of_contest)
+    return replace(profile, opening=plain(opening, lexicon), cited=cited_urls(notice), days=days)
 
 
 def speaker_of(url: str | None, lexicon: Lexicon) -> tuple[str, str]:
@@ -137,6 +153,7 @@ def keys_of(profile: Profile) -> set[int]:
         for when in name.editions[:1] + sorted(years)[-1:]:
             keys += [("start", name.full[:5], when), ("end", name.core[-5:], when)]
         keys += [("brand", name.brand)] if name.brand else []
+    keys += [("series", each, when, profile.site) for each in profile.series for when in years]
     keys += [("text", each) for each in profile.sketch[:2]]
     keys += [("dates", profile.host, profile.deadline, profile.event)] if profile.deadline and profile.event else []
     keys += [("link", profile.link, profile.deadline)] if profile.link and profile.deadline else []
