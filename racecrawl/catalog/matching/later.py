@@ -53,8 +53,9 @@ def has(words: str, folded: str, lexicon: Lexicon) -> bool:
 
 def subject_of(title: str, lexicon: Lexicon) -> str:
     """The title without the words that say what has happened."""
-    folded = undated(title[:_LONGEST_TITLE])
+    folded = fold(title[:_LONGEST_TITLE])
     for words in (*KINDS, "fillers"):
+        folded = undated(folded) if words == "fillers" else folded  # not sooner: 至 may end a word, or begin a date
         searched = _BRAND.sub(lambda each: "_" * len(each[0]), folded)
         for found in reversed(list(pattern_of(lexicon, "later", words).finditer(searched))):
             folded = folded[: found.start()] + ("" if words != "ruling" else found[0]) + folded[found.end() :]
