@@ -7,11 +7,15 @@ from typing import Any
 from sqlalchemy import Connection, Row
 
 from racecrawl.catalog.matching.fits import Rank, choose, fit, rank
-from racecrawl.catalog.matching.profiles import Profile, hashed, keys_of
+from racecrawl.catalog.matching.profiles import Profile, hashed, keys_of, profile_of
 from racecrawl.catalog.series.known import series_index
 from racecrawl.extract.lexicon import Lexicon
+from racecrawl.items import Notice
 from racecrawl.store import matches
+from racecrawl.store.browse import LIVE
 from racecrawl.store.contests import assign_notices
+
+OFFERED = 5
 
 
 def attach(
@@ -25,7 +29,7 @@ def attach(
     owners = {*later, *_concerned(connection, calls, lexicon)}
     moves, left, asked = {}, set(), []
     for row in matches.movable_later(connection, owners):
-        ranks = rank_contests(connection, Profile.from_record(row.profile), lexicon)
+        ranks = _rank_contests(connection, Profile.from_record(row.profile), lexicon)
         if (home := choose(ranks)) != row.race_id and (ranks or not row.race_id):
             moves[row.owner] = home
             left |= {row.race_id} - {None}
@@ -49,7 +53,14 @@ def _concerned(connection: Connection, calls: Iterable[Profile], lexicon: Lexico
     return found
 
 
-def rank_contests(connection: Connection, later: Profile, lexicon: Lexicon) -> dict[int, Rank]:
+def candidates_for(connection: Connection, notice: Notice, lexicon: Lexicon) -> list[int]:
+    """The contests to offer an editor, the likeliest first."""
+    ranks = _rank_contests(connection, profile_of(notice, lexicon, series_index(connection)), lexicon)
+    live = [key for key, state in matches.contest_states(connection, ranks).items() if state.status in LIVE]
+    return sorted(live, key=lambda key: (ranks[key], key), reverse=True)[:OFFERED]
+
+
+def _rank_contests(connection: Connection, later: Profile, lexicon: Lexicon) -> dict[int, Rank]:
     """Each contest that it may mean: of its own site, of a like name, or at an address that it links to."""
     keys = keys_of(later) | {hashed(("url", url)) for url in later.cited}
     likes = {owner for owners in matches.key_owners(connection, keys).values() for owner in owners}

@@ -279,6 +279,15 @@ def rescue(connection: Connection, user: str, notice_id: int) -> Step:
     return step
 
 
+def attach(connection: Connection, user: str, notice_id: int, race_id: int) -> Step:
+    """A later notice joins the contest that it concerns. The public sees what it changes once that is accepted."""
+    with _step(connection, user, "attach", [race_id]) as step:
+        if membership(connection, ids=[notice_id]) != {notice_id: None}:
+            raise ReviewError("That notice is gone, or already belongs to a contest.")
+        step.moves = {notice_id: race_id}
+    return step
+
+
 def dismiss_notice(connection: Connection, user: str, notice_id: int) -> Step:
     """A notice that may be a contest is none. It stays set aside, where it can still be rescued."""
     lock_catalog(connection)

@@ -52,10 +52,11 @@ def page_number() -> int:
     return min(max([1, *numbers(request.args.getlist("page"))]), _LAST_PAGE)
 
 
-def paging(total: int) -> tuple[dict[str, Any], int]:
+def paging(total: int, size: int | None = None) -> tuple[dict[str, Any], int]:
     """For the template, and the page's offset."""
-    page = min(page_number(), math.ceil(total / PAGE_SIZE) or 1)  # the last page may have been emptied
-    return {"total": total, "page": page, "size": PAGE_SIZE}, (page - 1) * PAGE_SIZE
+    size = size or PAGE_SIZE
+    page = min(page_number(), math.ceil(total / size) or 1)  # the last page may have been emptied
+    return {"total": total, "page": page, "size": size}, (page - 1) * size
 
 
 def read_filters(**fixed: Any) -> Filters:
