@@ -23,6 +23,8 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 from racecrawl.catalog.contests import refresh
 from racecrawl.catalog.editing.fields import LEVEL_LABELS
+from racecrawl.catalog.matching.series import shipped_series
+from racecrawl.catalog.series.editing import edit_series
 from racecrawl.extract.facts.category import category_labels
 from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.operations.users import add_user, hash_password
@@ -37,6 +39,8 @@ TARGET_MS = 200
 BATCH = 500
 MEDIAN_LETTERS = 1300  # of a notice; lengths are log-normal, and one in twenty is over 4,000
 COMMON, SOME, RARE, ABSENT = "报名", "赛艇", "围棋", "冰壶"
+GRADE, YEARS = "A类", 3
+SUBJECTS = ["程序设计", "数学建模", "机器人", "摄影", "英语演讲", "创业", "广告", "微电影", "书法", "Coding"]
 # Name, path, parameters, and whether it should list anything.
 CASES = [
     ("list", "/", {}, True),
@@ -47,11 +51,23 @@ CASES = [
     ("search, rare word", "/", {"q": RARE}, True),
     ("search, absent word", "/", {"q": ABSENT}, False),
     ("search, two words", "/", {"q": f"{COMMON} {SOME}"}, True),
+    ("search, phrase", "/", {"q": "有哪些编程比赛"}, True),
+    ("search, English", "/", {"q": "programming contests"}, True),
+    ("search, short name", "/", {"q": "电赛"}, True),
+    ("search, category", "/", {"q": "科技创新"}, True),
+    ("search, suggestions", "/", {"q": f"{ABSENT}编程比赛"}, False),
+    ("list, by grade", "/", {"grade": GRADE}, True),
+    ("list, by series", "/", {"series": 1}, True),
+    ("all series", "/series", {}, True),
+    ("expected series", "/series", {"expected": 1}, True),
+    ("one series", "/series/1", {}, True),
     ("calendar", "/calendar", {}, True),
     ("API", "/api/contests", {}, True),
     ("queue", "/admin", {}, True),
     ("queue, search", "/admin", {"q": COMMON}, True),
+    ("desk, series", "/admin/series", {}, True),
 ]
+LISTED = re.compile(r'href="(?:/admin)?/(?:contests|series)/\d|"page_url"')
 
 
 class Inventor:
@@ -64,12 +80,21 @@ class Inventor:
         weights = list(accumulate(1 / (rank + 10) for rank in range(len(letters))))
         self.prose = "".join(self.random.choices(letters, cum_weights=weights, k=1_000_000))
         self.categories = list(category_labels(load_lexicon()))
+        self.listed = [each.name for each in shipped_series().series.values()]
+        self.names: dict[int, str] = {}
 
     def text(self, length: int) -> str:
         start = self.random.randrange(len(self.prose) - length)
         return self.prose[start : start + length]
 
-    def notice(self, number: int, race_id: int | None, age: int) -> dict[str, object]:
+    def name(self, slot: int) -> str:
+        """Of the contest at that place in its year. One in ten is of a series that ships, and four more recur."""
+        if slot % 10 == 0:
+            return self.listed[slot // 10 % len(self.listed)]
+        fresh = f"全国{self.text(8).replace('，', '').replace('。', '')}{self.random.choice(SUBJECTS)}大赛"
+        return self.names.setdefault(slot, fresh) if slot % 10 < 5 else fresh
+
+    def notice(self, number: int, race_id: int | None, age: int, slot: int) -> dict[str, object]:
         length = min(int(MEDIAN_LETTERS * self.random.lognormvariate(0, 0.7)), 20_000)
         lines = [self.text(100) for _ in range(length // 100 + 1)]
         lines[min(2, len(lines) - 1)] += COMMON + SOME * (number % 20 == 1) + RARE * (number % 4000 == 1)
@@ -89,7 +114,7 @@ class Inventor:
             "race_id": race_id,
             "details": details,
             "kind": "contest" if race_id else "other",
-            "title": f"关于举办{self.text(14)}大赛的通知",
+            "title": f"关于举办{published.year}年{self.name(slot)}的通知",
             "text": "\n".join(lines),
             "html": "".join(f"<p>{line}</p>" for line in lines),
             "published": published,
@@ -110,12 +135,15 @@ def fill(database: Database, notice_count: int, contest_count: int) -> None:
         for number in range(first, min(first + BATCH, notice_count + 1)):
             place = (number - 1) % contest_count
             race_id = place + 1 if number <= contest_count * 1.25 else None
-            rows.append(inventor.notice(number, race_id, age=1095 - 1095 * place // contest_count))
+            age = 365 * YEARS * (contest_count - place) // contest_count
+            rows.append(inventor.notice(number, race_id, age, slot=place % (contest_count // YEARS)))
         database.write(lambda connection, rows=rows: connection.execute(notices.insert(), rows))
+    for series_id in range(1, 41):
+        database.write(edit_series, "benchmark", series_id, {"grade": GRADE if series_id <= 20 else "B类"})
     for first in range(1, contest_count + 1, BATCH):
         ids = range(first, min(first + BATCH, contest_count + 1))
         rows = [{**blank, "id": each, "anchor_id": each, "status": "published", "published_at": now} for each in ids]
-        for row in rows[9::10]:
+        for row in inventor.random.sample(rows, len(rows) // 10):
             row |= {"status": "new", "published_at": None}
         database.write(lambda connection, rows=rows: connection.execute(race.insert(), rows))
         database.write(refresh, list(ids))
@@ -146,12 +174,12 @@ def measure(database: Database, database_url: str, requests: int) -> bool:
         token = re.search(r'name="csrf_token" value="([^"]+)"', fetch(f"{site}/admin/login"))[1]
         form = {"name": name, "password": password, "csrf_token": token}
         fetch(f"{site}/admin/login", urlencode(form).encode())
-        # The pages take turns, since the server remembers its last search.
+        # The pages take turns, so that a busy moment of the machine falls on all of them.
         for case, path, parameters, lists_some in CASES * requests:
             start = time.perf_counter()
             page = fetch(f"{site}{path}?{urlencode(parameters)}")
             times[case].append(1000 * (time.perf_counter() - start))
-            if ("大赛的通知" in page) != lists_some:
+            if bool(LISTED.search(page)) != lists_some:
                 sys.exit(f"{case}: the page does not list what it should")
     slow = {case: statistics.quantiles(each, n=20, method="inclusive")[-1] for case, each in times.items()}
     for case, each in times.items():
