@@ -1,10 +1,13 @@
 """The `series` table, and the columns of `race` that say which series a contest is of."""
 
+from collections import defaultdict
 from collections.abc import Collection
+from functools import reduce
+from operator import add
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import Connection, Row, bindparam, func, select
+from sqlalchemy import Connection, Row, String, bindparam, cast, func, select
 
 from racecrawl.store.browse import LIVE
 from racecrawl.store.sql import among, select_among, upsert
@@ -14,6 +17,9 @@ from racecrawl.store.values import get_value, set_value
 FIRST_OWN_ID = 1001  # lower ones are of the series that ship
 _BY_KEY = select(series).where(among(series.c.name_key))
 _BY_ID = select(series).where(among(series.c.id))
+_ENTRY = race.c[
+    "id", "series_id", "name", "status", "published", "deadline", "closes_on", "edition_number", "edition_year"
+]
 _OF_KEY = race.update().where(race.c.name_key == bindparam("key"))
 _FIRST_NAME = (
     select(race.c.name)
@@ -46,9 +52,9 @@ def curated_series(connection: Connection) -> list[Row[Any]]:
 
 
 def formed_series(connection: Connection) -> list[Row[Any]]:
-    """Those that no person has touched, and whose contests still recur."""
-    query = select(series).where(~series.c.is_curated, series.c.state == "active")
-    return list(connection.execute(query.order_by(series.c.id)))
+    """The id and fields of those that no person has touched, and whose contests still recur."""
+    query = select(series.c.id, series.c.fields).where(~series.c.is_curated, series.c.state == "active")
+    return list(connection.execute(query.order_by(series.c.id)).all())
 
 
 def series_rows(connection: Connection, ids: Collection[int]) -> dict[int, Row[Any]]:
@@ -99,12 +105,19 @@ def titles_after(connection: Connection, last_id: int, limit: int) -> list[Row[A
     return list(connection.execute(query.order_by(race.c.id).limit(limit)))
 
 
-def contests_in_series(connection: Connection, statuses: Collection[str], series_id: int | None) -> list[Row[Any]]:
-    """Of every series, unless one is named."""
-    names = ("id", "series_id", "name", "status", "published", "deadline", "closes_on")
-    chosen = race.c.series_id.is_not(None) if series_id is None else race.c.series_id == series_id
-    query = select(*race.c[names], race.c.edition_number, race.c.edition_year)
-    return list(connection.execute(query.where(chosen, race.c.status.concat("").in_(statuses)).order_by(race.c.id)))
+def contests_in_series(connection: Connection, statuses: Collection[str], ids: Collection[int]) -> list[Row[Any]]:
+    query = select(*_ENTRY).where(among(race.c.series_id), race.c.status.concat("").in_(statuses))
+    return select_among(connection, query.order_by(race.c.id), ids)
+
+
+def series_stamps(connection: Connection, statuses: Collection[str]) -> defaultdict[int, set[str]]:
+    """Each row of `contests_in_series` as one text, by series. It is several times as quick to fetch."""
+    stamp = reduce(add, (func.coalesce(cast(column, String), "") + "|" for column in _ENTRY))
+    query = select(race.c.series_id, stamp).where(race.c.series_id.is_not(None), race.c.status.concat("").in_(statuses))
+    found: defaultdict[int, set[str]] = defaultdict(set)
+    for series_id, text in connection.execute(query).all():
+        found[series_id].add(text)
+    return found
 
 
 def grades_in_use(connection: Connection, statuses: Collection[str]) -> list[str]:

@@ -7,7 +7,7 @@ from io import BytesIO
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 from babel.support import NullTranslations, Translations
-from flask import Flask, Response, request
+from flask import Flask, Response, g, request
 from flask_babel import Babel, Domain
 
 LANGUAGES = ("zh", "en")
@@ -15,8 +15,10 @@ _YEAR = 365 * 24 * 3600
 
 
 def language() -> str:
-    chosen = request.args.get("lang") or request.cookies.get("lang")
-    return chosen if chosen in LANGUAGES else request.accept_languages.best_match(LANGUAGES, "zh")
+    if not (found := g.get("language")):  # a page asks thousands of times
+        chosen = request.args.get("lang") or request.cookies.get("lang")
+        found = g.language = chosen if chosen in LANGUAGES else request.accept_languages.best_match(LANGUAGES, "zh")
+    return str(found)
 
 
 @cache

@@ -24,11 +24,13 @@ def site_title() -> str:
 
 
 def categories() -> dict[str, str]:
-    return {key: names[language() == "en"] for key, names in category_labels(site().lexicon).items()}
+    is_english = language() == "en"
+    return {key: names[is_english] for key, names in category_labels(site().lexicon).items()}
 
 
 def levels() -> dict[str, str]:
-    return {key: names[language() == "en"] for key, names in LEVEL_LABELS.items()}
+    is_english = language() == "en"
+    return {key: names[is_english] for key, names in LEVEL_LABELS.items()}
 
 
 def day(value: date | None) -> str:

@@ -35,7 +35,8 @@ def series_index(connection: Connection) -> SeriesIndex:
 
 def all_series(connection: Connection) -> list[Series]:
     """In the order of their ids, which puts the national list first."""
-    found = [*series_index(connection).series.values(), *map(to_series, formed_series(connection))]
+    found = [Series(key, fields["name"], is_formed=True) for key, fields in formed_series(connection)]
+    found += series_index(connection).series.values()
     return sorted(found, key=lambda each: each.id)
 
 

@@ -13,12 +13,12 @@ from racecrawl.catalog.series.estimate import Edition, Entry, Estimate, estimate
 from racecrawl.catalog.series.known import all_series, get_series
 from racecrawl.items import to_record
 from racecrawl.store.browse import LIVE
-from racecrawl.store.series import contests_in_series
+from racecrawl.store.series import contests_in_series, series_stamps
 
 PUBLIC = ("published",)
 
 
-@dataclass
+@dataclass(frozen=True)
 class History:
     series: Series
     editions: list[Edition]  # oldest first
@@ -37,17 +37,26 @@ class History:
         }
 
 
+# By statuses and series: each History with all that it was made from, so that only what has changed is made again.
+_last: dict[tuple[str, ...], dict[int, tuple[tuple[Series, set[str]], History]]] = {}
+
+
 def histories(connection: Connection, statuses: Collection[str] = LIVE) -> list[History]:
     """Of every series. The public site passes PUBLIC, and so learns nothing of contests that are not published."""
-    entries = _entries(connection, statuses, None)
-    found = [_history(each, entries[each.id]) for each in all_series(connection)]
+    stamps, last = series_stamps(connection, statuses), _last.get(tuple(statuses), {})
+    known = {each.id: (each, stamps[each.id]) for each in all_series(connection)}
+    kept = {key: last[key] for key, given in known.items() if key in last and last[key][0] == given}
+    entries = _entries(connection, statuses, known.keys() - kept.keys())
+    kept = {key: kept.get(key) or (given, _history(given[0], entries[key])) for key, given in known.items()}
+    _last[tuple(statuses)] = kept
+    found = [history for _, history in kept.values()]
     return [each for each in found if each.editions or not each.series.is_formed or statuses == LIVE]
 
 
 def history_of(connection: Connection, series_id: int, statuses: Collection[str] = LIVE) -> History | None:
     if not (series := get_series(connection, series_id)):
         return None
-    history = _history(series, _entries(connection, statuses, series_id)[series_id])
+    history = _history(series, _entries(connection, statuses, [series_id])[series_id])
     return history if history.editions or not series.is_formed or statuses == LIVE else None
 
 
@@ -66,9 +75,9 @@ def overdue(found: Iterable[History], today: date) -> list[History]:
     return [each for _, each in sorted(late, key=lambda pair: pair[0], reverse=True)]
 
 
-def _entries(connection: Connection, statuses: Collection[str], series_id: int | None) -> defaultdict[int, list[Entry]]:
+def _entries(connection: Connection, statuses: Collection[str], ids: Collection[int]) -> defaultdict[int, list[Entry]]:
     found: defaultdict[int, list[Entry]] = defaultdict(list)
-    for race_id, key, *values in contests_in_series(connection, statuses, series_id):
+    for race_id, key, *values in contests_in_series(connection, statuses, ids):
         found[key].append(Entry(race_id, *values))
     return found
 
