@@ -7,7 +7,7 @@ from racecrawl.catalog.removal import purge_source
 from racecrawl.items import Attachment
 from racecrawl.web.desk import kept
 from racecrawl.web.languages import chinese
-from tests.web.accounts import log_in
+from tests.web.accounts import log_in, try_login
 from tests.web.desk_forms import contest, crawl, in_days, opened, texts, undo, values_of
 from tests.web.rounds import FORM, RULES, SOURCE, dated, rows_of, two_rounds
 
@@ -133,3 +133,25 @@ def test_a_form_is_kept_only_for_the_editor_to_whom_it_was_shown(app, database, 
     logged_out.post(path, data=sent | {"place": "四", "typist": "editor"})
     assert values_of(log_in(app.test_client(), "wang").get(path))["place"] == ""
     assert [values_of(editor.get(path))["place"] for _ in range(3)] == ["三", "二", ""]
+
+
+def test_a_source_s_form_is_sent_again_after_logging_in(app, editor):
+    sent, browser = values_of(editor.get("/admin/sources/new"), "form:has([name=typist])"), app.test_client()
+    login = browser.post("/admin/sources/new", data=sent | {"name": "教务处"}).location
+    offered = browser.get(try_login(browser, path=login).location)
+    again = values_of(offered, "#kept")
+    assert again.pop("csrf_token") != sent.pop("csrf_token")
+    assert again == sent | {"name": "教务处"}
+    assert 'action="/admin/sources/new"' in offered.text
+    assert browser.get("/admin/kept").location == "/admin"
+
+
+def test_a_merge_asks_whose_schedule_stays(database, editor):
+    ids = [crawl(database, title).race_id for title in ("机器人大赛", "摄影比赛")]
+    for race_id in ids:
+        form_of(editor, race_id)({"row.new-1.role": "event", "row.new-1.date": in_days(20 + race_id)})
+    asked = editor.post(f"/admin/contests/{ids[0]}/merge", data={"other": ids[1]}, follow_redirects=True)
+    assert texts(asked, ".clashes legend") == ["Schedule"]
+    editor.post(asked.request.full_path, data=values_of(asked, "#merge") | {"keep-schedule": ids[1]})
+    assert rows_of(database, ids[0]) == [("event", 20 + ids[1], None)]
+    assert str(in_days(20 + ids[1])) in editor.get("/admin/activity").text

@@ -60,19 +60,19 @@ def install(app: Flask) -> None:
         if request.endpoint in _OPEN:
             request.max_content_length = _MAX_OPEN_BYTES
         elif not current_user.is_authenticated:
-            if is_kept := kept.keep():
+            wanted = request.full_path.rstrip("?") if request.method == "GET" else None
+            if request.method == "POST" and (wanted := kept.keep()):
                 flash(
                     _("You were logged out, so nothing is saved yet. Log in, and what you typed will be back."), "warn"
                 )
             elif request.method == "POST":
                 flash(_("You were logged out, so nothing was changed."), "warn")
-            wanted = request.full_path.rstrip("?") if request.method == "GET" or is_kept else None
             return redirect(url_for("desk.login.log_in", next=wanted), 303)
         try:
             csrf.protect()
         except CSRFError:
-            if kept.keep():  # the editor has logged in again in another tab
-                return redirect(desk_page(request.full_path.rstrip("?")), 303)
+            if request.endpoint not in _OPEN and (wanted := kept.keep()):  # logged in again in another tab
+                return redirect(desk_page(wanted), 303)
             abort(400, _("This form is out of date, so nothing was changed. Go back, reload the page and try again."))
         return None
 

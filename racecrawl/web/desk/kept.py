@@ -1,27 +1,31 @@
-"""Keeps a form that arrives after its session has ended, until its editor opens that page again.
+"""Keeps a form that arrives after its session has ended, if it has the hidden field `typist`.
 
-Nothing is saved from it: the page shows it, and the editor sends it anew.
+Nothing is saved from it until its editor sends it anew: a contest's from its own page, and any other from /admin/kept.
 """
 
 import threading
 from dataclasses import dataclass
 from io import BytesIO
 
-from flask import Blueprint, current_app, request
+from flask import Blueprint, current_app, redirect, render_template, request
+from flask.typing import ResponseReturnValue
 from flask_login import current_user
 from itsdangerous import URLSafeSerializer
 from werkzeug.datastructures import FileStorage, MultiDict
 
 from racecrawl.store.users import find_user
 from racecrawl.web.context import site
+from racecrawl.web.desk.login import HOME, desk_page
 
 MAX_FORMS = 100
 MAX_BYTES = 128 * 1024 * 1024
-_PAGES = {"desk.contests.save", "desk.contests.add"}
+_OWN_PAGES = {"desk.contests.save", "desk.contests.add"}
+_PAGE = f"{HOME}/kept"
 
 
 @dataclass
 class Sent:
+    address: str
     form: "MultiDict[str, str]"
     files: "MultiDict[str, FileStorage]"
 
@@ -56,20 +60,24 @@ def typist() -> str:
     return _signer().dumps(current_user.name)
 
 
-def keep() -> bool:
-    """Returns whether this request was such a form."""
-    if request.endpoint not in _PAGES or request.method != "POST":
-        return False
+def keep() -> str | None:
+    """Returns the desk's page that will show this request's form, if it is one to keep."""
     is_signed, name = _signer().loads_unsafe(request.form.get("typist", ""))
     if not (is_signed and site().database.read(find_user, name=name)):
-        return False
-    files = [(field, BytesIO(each.read()), each.filename) for field, each in request.files.items(multi=True)]
-    size = sum(len(data.getbuffer()) for _, data, _ in files) + sum(
-        len(each) for values in request.form.listvalues() for each in values
-    )
-    sent = Sent(request.form.copy(), MultiDict((field, FileStorage(data, title)) for field, data, title in files))
-    current_app.extensions["shelf"].put((name, request.path), size, sent)
-    return True
+        return None
+    files = [(field, each.read(), each.filename) for field, each in request.files.items(multi=True)]
+    size = sum(len(data) for _, data, _ in files)
+    size += sum(len(field) + len(text) for field, text in request.form.items(multi=True))
+    copies = MultiDict((field, FileStorage(BytesIO(data), title)) for field, data, title in files)
+    address, has_page = request.full_path.rstrip("?"), request.endpoint in _OWN_PAGES
+    sent = Sent(desk_page(address), request.form.copy(), copies)
+    current_app.extensions["shelf"].put((name, request.path if has_page else _PAGE), size, sent)
+    return address if has_page else _PAGE
+
+
+@pages.get("/kept")
+def show() -> ResponseReturnValue:
+    return render_template("desk/kept.html", sent=sent) if (sent := take()) else redirect(desk_page(""), 303)
 
 
 def take() -> Sent | None:
