@@ -106,7 +106,9 @@ def test_everything_opens_whole(database, racecrawl):
     )
     notices = racecrawl.notices()
     assert as_released(notices, RELEASED["notices"]) == RELEASED["notices"]
-    assert as_released(racecrawl.contests(), RELEASED["contests"]) == RELEASED["contests"]
+    contests = racecrawl.contests()
+    assert as_released(contests, RELEASED["contests"]) == RELEASED["contests"]
+    assert all(each["name"] and each["name"] in each["title"] for each in contests)
 
     status = json.loads(racecrawl.ok("status", "--json").stdout)
     for key in ("source", "state", "reason", "broken", "notices"):

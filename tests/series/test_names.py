@@ -37,6 +37,8 @@ def test_every_name_finds_its_own_series_in_a_title_and_in_a_list():
         ("全国研究生数学建模竞赛", 505),
         ("世界技能大赛中国选拔赛", 82),
         ("ＩＣＰＣ校内选拔赛", 4),
+        ("“互联网+”大学生创新创业大赛校赛", 1),
+        ("“互联网+园艺”创新创业大赛", None),
         ("EPICPC Cup", None),
         ("青松大学第三届节能减排社会实践与科技竞赛", 52),
         ("", None),
@@ -59,6 +61,24 @@ def test_a_short_name_matches_only_as_a_whole(title, series_id):
 def test_a_local_namesake_is_a_round_only_if_its_text_says_so(title, series_id):
     assert INDEX.match(title, "欢迎同学们报名。") is None
     assert INDEX.match(title, "欢迎报名。优胜者参加全国大学生电子设计竞赛。") == INDEX.series.get(series_id)
+
+
+@pytest.mark.parametrize(
+    ("name", "ids"),
+    [
+        ("中国高校计算机大赛-①大数据挑战赛、②团体程序设计天梯赛", [26]),
+        ("中国高校计算机大赛-大数据挑战赛", []),
+        ("全国大学生数学建模竞赛（含省赛）", [5]),
+        ("全国大学生数学建模竞赛（省赛）", []),
+        ("数学建模竞赛", [5]),
+        ("大学生电子设计竞赛", [6]),
+        ("青松省大学生电子设计竞赛", []),
+        ("数学竞赛（青松省）", []),
+        ("挑战杯", [2, 3]),
+    ],
+)
+def test_what_a_list_means_by_a_name(name, ids):
+    assert [each.id for each in INDEX.named(name)] == ids
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from racecrawl.extract.lexicon import fold
 
 _CUP = re.compile(r'[“「『"]([^”」』"]{1,12}?)(?:杯[”」』"]|[”」』"]杯)')
 _BRACKETED = re.compile(r"\(([^)]*)\)")
+_REMARK = re.compile(r"[(（](?:含|包[含括]|原|简称)[^()（）]*[)）]|(?<=.)①.*②.*")  # what a list says a contest includes
 _ABBREVIATION = re.compile(r"[a-z][a-z0-9/ -]{2,}")
 _DISTINCT = 4  # characters of a topic that is no everyday word, as 英语 and 机器人 are
 _UNIQUE = 8
@@ -118,8 +119,12 @@ class SeriesIndex:
         spelling = spell(name).text
         if found := self._names.get(spelling):
             return tuple(each for each in found if spell(each.name).text == spelling) or tuple(found)
+        if (short := _REMARK.sub("", name)) != name:
+            return self.named(short)
         own = set(words("idle").sub("", spell(_CUP.sub(" ", name)).text))
-        return tuple(each for each in self.candidates(name) if own <= set("".join(_spellings(each))))
+        # With no owner named, 数学建模竞赛 in a list is the national one.
+        found_in = self.candidates(name) or self.candidates(f"全国{name}")
+        return tuple(each for each in found_in if own <= set("".join(_spellings(each))))
 
     def _candidates(self, title: str) -> tuple[Series, ...]:
         scores: dict[int, tuple[int, bool, int]] = {}
@@ -156,7 +161,11 @@ class SeriesIndex:
         # A sponsor gives its cup to other contests too, so what follows must be of this one, or say nothing.
         rest = words("ends").split(after, maxsplit=1)[0]
         rest = words("after").sub("", "".join(re.split("(赛(?:道|项|区)?)", rest, maxsplit=1)[:2])).rstrip("赛")
-        shared = len(_pairs(rest) & self._topics[form.series.id])
+        # A + binds the next word to the name, as in 互联网+交通.
+        topics = self._topics[form.series.id]
+        if form.text.endswith("+") and rest and rest[:2] not in topics:
+            return 0
+        shared = len(_pairs(rest) & topics)
         return len(form.text) + shared if shared or not rest else 0
 
 
