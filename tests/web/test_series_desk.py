@@ -46,6 +46,16 @@ def test_two_editors_lose_nothing(desk, database):
     assert values_of(first(note="来不及了"), "#series")["note"] == "来不及了"
 
 
+def test_typing_outlasts_an_ended_session(desk, database):
+    path = f"/admin/series/{CUP}"
+    send = opened(desk, path, "#series")
+    desk.post("/admin/logout")
+    send(note="教务处牵头")
+    assert database.read(get_series, CUP).note is None
+    opened(log_in(desk), "/admin/kept", "main form", path)()
+    assert database.read(get_series, CUP).note == "教务处牵头"
+
+
 def test_expected_overdue_and_never_seen(app, desk, database):
     def listed(tab):
         return texts(desk.get(f"/admin/series?show={tab}"), ".lead > a")

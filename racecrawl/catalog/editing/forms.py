@@ -14,6 +14,7 @@ from racecrawl.catalog.editing.timetable import Timetable, field_of, is_of_part,
 from racecrawl.catalog.editing.timing import Revision
 from racecrawl.catalog.matching.editions import clean_name
 from racecrawl.catalog.overlay import MOMENT, TIMING
+from racecrawl.catalog.series.choosing import choice_of, edit_for
 from racecrawl.extract.lexicon import Lexicon
 from racecrawl.items import Contest, InputError, Picture, from_record
 from racecrawl.store.contests import contest_rows, load_notices, lock_catalog
@@ -87,6 +88,8 @@ class Form:
     _: KW_ONLY
     first_round: str = ""  # the one to which `deadline` belonged
     problems: Mapping[str, str] = field(default_factory=dict)  # those found in reading it
+    series: str = ""  # see `series.choosing`
+    series_shown: str = ""
 
     @property
     def touched(self) -> dict[str, str]:
@@ -223,6 +226,22 @@ def _changes(form: Form, shown: Shown, lexicon: Lexicon) -> tuple[dict[str, Any]
     return values, [name for name in dropped if name in shown.edits]
 
 
+def _with_series(
+    connection: Connection, form: Form, shown: Shown, lexicon: Lexicon
+) -> tuple[dict[str, Any], list[str]]:
+    """`_changes`, and the choice of a series."""
+    current = choice_of(shown.edits, shown.contest.series_id)
+    if form.series in (form.series_shown, current):
+        return _changes(form, shown, lexicon)
+    chosen, problems = {}, {"series": CONFLICT} if form.series_shown != current else {}
+    try:
+        chosen = edit_for(connection, form.series)
+    except FieldError as error:
+        problems["series"] = error.problem
+    values, reset = _changes(replace(form, problems={**form.problems, **problems}), shown, lexicon)
+    return values | chosen, reset if chosen else [*reset, "series_id"]
+
+
 def _is_overtaken(name: str, form: Form, shown: Shown) -> bool:
     return form.stamps[name].partition(".")[2] != shown.stamp(name).partition(".")[2]
 
@@ -234,7 +253,7 @@ def save_form(
     lock_catalog(connection)
     if not (shown := load_shown(connection, race_id)):
         raise review.ReviewError("That contest has been deleted or merged meanwhile.")
-    outcome, (values, reset) = Outcome(), _changes(form, shown, lexicon)
+    outcome, (values, reset) = Outcome(), _with_series(connection, form, shown, lexicon)
     decision = verb if form.version == shown.version else None
     if decision == "requeue" and shown.contest.status == "deleted":  # it takes no edits until it is back
         outcome.decided = review.set_status(connection, user, decision, [race_id], is_opened=True)

@@ -12,6 +12,7 @@ from racecrawl.catalog.editing.forms import CONFLICT, CONFLICTS, FIELDS, Form, S
 from racecrawl.catalog.editing.timetable import PART_FIELDS, field_of, part_of
 from racecrawl.web.content import SHA256
 from racecrawl.web.desk import kept, uploads
+from racecrawl.web.desk.series_hints import offers_taken
 from racecrawl.web.public.pictures import posters
 
 
@@ -27,7 +28,7 @@ def read_form(given: kept.Sent | None = None) -> Form:
     }
     unticked = {name: "" for name in stamps if field_of(name) in ("is_cancelled", "removed")}
     return Form(
-        typed=unticked | {name: sent[name] for name in sent if is_field(name)},
+        typed=unticked | {name: sent[name] for name in sent if is_field(name)} | offers_taken(sent),
         stamps=stamps,
         version=sent.get("version", ""),
         reset=sent.get("reset"),
@@ -35,6 +36,8 @@ def read_form(given: kept.Sent | None = None) -> Form:
         removed=sent.getlist("remove"),
         poster=sent.get("poster", ""),
         poster_shown=sent.get("was-poster", ""),
+        series=sent.get("series", ""),
+        series_shown=sent.get("was-series", ""),
         first_round=sent.get("first-round", ""),
         problems={"images": "A picture was refused."} if refusals else {},
     )

@@ -1,8 +1,9 @@
 """What the queue and a contest's form show of series."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from flask import Blueprint, request
+from flask import Blueprint
 
 from racecrawl.catalog.editing.fields import as_typed
 from racecrawl.catalog.editing.forms import Shown
@@ -34,7 +35,7 @@ def series_choices(shown: Shown) -> dict[str, Any]:
     }
 
 
-def offers_taken() -> dict[str, str]:
+def offers_taken(sent: Mapping[str, str]) -> dict[str, str]:
     """An offer's button sends the whole form, as if its value had been typed."""
-    names = [name for name in OFFERED if request.form.get("offer") in (name, "all")]
-    return {name: request.form[f"offered-{name}"] for name in names if f"offered-{name}" in request.form}
+    names = [name for name in OFFERED if sent.get("offer") in (name, "all")]
+    return {name: sent[f"offered-{name}"] for name in names if f"offered-{name}" in sent}
