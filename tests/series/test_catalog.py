@@ -75,7 +75,7 @@ def test_names_can_be_added_changed_deleted_and_restored(local_office):
 
 def test_the_editors_choice_outlasts_a_change_of_names_and_can_be_undone(local_office):
     office, write = local_office, local_office.database.write
-    step = write(editing.set_series, "li", office.crawl("2026年电赛报名通知"), 27)
+    step = write(review.edit, "li", office.crawl("2026年电赛报名通知"), {"series_id": 27})
     edit(office, "电赛", aliases="电赛；电设赛")
     assert office.shown("series_id") == [27]
     write(review.undo, "li", step.batch)

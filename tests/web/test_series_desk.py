@@ -5,7 +5,6 @@ from io import BytesIO
 
 import pytest
 
-from racecrawl.catalog.series.editing import set_series
 from racecrawl.catalog.series.known import get_series
 from tests.web.accounts import log_in
 from tests.web.desk_forms import contest, opened, texts, values_of
@@ -112,7 +111,8 @@ class TestJoining:
         ids = [call(database, "青禾杯校园编程大赛", year) for year in (2028, 2029)]
         formed = contest(database, ids[0]).series_id
         ids.append(call(database, "秋季算法擂台赛", 2029, 9))
-        database.write(set_series, "editor", ids[-1], formed)
+        opened(desk, f"/admin/contests/{ids[-1]}")(series=formed)
+        assert contest(database, ids[-1]).series_id == formed
         change(database, formed, grade="C类", note="学院自办")
         change(database, CUP, grade="A类", note="教务处牵头")
 

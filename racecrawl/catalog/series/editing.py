@@ -7,9 +7,8 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from racecrawl.catalog.editing import review
 from racecrawl.catalog.editing.fields import FieldError, as_typed, clean_fields
-from racecrawl.catalog.editing.review import ReviewError, Step
+from racecrawl.catalog.editing.review import ReviewError
 from racecrawl.catalog.matching.series import Series
 from racecrawl.catalog.matching.spelling import LONGEST, spell
 from racecrawl.catalog.series.assign import columns_of
@@ -129,19 +128,6 @@ def restore_series(connection: Connection, user: str, series_id: int) -> None:
                 set_series_of_key(connection, row.name_key, columns_of(series))
         rematch(connection)
         _record(connection, user, "restore_series", series)
-
-
-def set_series(connection: Connection, user: str, race_id: int, series_id: int | None) -> Step:
-    """An edit of the contest, which can be undone. None says that it is of no series."""
-    lock_catalog(connection)
-    if series_id is not None and _existing(connection, series_id).id not in series_index(connection).series:
-        store_changes(connection, series_id, {})  # a formed series now lasts, whether or not its name recurs
-    return review.edit(connection, user, race_id, {"series_id": series_id})
-
-
-def reset_series(connection: Connection, user: str, race_id: int) -> Step:
-    """The contest's title decides again."""
-    return review.edit(connection, user, race_id, {}, reset=["series_id"])
 
 
 def _existing(connection: Connection, series_id: int) -> Series:
