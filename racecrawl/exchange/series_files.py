@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import Any
 
 from racecrawl.catalog.editing.fields import FieldError
 from racecrawl.catalog.series.editing import clean_grade, clean_series
@@ -70,7 +71,7 @@ def _read(sheet: Sheet, result: SeriesImport) -> Iterator[SeriesRow]:
         typed["name"] = _LINE_BREAK.sub("", typed.get("name", ""))
         if (link := row.named.get("site", row.named.get("name", Cell())).link) and is_http(link):
             typed["site"] = link
-        values = {}
+        values: dict[str, Any] = {}
         for name, text in typed.items():
             try:
                 values |= clean_series({name: text})

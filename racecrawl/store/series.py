@@ -51,7 +51,7 @@ def curated_series(connection: Connection) -> list[Row[Any]]:
     return list(connection.execute(select(series).where(series.c.is_curated).order_by(series.c.id)))
 
 
-def formed_series(connection: Connection) -> list[Row[Any]]:
+def formed_series(connection: Connection) -> list[Row[int, dict[str, Any]]]:
     """The id and fields of those that no person has touched, and whose contests still recur."""
     query = select(series.c.id, series.c.fields).where(~series.c.is_curated, series.c.state == "active")
     return list(connection.execute(query.order_by(series.c.id)).all())
@@ -105,7 +105,9 @@ def titles_after(connection: Connection, last_id: int, limit: int) -> list[Row[A
     return list(connection.execute(query.order_by(race.c.id).limit(limit)))
 
 
-def contests_in_series(connection: Connection, statuses: Collection[str], ids: Collection[int]) -> list[Row[Any]]:
+def contests_in_series(
+    connection: Connection, statuses: Collection[str], ids: Collection[int]
+) -> list[Row[*tuple[Any, ...]]]:
     query = select(*_ENTRY).where(among(race.c.series_id), race.c.status.concat("").in_(statuses))
     return select_among(connection, query.order_by(race.c.id), ids)
 

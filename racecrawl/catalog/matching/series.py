@@ -149,8 +149,8 @@ class SeriesIndex:
             return len(form.text)
         if form.kind == "bare":
             # 江苏省大学生电子设计竞赛 is the province's own, unless the title calls it a round.
-            is_unowned = start in title.breaks or words("before", "{}$").search(before)
-            is_unowned = is_unowned and not _OWNER.search(before)
+            is_apart = start in title.breaks or words("before", "{}$").search(before)
+            is_unowned = is_apart and not _OWNER.search(before)
             is_round = words("rounds").search(after)
             is_unique = len(words("audience").sub("", form.text)) > _UNIQUE
             return len(form.text) - 1 if is_unowned and (is_round or is_unique) else 0

@@ -34,7 +34,8 @@ def columns_of(series: Series | None) -> dict[str, Any]:
 
 def assign_series(connection: Connection, contests: Iterable[Contest], rows: Mapping[int, Row[Any]]) -> None:
     """`contests` are as they are shown, and their other columns are saved. `rows` are as they were before."""
-    index, values = series_index(connection), {}
+    index = series_index(connection)
+    values: dict[int, dict[str, Any]] = {}
     if held := [key for key, row in rows.items() if row.held]:  # its waiting edits may just have been accepted
         rows = {**rows, **contest_rows(connection, held)}
     for contest in contests:
