@@ -6,11 +6,12 @@ from racecrawl.catalog.closing import days_left
 from racecrawl.items import Amendment, Contest
 
 
-def moves_to(contest: Contest, day: date) -> list[Amendment]:
+def moves_to(contest: Contest, day: date, level: str | None = None) -> list[Amendment]:
     """The notices that moved a deadline, step by step, to `day`. None did if an editor has set another."""
     moves: list[Amendment] = []
     for each in reversed(contest.amendments):
-        if each.new_deadline == day and each.old_deadline and each.old_deadline != day:
+        is_of_round = not (level and each.level) or each.level == level
+        if is_of_round and each.new_deadline == day and each.old_deadline and each.old_deadline != day:
             moves.insert(0, each)
             day = each.old_deadline
     return moves

@@ -89,7 +89,7 @@ def _event(contest: Contest, key: str, deadline: LevelDeadline, url: str | None,
 def _news(contest: Contest, deadline: LevelDeadline, lang: str) -> str | None:
     if cancellation := cancellation_of(contest):
         return " ".join(filter(None, [cancellation.title, cancellation.url]))
-    if moves := moves_to(contest, deadline.date):
+    if moves := moves_to(contest, deadline.date, deadline.level):
         return f"{'Earlier deadline: ' if lang == 'en' else '原截止日期：'}{moves[0].old_deadline}"
     return None
 

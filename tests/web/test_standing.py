@@ -143,6 +143,7 @@ def test_each_round_shows_its_deadline_its_way_to_enter_and_its_files(database, 
     page = client.get(f"/contests/{race_id}")
     assert texts(page, ".round h2") == ["Campus round", "National round"]
     assert texts(page, ".round time") == ["10 May 2031", "30 May 2031"]
+    assert texts(page, ".timeline .small") == ["Campus · Registration closes", "National · Registration closes"]
     assert texts(page, ".round dd:first-of-type") == ["请将报名表发送至教务处。", "登录大赛官网报名。"]
     assert links(page, ".round:first-child") == [FORM.url, campus().url]
     assert links(page, ".round:last-child") == [RULES.url, "https://bridge.org/enter", national().url]
@@ -169,11 +170,71 @@ def test_the_feed_and_the_month_name_the_level_of_a_deadline(database, client, a
     assert client.get(f"/api/contests/{race_id}").json["next_deadline"]["level"] == "national"
 
 
+def test_an_extended_contest_shows_both_dates_and_the_notice(database, client, at):
+    extension = post(f"关于延长{NAME}报名时间的通知", day=9, due=20)
+    race_id = publish(database, post(f"关于举办{NAME}的通知", due=10), extension)
+    page = client.get(f"/contests/{race_id}")
+    assert texts(page, ".key .due time") == ["20 May 2031"]
+    assert texts(page, ".key .moved") == ["Extended from 10 May 2031 · Read the notice"]
+    assert links(page, ".key .moved") == links(page, ".amendments") == [extension.url]
+    assert "as first announced" in texts(page, ".prose .notice")[0]
+    assert "Extended" in texts(client.get("/"), ".entry .badge")
+    assert "2031-05-20 · Earlier deadline: 2031-05-10" in entries(client)[NAME].findtext(f"{ATOM}summary")
+    (event,) = events(client)
+    assert event.start == may(20) and "Earlier deadline: 2031-05-10" in event["description"]
+
+    database.write(review.edit, "editor", race_id, {"deadline": "2031-05-25"})
+    assert not texts(client.get(f"/contests/{race_id}"), ".key .moved")
+
+
+def test_a_cancelled_contest_leaves_the_open_lists_and_subscribers_hear_of_it(database, client, at):
+    name, form = "2031年春季校园摄影大赛", "https://bridge.org/enter"
+    race_id = publish(database, post(f"{name}通知", due=5, registration_url=form))
+    (before,) = events(client, "state=open")
+    assert form in client.get(f"/contests/{race_id}").text and "status" not in before
+
+    cancellation = post(f"关于取消{name}的通知", day=9)
+    assert arrive(database, cancellation)[0].race_id == race_id
+    assert listed(client, "state=open") == listed(client, "state=closing") == []
+    assert client.get("/api/contests?state=open").json["total"] == 0
+    assert texts(client.get("/?state=closed"), ".entry .badge") == ["Cancelled"]
+    assert texts(client.get("/calendar"), ".month .badge") == ["Cancelled"]
+    page = client.get(f"/contests/{race_id}")
+    assert texts(page, "header .notice strong") == ["This contest has been cancelled."]
+    assert links(page, "header .notice") == [cancellation.url] and form not in page.text
+    record = client.get(f"/api/contests/{race_id}").json
+    assert (record["is_cancelled"], record["is_open"], record["next_deadline"]) == (True, False, None)
+    for query in ("", "state=open", "state=closing"):
+        (after,) = events(client, query)
+        assert (after["uid"], after["status"], after["summary"]) == (before["uid"], "CANCELLED", f"Cancelled: {name}")
+        assert after["sequence"] > before["sequence"]
+        assert list(entries(client, query)) == [f"[Cancelled] {name}"]
+
+
+def test_a_round_that_is_extended_to_the_others_date_is_alone_in_saying_so(database, client, at):
+    extension = post(f"关于延长{NAME}校内选拔赛报名时间的通知", "qinghe.edu.cn", day=9, due=30)
+    page = client.get(f"/contests/{publish(database, national(), campus(), extension)}")
+    assert texts(page, ".round h2") == ["Campus round", "National round"]
+    assert texts(page, ".round .moved s") == texts(page, ".round:first-child .moved s") == ["10 May 2031"]
+
+
 def test_a_deadline_that_came_forward_is_not_called_extended(database, client, at):
     change = Amendment("change", "调整通知", "javascript:alert(1)", old_deadline=may(20), new_deadline=may(10))
     page = client.get(f"/contests/{add(database, '围棋赛', deadline=may(10), amendments=[change])}")
     assert texts(page, ".key .moved")[0].startswith("Brought forward from 20 May 2031")
     assert "javascript:" not in page.text and "Extended" not in client.get("/").text
+
+
+def test_the_editor_can_cancel_a_contest_and_take_that_back(database, client, at):
+    race_id = publish(database, national(), campus())
+    database.write(review.edit, "editor", race_id, {"is_cancelled": True})
+    page = client.get(f"/contests/{race_id}")
+    assert texts(page, "header .notice") == ["This contest has been cancelled."]
+    assert "https://bridge.org/enter" not in page.text and not listed(client, "state=open")
+    assert [each["status"] for each in events(client)] == ["CANCELLED"] * 2
+    database.write(review.edit, "editor", race_id, {}, reset=["is_cancelled"])
+    assert listed(client, "state=open") == [NAME]
+    assert [each.get("status") for each in events(client)] == [None] * 2
 
 
 def test_name_series_and_grade_are_in_every_list_and_filter(database, client, at):
@@ -197,6 +258,7 @@ def test_name_series_and_grade_are_in_every_list_and_filter(database, client, at
         page = client.get(path)
         assert f'href="/series/{series_id}"' in page.text and "A类" in texts(page, ".badge")
         assert "经费两万" not in page.text
+    assert f"/?series={series_id}" in links(client.get(f"/series/{series_id}"), "main")
     assert [each.get("term") for each in entries(client)[name].iter(f"{ATOM}category")] == [series, "A类"]
     assert events(client)[0].categories == [series, "A类"]
     assert f"/calendar.ics?grade=A%E7%B1%BB&series={series_id}" in links(

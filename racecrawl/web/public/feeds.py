@@ -43,12 +43,12 @@ def _standing_words(contest: Contest) -> str:
     """How an entry begins: that it is cancelled, or its next deadline."""
     if contest.is_cancelled:
         notice = cancellation_of(contest)
-        return " ".join(filter(None, [_("This contest has been cancelled."), notice and notice.title]))
+        return " ".join(filter(None, [_("This contest has been cancelled."), notice.title if notice else None]))
     words = [] if is_open(contest, now()) else [_("Closed")]
     if due := next_deadline(contest):
         moment = [deadline_label(due.level), str(due.date), due.time, zone_words(due.date, due.time, due.zone)]
         words.append(" ".join(filter(None, moment)))
-        if moves := moves_to(contest, due.date):
+        if moves := moves_to(contest, due.date, due.level):
             words.append(_("Earlier deadline: %(day)s", day=moves[0].old_deadline))
     return " · ".join(words)
 
