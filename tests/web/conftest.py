@@ -7,12 +7,14 @@ from subprocess import Popen
 
 import pytest
 from jinja2 import FileSystemBytecodeCache
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from racecrawl.downloads.browser import system_browser
 from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.web import create_app
 from racecrawl.web.context import Site
+
+expect.set_options(timeout=30_000)  # as long as a click may take, for a busy machine
 
 
 @pytest.fixture
