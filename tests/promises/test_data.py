@@ -5,6 +5,7 @@ import json
 import lzma
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from datetime import datetime
 from operator import itemgetter
 from pathlib import Path
@@ -14,9 +15,14 @@ from alembic import command
 from alembic.config import Config
 from sqlalchemy import create_engine, text
 
+from racecrawl.catalog.contests import load_contests
+from racecrawl.catalog.editing import review
+from racecrawl.catalog.editing.changes import changes_of
+from racecrawl.catalog.ingest import ingest
 from racecrawl.catalog.labels import editor_labels
 from racecrawl.catalog.reextract import reextract
 from racecrawl.extract.lexicon import load_lexicon
+from racecrawl.items import to_record
 from racecrawl.store import migrations
 from racecrawl.store.address import parse_url
 from racecrawl.store.database import Database
@@ -25,6 +31,7 @@ from racecrawl.store.sql import utc_now
 from racecrawl.training.evaluation import evaluate_decisions
 from racecrawl.web import create_app
 from racecrawl.web.context import Site
+from tests.store.rows import stored
 from tests.support.cli import IMPATIENT
 from tests.web.accounts import try_login
 
@@ -158,6 +165,28 @@ def test_the_earlier_decisions_are_labels_that_a_new_reading_leaves_alone(databa
     assert column(database, unrated) == [0]
     assert sorted(database.read(editor_labels), key=itemgetter("url")) == labels
     assert column(database, "SELECT count(*) FROM race WHERE is_changed") == [1]
+
+
+def test_what_was_public_stays_as_it_was(database):
+    def public():
+        found = database.read(load_contests, [each["id"] for each in released], with_text=True)
+        return [{name: value for name, value in to_record(each).items() if name in shown} for each in found]
+
+    released = [each for each in RELEASED["contests"] if each["status"] == "published"]
+    shown = released[0].keys() - {"is_changed", "updated_at", "closes_on", "kind_reason"}
+    before = public()
+    assert len(before) > 1
+    assert as_released(before, released) == [{name: each[name] for name in shown} for each in released]
+    assert not reextract(database, load_lexicon()).problems
+    assert as_released(public(), released) == as_released(before, released)
+
+    before = public()
+    (notice,) = [each for each in stored(database) if each.url == OPEN_NOTICE]
+    (saved,) = database.write(ingest, [replace(notice, text=f"{notice.text}\n报名费请转账至个人账户", html=None)])
+    assert (saved.outcome, public()) == ("changed", before)
+    assert database.read(changes_of, saved.race_id).passages[-1].added[-1] == "报名费请转账至个人账户"
+    database.write(review.set_status, "editor", "publish", [saved.race_id])
+    assert "个人账户" in str(public())
 
 
 def test_the_killed_crawl_is_finished_and_later_ones_invent_nothing(database, racecrawl, site):
