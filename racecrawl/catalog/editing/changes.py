@@ -99,6 +99,8 @@ def edited_values(old: Contest, new: Contest, old_edits: Version, new_edits: Ver
     parts = [then.get(name, {}) | now.get(name, {}) for name in then | now if then.get(name) != now.get(name)]
     names = [name for part in parts for name in part if name != "html" and hasattr(new, name)]
     values = {name: [to_record(getattr(each, name)) for each in (old, new)] for name in names}
+    if "series_id" in values:  # a contest has that of its public version
+        values["series_id"] = [old.series_id, new_edits.get("series_id", new.series_id)]
     return {name: pair for name, pair in values.items() if pair[0] != pair[1]}
 
 
