@@ -125,8 +125,9 @@ class Gate:
             return public
         if not (version.get("is_cancelled") or _DATES.isdisjoint(public.get("edits", row.edits))):
             return public  # the page would tell of an extension, and show the editor's date
-        marks = {name: public.get(name, {}) | {str(key): after[name][str(key)]} for name in ("notices", "revisions")}
-        return version | marks
+        # Without a fingerprint, since the rest of it is still unseen.
+        marks = {"notices": [members[key].url, None], "revisions": members[key].revision}
+        return version | {name: public.get(name, {}) | {str(key): mark} for name, mark in marks.items()}
 
     def _as_seen(self, public: Version, members: Mapping[int, Notice]) -> dict[int, Notice]:
         """The notices that it was made from, at their revisions of that time, and wherever they now belong."""

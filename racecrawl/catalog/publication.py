@@ -122,11 +122,13 @@ def new_targets(old: Text, old_url: str | None, new: Text, new_url: str | None) 
 def amended(public: Version, before: Version, after: Version) -> Version | None:
     """With the dates and the cancellation that a later notice brings, and nothing else that it says.
 
-    `before` and `after` are composed without that notice and with it. None if the public has other dates than `before`.
+    `before` and `after` are composed without that notice and with it. None if it alters neither, or if the public
+    has other dates than `before`.
     """
-    if _closings(public) != _closings(before):
+    timing = {name: after.get(name) for name in _TIMING if before.get(name) != after.get(name)}
+    if not timing or _closings(public) != _closings(before):
         return None
-    version = public | {name: after.get(name) for name in _TIMING if before.get(name) != after.get(name)}
+    version: Version = public | timing
     for name in ("schedule", "amendments", "links"):
         gone = [_row_key(each) for each in before.get(name, ()) if each not in after.get(name, ())]
         version[name] = [each for each in public.get(name, ()) if _row_key(each) not in gone]

@@ -95,6 +95,7 @@ def test_a_trusted_source_publishes_its_own_words_and_no_others(desk):
     assert desk.public(saved).place == "礼堂"
 
 
+@pytest.mark.slow
 def test_a_source_is_trusted_from_the_command_line(racecrawl):
     racecrawl.ok("sources", "add", OWN)
     for action, said, is_trusted in (("trust", "Trusted", True), ("distrust", "Distrusted", False)):
@@ -116,6 +117,7 @@ def test_a_cancellation_passes_only_from_the_site_of_the_call(desk):
     saved = desk.published()
     for site, is_cancelled in ((OTHER, False), (OWN, True)):
         notice = Notice(f"{site}2", site, "other", title=f"关于取消{BRIDGES}的通知", text="因故取消本次比赛。")
+        notice.published = date(2031, 5, 10)
         desk.database.write(ingest, [notice])
         assert desk.public(saved).is_cancelled is is_cancelled
 

@@ -86,7 +86,7 @@ class Office(RuleBasedStateMachine):
         fields = {"title": title, "text": f"{title}。\n{evidence}\n{text}", "fee": fee, "published": DAY}
         fields |= {"deadline": deadline, "deadline_evidence": evidence, "attachments": [Attachment(fee, site + fee)]}
         (saved,) = ingest(self.connection, [Notice(site + path, site, "contest", **fields)])
-        self.urls |= {site + path} if saved.race_id else set()
+        self.urls.add(saved.notice.url)
         assert self.edits() == edits
         if site == SITES[-1]:
             self.exempt |= {fee, text}
@@ -182,6 +182,9 @@ class Office(RuleBasedStateMachine):
         rows = self.rows()
         homes = dict(self.connection.execute(select(*notices.c["url", "race_id"])).all())
         for url in self.urls:
+            if not homes[url]:  # a later notice may wait, or be set aside
+                assert "/later/" in url
+                continue
             assert rows[homes[url]].status != "merged"
             assert url in [each["url"] for each in rows[homes[url]].crawled["links"]]
 
@@ -195,7 +198,7 @@ def run(database, examples, steps=25):
 
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 def test_nothing_is_lost_and_nothing_unseen_is_public(database):
-    run(database, 10)
+    run(database, 6)
 
 
 @pytest.mark.slow

@@ -58,7 +58,9 @@ class Family:
 
     def _former_state(self, race_id: int) -> dict[str, Any]:
         """One that was public returns as it was then, unless the contest has left the site meanwhile."""
-        before = next((each[race_id].before[0] for each in self._merges.values() if race_id in each), {})
+        before: dict[str, Any] = next(
+            (each[race_id].before[0] for each in self._merges.values() if race_id in each), {}
+        )
         if self.head.status != "published" or before.get("status") != "published" or "crawled" not in before:
             return {"status": "new"}
         public = {"edits": before["edits"], **(before["held"] or before["crawled"])}
