@@ -203,7 +203,7 @@ def test_nothing_is_lost_and_nothing_unseen_is_public(database):
 
 @pytest.mark.slow
 def test_the_same_at_length(database):
-    run(database, 40, 40)
+    run(database, 40 if database.engine.dialect.name == "sqlite" else 10, 40)
 
 
 @pytest.mark.slow

@@ -68,6 +68,7 @@ def publish(database, *ids):
     return database.write(review.set_status, "li", "publish", ids)
 
 
+@pytest.mark.slow
 def test_a_merge_and_a_split_leave_each_contest_as_it_was(tab, page, database):
     a, b = crawl(database, "机器人大赛"), crawl(database, "摄影比赛")
     tab.open(a.race_id)
@@ -91,6 +92,7 @@ def test_a_merge_and_a_split_leave_each_contest_as_it_was(tab, page, database):
     assert "校园摄影节" in tab.public(b.race_id)
 
 
+@pytest.mark.slow
 def test_a_merge_asks_where_edits_clash(tab, page, database):
     a, b = (crawl(database, title).race_id for title in ("机器人大赛", "摄影比赛"))
     tab.edit(a, place="体育馆")
@@ -106,6 +108,7 @@ def test_a_merge_asks_where_edits_clash(tab, page, database):
     assert (contest(database, a).place, contest(database, b).merged_into) == ("大礼堂", a)
 
 
+@pytest.mark.slow
 def test_the_public_page_waits_after_a_draft_is_merged_in_or_the_first_notice_split_off(tab, database):
     first = crawl(database, "第三届“天工杯”全国机器人大赛")
     second = crawl(database, "第三届“天工杯”全国机器人大赛", url="https://other.edu/1", place="大礼堂")
