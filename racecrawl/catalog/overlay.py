@@ -20,6 +20,7 @@ MOMENT = ("deadline", "deadline_time", "deadline_zone")
 BASIS = "deadline_basis"
 TIMING = (*MOMENT, BASIS, "rounds", "schedule")
 _SHARED = ("registration_url", "contact")  # a contest has these from one of its rounds
+_OF_NO_CALL = {"results", "notices"}  # all that is crawled of a contest without one
 
 Record = Mapping[str, Any]
 Patches = dict[str, dict[str, Any]]
@@ -43,6 +44,8 @@ def follow_edits(contest: Contest, crawled: dict[str, Any], edits: dict[str, Any
     if "text" in edits:
         contest.html = edits.get("html")
     is_retimed = any(name in edits for name in TIMING)
+    if crawled.keys() <= _OF_NO_CALL and edits.keys().isdisjoint((BASIS, "rounds", "schedule", "deadlines")):
+        return  # typed in or imported, with one deadline: there is nothing to derive
     if not (is_retimed or contest.rounds or contest.deadlines):
         return
     timing = timing_of(crawled, edits)

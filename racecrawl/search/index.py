@@ -1,6 +1,7 @@
 """Looks for terms in many texts at once.
 
-Beside each text is a Bloom filter of its neighbouring characters, so a word is looked for only where it may be.
+Beside each text, and its opening, is a Bloom filter of its neighbouring characters, so a word is looked for only
+where it may be.
 """
 
 import re
@@ -18,7 +19,7 @@ from racecrawl.search.vocabulary import Fact
 OPENING = 300  # characters after the name
 _BITS = 13
 _ODD = (2654435761, 2246822519, 3266489917)  # multipliers that spread well
-_TESTED_BITS = 12
+_TESTED = 8  # characters of a word
 
 Facts = Mapping[Fact, AbstractSet[int]]
 
@@ -27,13 +28,15 @@ Facts = Mapping[Fact, AbstractSet[int]]
 class Entry:
     text: str  # its first line is the name
     name_end: int
-    bloom: bytes
+    blooms: bytes  # the whole text's, then its opening's
 
 
 def entry_of(folded: str) -> Entry:
-    text, bits = comparable(folded), np.zeros(1 << _BITS, bool)
-    bits[_bits_of(text)] = True
-    return Entry(text, len(text.partition("\n")[0]), np.packbits(bits).tobytes())
+    text, bits = comparable(folded), np.zeros((2, 1 << _BITS), bool)
+    name_end = len(text.partition("\n")[0])
+    bits[0, _bits_of(text)] = True
+    bits[1, _bits_of(text[: name_end + OPENING + _TESTED])] = True
+    return Entry(text, name_end, np.packbits(bits).tobytes())
 
 
 def _bits_of(text: str) -> Any:
@@ -49,8 +52,8 @@ class Index:
     def __init__(self, entries: Mapping[int, Entry]) -> None:
         self.entries, self._all = entries, frozenset(entries)
         self._ids = np.fromiter(entries, np.int64, len(entries))
-        blooms = b"".join(each.bloom for each in entries.values())
-        self._blooms = np.frombuffer(blooms, np.uint8).reshape(-1, (1 << _BITS) // 8)
+        blooms = b"".join(each.blooms for each in entries.values())
+        self._blooms = np.frombuffer(blooms, np.uint8).reshape(-1, 2, (1 << _BITS) // 8)
 
     def find(
         self, terms: tuple[Term, ...], facts: Facts, among: AbstractSet[int] | None = None
@@ -68,13 +71,13 @@ class Index:
         found = set(named)
         for spelling in term.spellings:
             search, reach = re.compile(spelling.pattern).search, spelling.reach
+            margin = len(spelling.text) + 3  # so that the limit does not look like the end of a word
             beyond_name = {Reach.NAME: 0, Reach.OPENING: OPENING, Reach.TEXT: 1 << 30}[reach]
             for key in self.candidates(spelling):
                 if key in among and key not in named:
                     entry = self.entries[key]
                     end = entry.name_end + (0 if key in found else beyond_name)
-                    # A little further, so that the limit does not look like the end of a word.
-                    if (match := search(entry.text, 0, end + len(spelling.text) + 3)) and match.start() < end:
+                    if (match := search(entry.text, 0, end + margin)) and match.start() < end:
                         found.add(key)
                         if match.start() < entry.name_end:
                             named.add(key)
@@ -85,8 +88,8 @@ class Index:
 
     def candidates(self, spelling: Spelling) -> list[int]:
         """All that have it, and some that do not."""
-        rows = np.arange(len(self._ids))
-        for bit in _bits_of(spelling.text)[:_TESTED_BITS].tolist():
-            rows = rows[self._blooms[rows, bit >> 3] & (128 >> (bit & 7)) != 0]
+        rows, blooms = np.arange(len(self._ids)), self._blooms[:, int(spelling.reach != Reach.TEXT)]
+        for bit in _bits_of(spelling.text[:_TESTED]).tolist():
+            rows = rows[blooms[rows, bit >> 3] & (128 >> (bit & 7)) != 0]
         found: list[int] = self._ids[rows].tolist()
         return found

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import KW_ONLY, dataclass
 from datetime import UTC, date, datetime, time, timedelta
+from functools import lru_cache
 from typing import Any, Self
 
 from sqlalchemy import ColumnElement, Connection, LargeBinary, Row, Select, case, false, func, literal, or_, select
@@ -107,13 +108,14 @@ def sure_among(connection: Connection, ids: Collection[int], today: date) -> set
     return set(connection.scalars(select(race.c.id).where(race.c.id.in_(ids), _is_sure(Filters.at(today)))))
 
 
-def _is_among(ids: Collection[int]) -> ColumnElement[bool]:
+@lru_cache(maxsize=4)  # one page counts its search in several ways
+def _is_among(ids: frozenset[int]) -> ColumnElement[bool]:
     """Many ids go as one value with a byte for each contest, which is far quicker to send and to parse."""
     if len(ids) <= _FEW_IDS:
         return race.c.id.in_(sorted(ids))
-    marks = bytearray(b"n" * max(ids))
+    marks, yes = bytearray(b"n" * max(ids)), ord("y")
     for race_id in ids:
-        marks[race_id - 1] = ord("y")
+        marks[race_id - 1] = yes
     return func.substr(literal(bytes(marks), LargeBinary), race.c.id, 1) == literal(b"y", LargeBinary)
 
 
@@ -146,10 +148,10 @@ def _is_due(first: date, last: date) -> ColumnElement[bool]:
     return race.c.deadline.is_not(None) & (race.c.closes_on >= first) & either
 
 
-def _named_first(filters: Filters) -> Collection[int]:
+def _named_first(filters: Filters) -> frozenset[int]:
     """Those that the search finds by their names, where it finds others too."""
     search = filters.made_search
-    return search.named if search and len(search.named) < len(search.ids) else ()
+    return search.named if search and len(search.named) < len(search.ids) else frozenset()
 
 
 def _ordered(query: Select[Any], filters: Filters, order: str) -> Select[Any]:

@@ -1,6 +1,5 @@
 """The `series` table, and the columns of `race` that say which series a contest is of."""
 
-from collections import defaultdict
 from collections.abc import Collection
 from functools import reduce
 from operator import add
@@ -112,14 +111,13 @@ def contests_in_series(
     return select_among(connection, query.order_by(race.c.id), ids)
 
 
-def series_stamps(connection: Connection, statuses: Collection[str]) -> defaultdict[int, set[str]]:
-    """Each row of `contests_in_series` as one text, by series. It is several times as quick to fetch."""
-    stamp = reduce(add, (func.coalesce(cast(column, String), "") + "|" for column in _ENTRY))
+def series_stamps(connection: Connection, statuses: Collection[str]) -> dict[int, object]:
+    """For each series, a value that changes with its rows of `contests_in_series`, and is far quicker to fetch."""
+    text = reduce(add, (func.coalesce(cast(column, String), "") + "|" for column in _ENTRY))
+    # SQLite has no checksum, and MySQL cuts a long GROUP_CONCAT short.
+    stamp = func.group_concat(text) if connection.dialect.name == "sqlite" else func.sum(func.crc32(text))
     query = select(race.c.series_id, stamp).where(race.c.series_id.is_not(None), race.c.status.concat("").in_(statuses))
-    found: defaultdict[int, set[str]] = defaultdict(set)
-    for series_id, text in connection.execute(query).all():
-        found[series_id].add(text)
-    return found
+    return dict(connection.execute(query.group_by(race.c.series_id)).all())
 
 
 def grades_in_use(connection: Connection, statuses: Collection[str]) -> list[str]:

@@ -3,7 +3,6 @@
 Neither database's full-text index finds two Chinese characters, and both scan text too slowly.
 """
 
-from collections.abc import Set as AbstractSet
 from dataclasses import dataclass
 from datetime import date
 from threading import Lock
@@ -30,8 +29,8 @@ class Search:
 
     query: str
     terms: tuple[Term, ...]
-    ids: AbstractSet[int]
-    named: AbstractSet[int]  # those that need no word of their text
+    ids: frozenset[int]
+    named: frozenset[int]  # those that need no word of their text
 
 
 @dataclass
@@ -50,7 +49,8 @@ def search_contests(connection: Connection, query: str, reader: Reader | None = 
     facts = {
         fact: set(connection.scalars(select(race.c.id).where(_has(fact))).all()) for fact in sorted(facts_of(terms))
     }
-    return Search(query, terms, *current_copy(connection).index.find(terms, facts))
+    ids, named = current_copy(connection).index.find(terms, facts)
+    return Search(query, terms, frozenset(ids), frozenset(named))
 
 
 def contests_with(connection: Connection, words: list[str]) -> list[int]:

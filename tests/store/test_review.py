@@ -10,6 +10,7 @@ from racecrawl.catalog.editing.bulk import add_rows
 from racecrawl.catalog.editing.changes import changes_of
 from racecrawl.catalog.editing.fields import FieldError, clean_fields
 from racecrawl.catalog.ingest import ingest
+from racecrawl.catalog.series.listing import histories
 from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.items import Notice
 from racecrawl.store.actions import recent_actions
@@ -167,3 +168,17 @@ def test_rows_added_together_are_as_those_added_by_hand(database):
     assert [stored(rows[each]) for each in added] == [stored(rows[alone])] * 2
     assert list(map(stored, steps)) == [stored(steps[0])] * 3
     assert database.write(review.undo, "li", steps[1].batch) == [steps[1].race_id]
+
+
+def test_the_list_of_series_sees_each_change_to_an_edition(database):
+    def entries():
+        first = database.read(histories, ("published",))[0]
+        return [(each.id, each.name, each.deadline) for edition in first.editions for each in edition.contests]
+
+    name = "2026年中国国际大学生创新大赛"
+    race_id = database.write(review.add_by_hand, "li", {"title": name}, "published").added
+    assert entries() == [(race_id, name, None)]
+    database.write(review.edit, "li", race_id, {"deadline": date(2026, 5, 1)})
+    assert entries() == [(race_id, name, date(2026, 5, 1))]
+    database.write(review.set_status, "li", "reject", [race_id])
+    assert entries() == []

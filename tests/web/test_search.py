@@ -11,7 +11,7 @@ from racecrawl.catalog.searchable import with_search
 from racecrawl.extract.lexicon import fold, load_lexicon
 from racecrawl.extract.markup import parse
 from racecrawl.items import to_record
-from racecrawl.search.index import Index, entry_of
+from racecrawl.search.index import OPENING, Index, entry_of
 from racecrawl.search.query import Reader
 from racecrawl.search.terms import Reach, Spelling
 from racecrawl.store.browse import Filters, find_contests, set_aside_notices
@@ -164,11 +164,12 @@ def test_the_desk_takes_many_words_and_refuses_a_long_search_in_chinese(database
 
 def test_the_index_never_rules_out_a_text_that_has_the_word():
     chance = random.Random(1)
-    texts = ["".join(chance.choices("赛程序设计ab1é😀\n", k=40)) for _ in range(60)]
+    letters = [*"ab1é😀", *map(chr, range(0x4E00, 0x4E10))]
+    texts = ["名\n" + "".join(chance.choices(letters, k=400)) for _ in range(60)]
     index = Index({key: entry_of(fold(text)) for key, text in enumerate(texts)})
-    for key, text in enumerate(texts):
-        start = chance.randrange(39)
-        assert key in index.candidates(Spelling(text[start : start + chance.randint(1, 9)], Reach.TEXT))
+    for key in index.entries:
+        for reach, start in ((Reach.TEXT, chance.randrange(400)), (Reach.OPENING, OPENING - chance.randrange(3))):
+            assert key in index.candidates(Spelling(index.entries[key].text[start:][: chance.randint(1, 12)], reach))
 
 
 def test_any_typing_can_be_searched():

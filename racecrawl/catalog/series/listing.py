@@ -38,13 +38,13 @@ class History:
 
 
 # By statuses and series: each History with all that it was made from, so that only what has changed is made again.
-_last: dict[tuple[str, ...], dict[int, tuple[tuple[Series, set[str]], History]]] = {}
+_last: dict[tuple[str, ...], dict[int, tuple[tuple[Series, object], History]]] = {}
 
 
 def histories(connection: Connection, statuses: Collection[str] = LIVE) -> list[History]:
     """Of every series. The public site passes PUBLIC, and so learns nothing of contests that are not published."""
     stamps, last = series_stamps(connection, statuses), _last.get(tuple(statuses), {})
-    known = {each.id: (each, stamps[each.id]) for each in all_series(connection)}
+    known = {each.id: (each, stamps.get(each.id)) for each in all_series(connection)}
     kept = {key: last[key] for key, given in known.items() if key in last and last[key][0] == given}
     entries = _entries(connection, statuses, known.keys() - kept.keys())
     kept = {key: kept.get(key) or (given, _history(given[0], entries[key])) for key, given in known.items()}
