@@ -7,7 +7,7 @@ from racecrawl.catalog.series.editing import delete_series
 from racecrawl.catalog.series.offers import offers_for
 from tests.web.accounts import log_in
 from tests.web.desk_forms import contest, opened, texts, undo, values_of
-from tests.web.series_calls import CUP, CUP_NAME, MODELLING, call
+from tests.web.series_calls import CUP, CUP_NAME, MODELLING, MODELLING_NAME, call
 
 
 @pytest.fixture
@@ -50,6 +50,7 @@ def test_the_series_is_chosen_cleared_and_given_back_to_the_title(client, databa
     assert "Nothing was changed" in opened(client, path)().text
     response, series_id = choose(str(MODELLING), place="礼堂")
     assert (series_id, values_of(response)["series"]) == (MODELLING, str(MODELLING))
+    assert MODELLING_NAME in texts(response, ".log ins")
     undo(client, response)
     assert (contest(database, race_id).series_id, contest(database, race_id).edited) == (CUP, [])
     assert choose("none")[1] is None

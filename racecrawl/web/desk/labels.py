@@ -11,9 +11,11 @@ from flask import Blueprint, request, url_for
 from flask_babel import lazy_gettext
 
 from racecrawl.catalog.certainty import CONTEST_DOUBTS
+from racecrawl.catalog.series.known import get_series
 from racecrawl.extract.flags import EXPLANATIONS
 from racecrawl.web import wording
 from racecrawl.web.content import render_text
+from racecrawl.web.context import site
 from racecrawl.web.desk.steps import contest_url
 
 WORDS = tomllib.loads((files(__package__) / "labels.toml").read_text("utf-8"))
@@ -30,6 +32,9 @@ def _value(name: str, value: Any) -> str:
     labels = {"category": wording.categories, "level": wording.levels, **named}.get(name, dict)()
     if name == "images":
         return str(len(value)) if isinstance(value, list) else ""
+    if name == "series_id" and value:
+        series = site().database.read(get_series, int(value))
+        return series.name if series else f"#{value}"
     if name == "is_cancelled":
         return str(_LABELS["fields"][name]) if value else ""
     parts = value if isinstance(value, list) else [value or ""]

@@ -80,7 +80,8 @@ def _save(connection: Connection, series_id: int | None) -> int:
     series = get_series(connection, series_id) if series_id else Series(0, "")
     if not series:
         raise FormError({"": "That series has been deleted meanwhile."})
-    values, problems, current = {}, {}, _texts(series)
+    values: dict[str, Any] = {}
+    problems, current = {}, _texts(series)
     for name, text in _touched().items():
         try:
             values |= editing.clean_series({name: text})
