@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
-from racecrawl.catalog.matching.fits import Fit, fit
+from racecrawl.catalog.matching.fits import Fit, fit, says_no_more
 from racecrawl.catalog.matching.later import has, later_kind, noted_kind, opening_of
 from racecrawl.catalog.matching.names import pattern_of, read_name
 from racecrawl.catalog.matching.profiles import profile_of
@@ -86,21 +86,21 @@ def follow(calls: Mapping[int, Notice], later: Mapping[int, Notice]) -> Course:
 def is_sure(amendment: Amendment, notice: Notice, calls: Sequence[Notice]) -> bool:
     """Whether it may reach the public unread. `calls` are those of the round that it concerns.
 
-    It must name the contest, come from a site that one of the calls came from, and be clearly read.
+    It must name the contest and nothing else, come from a site that one of the calls came from, and be clearly read.
     """
     lexicon = load_lexicon()
     if notice.flags or set(notice.doubts) - {"kind", "no_deadline"}:
         return False
+    later = profile_of(notice, lexicon)
     if amendment.kind == "cancellation":
-        is_read = noted_kind(notice, lexicon) == "cancellation"
+        is_read = noted_kind(notice, lexicon) == "cancellation" and bool(later.subject)
     elif amendment.kind == "extension" and amendment.old_deadline and amendment.new_deadline:
         is_soon = amendment.new_deadline - amendment.old_deadline <= _LONGEST_SURE_EXTENSION
         is_read = is_soon and has("moving", fold(notice.deadline_evidence or ""), lexicon)
     else:
         return False
-    later = profile_of(notice, lexicon)
-    speakers = (profile_of(each, lexicon) for each in calls if _host(each) == later.host)
-    return is_read and any(fit(later, each, lexicon) >= Fit.NAMED for each in speakers)
+    speakers = (each for each in calls if _host(each) == later.host and says_no_more(later, each.title, lexicon))
+    return is_read and any(fit(later, profile_of(each, lexicon), lexicon) >= Fit.NAMED for each in speakers)
 
 
 def _apply(course: Course, notice: Notice, level: str | None, calls: list[Notice]) -> Amendment:

@@ -79,6 +79,11 @@ def test_an_extension_with_a_short_title_reaches_its_contest(database, first, la
         assert found == [("extension", later, APRIL_10, APRIL_20)]
 
 
+@pytest.mark.parametrize("verb", ["变更", "更改", "调整"])
+def test_a_deadline_that_is_changed_to_a_day_is_read(verb):
+    assert extension(f"报名截止日期{verb}为4月20日。").deadline == APRIL_20
+
+
 def test_a_call_under_a_short_name_is_the_same_contest(database):
     long = call("关于组织参加2031年美国大学生数学建模竞赛（MCM/ICM）的通知")
     short = page(
@@ -188,11 +193,12 @@ def test_a_short_name_that_the_office_gave_is_understood(database):
     assert contests(database)[0].deadline == APRIL_20
 
 
-def test_a_call_is_no_later_notice_for_a_word_in_its_theme():
+def test_a_call_is_no_later_notice_for_a_word_in_its_theme_or_in_a_note():
     for title in (
         "关于举办“按下暂停键”短视频大赛的通知",
         "关于举办“延长石油杯”化工设计大赛的通知",
         "Extended Reality Challenge 2031",
+        "2031年校园书法大赛报名通知（更正版）",
     ):
         assert not profile_of(call(title), load_lexicon()).later
 
@@ -245,6 +251,8 @@ class TestWhatIsPublic:
         ("title", "text", "host"),
         [
             ("摄影大赛报名延期通知", EXTENDED, HOST),
+            ("关于2031年全国校园风光摄影大赛期间暂停开放体育馆的通知", "体育馆暂停开放一天。", HOST),
+            ("取消通知", "因举办2031年全国校园风光摄影大赛，当天晚自习取消。", HOST),
             ("关于延长2031年全国校园风光摄影大赛报名时间的通知", EXTENDED.replace("4月20日", "11月20日"), HOST),
             ("关于取消2031年全国校园风光摄影大赛的通知", "经研究决定取消本次大赛。", "news.test"),
             ("2031年全国校园风光摄影大赛更正通知", "报名截止时间应为2031年4月8日。", HOST),

@@ -55,6 +55,19 @@ def test_a_dismissed_notice_stays_under_set_aside(client, asked):
     assert texts(editor.get("/admin/notices"), ".entry .name") == ["“新生杯”报名延期通知"]
 
 
+def test_one_that_is_split_off_begins_no_contest_and_does_not_return(database, client):
+    later = pairs.page("“新生杯”报名延期通知", EXTENDED)
+    editor, (first, saved) = log_in(client), arrive(database, pairs.call(BASKETBALL), later)
+    path = f"/admin/contests/{first.race_id}/split"
+    assert "leave it at least one" in editor.post(path, data={"notice": first.id}, follow_redirects=True).text
+    done = editor.post(path, data={"notice": saved.id}, follow_redirects=True)
+    assert texts(done, ".question h2") == ["Which contest does it concern?"]
+    assert (arrive(database, later)[0].race_id, contest(database, first.race_id).deadline) == (None, APRIL_10)
+    assert "Find its contest" in editor.get(f"/admin/notices/{saved.id}").text
+    undo(editor, done)
+    assert contest(database, first.race_id).deadline == APRIL_20
+
+
 @pytest.mark.slow
 def test_from_the_queue_to_the_public_page(database, serve, page, asked):
     race_id = asked[0]

@@ -9,6 +9,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
+from racecrawl.catalog.amendments import later_among
 from racecrawl.catalog.certainty import substance
 from racecrawl.catalog.contests import refresh, waiting_for_edits
 from racecrawl.catalog.editing.changes import logged_values
@@ -247,18 +248,25 @@ def merge(
 
 
 def split(connection: Connection, user: str, race_id: int, notice_ids: Collection[int]) -> Step:
-    """A contest that was merged lives again, with its number and its edits. Other notices begin one in the queue."""
+    """A contest that was merged lives again, with its number and its edits. Other notices begin one in the queue.
+
+    Later notices alone begin none. They are set aside, where matching leaves them to the editor.
+    """
     with _step(connection, user, "split", [race_id]) as step:
         members, row, leaving = membership(connection, race_ids=[race_id]), step.rows[race_id], set(notice_ids)
-        calls = {int(key) for key in row.crawled.get("revisions", ())}
+        later = later_among(load_notices(connection, members), row.anchor_id).keys()
+        calls = {int(key) for key in row.crawled.get("revisions", ())} - later
         if not leaving or not members.keys() >= leaving or not (calls - leaving or row.edits.get("title")):
             raise ReviewError("Choose some of this contest's notices, and leave it at least one.")
         family = Family(connection, row)
         if parting := family.part(leaving, members.keys() - leaving):
             step.rows, step.changes = family.rows, parting.changes
             step.added, leaving = parting.revived, parting.notice_ids
+        elif leaving - later:
+            step.added = add_contest(connection, "new", anchor_id=min(leaving - later))
         else:
-            step.added = add_contest(connection, "new", anchor_id=min(leaving))
+            for notice_id in leaving:
+                set_dismissed(connection, notice_id, True)
         own = step.changes.setdefault(race_id, {})
         own |= waiting_for_edits(row) if row.status == "published" else {}
         own |= {"anchor_id": min(calls - leaving, default=None)} if row.anchor_id in leaving else {}

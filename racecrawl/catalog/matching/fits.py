@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
 
-from racecrawl.catalog.matching.names import Name, pattern_of
+from racecrawl.catalog.matching.names import Name, pattern_of, plain
 from racecrawl.catalog.matching.pairs import are_other_events, is_similar, schools_differ, share_edition
 from racecrawl.catalog.matching.profiles import Profile
 from racecrawl.extract.lexicon import Lexicon
@@ -62,6 +62,12 @@ def choose(ranks: Mapping[int, Rank]) -> int | None:
     best = max(ranks.values(), default=None)
     firsts = [key for key, each in ranks.items() if each == best]
     return firsts[0] if best and best[0] >= Fit.LIKELY and len(firsts) == 1 else None
+
+
+def says_no_more(later: Profile, call_title: str | None, lexicon: Lexicon) -> bool:
+    """Than the call's title and what has happened. 大赛期间暂停开放体育馆 closes a hall, and not the contest."""
+    subject = pattern_of(lexicon, "notice", "campus_round").sub("", later.subject)
+    return later.is_short or _is_abridged(subject, plain(call_title or "", lexicon))
 
 
 def _by_name(later: Profile, call: Profile, lexicon: Lexicon) -> Fit:

@@ -28,7 +28,8 @@ def later_kind(notice: Notice, lexicon: Lexicon) -> str | None:
     title = _unbranded(notice.title)
     if notice.kind == "list" or (notice.kind == "result" and has("results", title, lexicon)):
         return None
-    is_announcing = has("announcing", title, lexicon)
+    is_in_full = notice.kind == "contest" and bool(notice.eligibility or notice.prize)
+    is_announcing = is_in_full or has("announcing", title, lexicon)
     if kind := _kind_in(_NOTE.sub(" ", title) if is_announcing else title, lexicon):
         return kind
     # A notice that tells how to enter is a call, whatever else it says.

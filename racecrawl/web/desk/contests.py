@@ -100,6 +100,9 @@ def dismiss(race_id: int) -> ResponseReturnValue:
 def split(race_id: int) -> ResponseReturnValue:
     notice_ids = steps.numbers(request.form.getlist("notice"))
     step = site().database.write(review.split, current_user.name, race_id, notice_ids)
+    if not step.added:
+        steps.tell(step, _("Split off, and set aside until you say which contest it concerns."))
+        return redirect(url_for("desk.later.show", notice_id=notice_ids[0]), 303)
     if step.added in step.rows:
         steps.tell(step, _("Split. #%(id)s is a contest of its own again, with its edits.", id=step.added))
     else:

@@ -39,6 +39,11 @@ def later_count() -> int:
     return site().database.read(count_asked)
 
 
+@pages.app_template_test()
+def later_notice(notice: Notice) -> bool:
+    return bool(later_kind(notice, site().lexicon))
+
+
 def _question(connection: Connection, notice_id: int, notice: Notice, ids: list[int] | None = None) -> Question:
     ids = candidates_for(connection, notice, site().lexicon) if ids is None else ids
     kind = later_kind(notice, site().lexicon)
