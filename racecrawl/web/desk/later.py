@@ -73,7 +73,7 @@ def show(notice_id: int) -> ResponseReturnValue:
         notice = load_notices(connection, [notice_id]).get(notice_id) or abort(404)
         if race_id := membership(connection, ids=[notice_id]).get(notice_id):
             return redirect(url_for("desk.contests.show", race_id=race_id), 303)
-        found = find_contests(connection, filters, "urgent", 0, _FOUND) if filters.query else None
+        found = find_contests(connection, filters, "best", 0, _FOUND) if filters.query else None
         question = _question(connection, notice_id, notice, found)
         sources = _sources(connection, [question])
     return render_template("desk/later_notice.html", question=question, sources=sources)
