@@ -15,6 +15,8 @@ def return_notices(connection: Connection, actions: list[Row[Any]]) -> None:
     ending = {each.race_id for each in actions if each.before[0]["status"] == "merged" or len(each.before[0]) == 1}
     origin = (actions[0].detail or {}).get("from")
     present = membership(connection, race_ids=[each.race_id for each in actions])
+    # A later notice that was split off has no contest.
+    present |= {key: None for key, home in membership(connection, ids=homes).items() if not home}
     moves = {key: homes.get(key, origin) for key, home in present.items() if key in homes or home in ending}
     assign_notices(connection, moves)
 
