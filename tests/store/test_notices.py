@@ -24,8 +24,8 @@ def contests(database, records=contest_records, **filters):
         return list(records(connection, Filters(today=date(2030, 1, 1), **filters)))
 
 
-def outcomes(database, *batch):
-    return [saved.outcome for saved in database.write(ingest, list(batch))]
+def outcomes(database, *batch, **options):
+    return [saved.outcome for saved in database.write(ingest, list(batch), **options)]
 
 
 def test_every_field_comes_back(database):
@@ -61,7 +61,8 @@ def test_a_batch_written_twice_changes_nothing(database):
 
 def test_a_change_is_a_revision_of_the_same_contest(database):
     database.write(ingest, [notice(deadline=date(2030, 1, 1))], publish=True)
-    assert outcomes(database, notice(text="延期", deadline=date(2030, 2, 1)), notice(2)) == ["changed", "new"]
+    extended = notice(text="延期", deadline=date(2030, 2, 1))
+    assert outcomes(database, extended, notice(2), publish=True) == ["changed", "new"]
     [contest] = contests(database, due_from=date(2030, 2, 1))
     assert [contest[name] for name in ("id", "status", "revision", "deadline")] == [1, "published", 2, "2030-02-01"]
 
