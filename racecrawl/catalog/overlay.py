@@ -206,7 +206,7 @@ def _fill_schedule(
             continue
         free = [name for name, row in rows.items() if row.role in ENTRY_ROLES and not name.startswith("due-")]
         chosen = next((name for name in free if rows[name].date == stage.deadline and name not in timing.closes), None)
-        if own in rows and (stage.deadline == was.deadline or patches.get(own, {}).get("moves")):
+        if own in rows and (stage.deadline == rows[own].date or patches.get(own, {}).get("moves")):
             chosen = None
         if chosen:  # the editor chose another of the notice's dates, so the first remains true, unless of the same kind
             if own in rows and rows[own].role == rows[chosen].role:

@@ -73,6 +73,9 @@ def test_the_dates_agree_after_any_edits(crawled):
                 own = before.parts.get(part_of(name))
                 others = {each.date for each in before.timing.schedule.values() if not own or each.date != own.date}
                 assert others <= {*days, *(each.date for each in contest.schedule)}, where
+                if field_of(name) == "role" and before.timing.schedule:  # a new row brings no former date back
+                    known = {change["row.new-1.date"], *days, *(each.date for each in before.timing.schedule.values())}
+                    assert {each.date for each in contest.schedule} <= known, where
                 if field_of(name) in ("date", "time"):
                     assert value in [getattr(each, field_of(name)) for each in contest.schedule], where
             alone = shown({}, without_source(crawled, edits))

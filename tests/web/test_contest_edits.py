@@ -89,6 +89,20 @@ def test_a_date_stays_with_its_round_though_another_editor_changed_their_order(d
     assert rounds_of(database, race_id) == [("national", 5), ("campus", 14)]
 
 
+def test_a_corrected_day_of_registration_stays_while_submission_is_the_deadline(database, editor):
+    race_id = dated(database)
+    for days in (12, 20, 12):
+        form_of(editor, race_id)({"deadline": in_days(days)})
+        assert [each[:2] for each in rows_of(database, race_id)] == [
+            ("registration", 12),
+            ("submission", 20),
+            ("event", 30),
+        ]
+    form_of(editor, race_id)({"reset": "deadline"})
+    assert rows_of(database, race_id) == [("registration", 10, "17:00"), ("submission", 20, None), ("event", 30, None)]
+    assert contest(database, race_id).edited == []
+
+
 def test_a_row_that_a_crawl_moved_meanwhile_keeps_what_was_typed(database, editor):
     send = form_of(editor, race_id := dated(database))
     dated(database, event=35)

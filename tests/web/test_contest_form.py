@@ -54,6 +54,7 @@ def upload(tab, colour):
     return hashlib.sha256(png(colour)).hexdigest()
 
 
+@pytest.mark.slow
 def test_a_poster_chosen_in_one_tab_outlasts_an_upload_in_another(database, open_tab):
     images = {f"https://example.edu/{colour}.png": read_image(png(colour)) for colour in ("red", "blue")}
     database.write(save_images, list(images.items()))
@@ -84,6 +85,7 @@ def test_correcting_the_campus_date_keeps_the_national_one(database, open_tab):
     expect(tab.locator("main")).to_contain_text("days left")
 
 
+@pytest.mark.slow
 def test_the_schedule_agrees_with_the_deadline_and_can_be_edited(database, open_tab):
     tab = open_tab(race_id := dated(database))
     tab.get_by_label("Time of day").first.fill("12:00")
@@ -95,9 +97,8 @@ def test_the_schedule_agrees_with_the_deadline_and_can_be_edited(database, open_
     press(tab, "Save")
     now = contest(database, race_id)
     assert (now.deadline, now.deadline_time) == (in_days(20), None)
-    assert [row[:2] for row in rows_of(database, race_id)] == [row[:2] for row in kept]
+    assert rows_of(database, race_id) == kept
 
-    tab.get_by_text("Edit the schedule").click()
     rows = tab.locator(".schedule li")
     rows.nth(1).get_by_label("Day, or last day").fill(str(in_days(22)))
     rows.nth(2).get_by_label("Remove").check()
@@ -122,6 +123,7 @@ def test_the_time_follows_the_source_under_a_corrected_deadline(database, open_t
     assert (contest(database, race_id).deadline, contest(database, race_id).deadline_time) == (in_days(12), "18:30")
 
 
+@pytest.mark.slow
 def test_typing_outlasts_the_session(database, open_tab):
     race_id = crawl(database, "机器人大赛").race_id
     one, other = open_tab(race_id), open_tab("new")

@@ -53,7 +53,7 @@ class Revision:
         for name in names:
             self._rounds.get(key, {}).pop(name, None)
         if "deadline" in names:
-            for mark in ("moves", "removed"):
+            for mark in ("moves", "removed", "date", "time", "evidence"):
                 self._rows.get(due_key(key), {}).pop(mark, None)
 
     def change(self, values: Mapping[str, Any]) -> None:
@@ -70,8 +70,12 @@ class Revision:
         moved = [key for key, patch in parts["row"].items() if self._change_row(key, patch)]
         for key, moment in self._moments.items():
             self._move(key, moment)
-        for key in moved:  # the editor moved this very row, though another stands on its new day
-            if self._timing().closes.get(key) != self._before.closes[key]:
+        for key, stage in self._before.closes.items():
+            # Another row stands on the deadline's day, but the editor did not choose that one.
+            taker = next((row for row, each in self._timing().closes.items() if each == stage), key)
+            is_chosen = "deadline" in self._moments.get(stage, ()) and taker in self._before.schedule
+            is_removed = self._rows.get(key, {}).get("removed")
+            if key == due_key(stage) != taker and (key in moved or not is_chosen) and not is_removed:
                 self._rows.setdefault(key, {})["moves"] = True
         self._check(parts)
 
@@ -104,7 +108,7 @@ class Revision:
         if patch.pop("removed", False):
             self._rows[key] = {} if key.startswith("added-") else {"removed": True}
             if stage:
-                self._moments[stage] = self._next_closing(key) | self._moments.get(stage, {})
+                self._moments[stage] = self._next_closing(key, stage) | self._moments.get(stage, {})
             return False
         row = {"evidence": "", **(old or {}), **patch}
         if not row.get("date"):
@@ -125,9 +129,10 @@ class Revision:
             known |= {"deadline": row["date"], "deadline_time": row.get("time")} | known
         return False
 
-    def _next_closing(self, removed: str) -> dict[str, Any]:
-        rows = [row for key, row in self._before.schedule.items() if key != removed and row.role in ENTRY_ROLES]
-        if rows and len(self._before.rounds) == 1:
+    def _next_closing(self, removed: str, stage: str) -> dict[str, Any]:
+        """Where there are several rounds, only a round's own row is known to concern it."""
+        others = {key: row for key, row in self._before.schedule.items() if key != removed and row.role in ENTRY_ROLES}
+        if rows := [row for key, row in others.items() if len(self._before.rounds) == 1 or key == due_key(stage)]:
             return {"deadline": to_record(rows[0].date), "deadline_time": rows[0].time}
         return {"deadline": None, "deadline_time": None}
 
@@ -140,15 +145,24 @@ class Revision:
             return
         for name in MOMENT[1:]:  # the editor saw the time and the zone, and left them
             patch.setdefault(name, getattr(stage, name) if moment["deadline"] else None)
-        self._rows.get(due_key(key), {}).pop("moves", None)
+        own = due_key(key)
+        self._rows.get(own, {}).pop("moves", None)
+        was, now = self._before.schedule.get(own), self._timing()
+        left = now.schedule.get(own)
+        if not moment["deadline"] and was and key in self._source:
+            self._rows.setdefault(own, {})["removed"] = True  # or it would return beside a later deadline
+        if was and left and own in self._before.closes and own not in now.closes and left != was:
+            # It is no longer the deadline, but keeps what the editor had corrected.
+            kept = {name: to_record(getattr(was, name)) for name in ("date", "time", "evidence")}
+            self._rows.setdefault(own, {}).update(kept)
         # A row that the editor chose as the deadline goes with it, unless yet another has been chosen.
-        chosen = next((row for row, each in self._before.closes.items() if each == key and row != due_key(key)), None)
+        chosen = next((row for row, each in self._before.closes.items() if each == key and row != own), None)
         if not chosen or self._rows.get(chosen, {}).get("removed") or chosen not in self._timing().schedule:
             return
         if not moment["deadline"]:
             self._rows[chosen] = {} if chosen.startswith("added-") else {"removed": True}
-        elif moment["deadline"] != to_record(self._source.get(key, stage).deadline) and (
-            self._timing().closes.get(due_key(key)) == key
+        elif moment["deadline"] not in to_record([self._source.get(key, stage).deadline, was and was.date]) and (
+            self._timing().closes.get(own) == key
         ):
             row = to_record(self._timing().schedule[chosen])
             self._rows[chosen] = row | {"date": moment["deadline"], "evidence": ""}
