@@ -85,11 +85,12 @@ def refresh(
     publish: bool = False,
     by_editor: bool = False,
     accepted: Collection[int] = (),
-) -> None:
+) -> list[Contest]:
     """Bring what is derived up to date. A published contest keeps its public version, and returns to the queue.
 
     With `publish` it follows its notices, and only one in `by_crawl` returns. An editor has seen those in `accepted`
     as they now are. `by_editor` says that no source has changed, so that no exception to the rule applies.
+    Returns them as they are shown, but with the name and series that they had.
     """
     rows, members = contest_rows(connection, ids), members_of(connection, ids)
     gate = Gate(connection, publish=publish, by_editor=by_editor)
@@ -118,3 +119,4 @@ def refresh(
     update_contests(connection, values)
     assign_series(connection, shown, rows)
     save_words(connection, words)
+    return shown

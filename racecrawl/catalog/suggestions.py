@@ -11,6 +11,7 @@ from racecrawl.catalog.editing.review import ReviewError
 from racecrawl.catalog.matcher import Matcher
 from racecrawl.catalog.matching.profiles import profile_of
 from racecrawl.extract.lexicon import load_lexicon
+from racecrawl.items import Contest
 from racecrawl.store.actions import record_action
 from racecrawl.store.browse import LIVE
 from racecrawl.store.contests import contest_rows, lock_catalog
@@ -58,7 +59,12 @@ def dismiss(connection: Connection, user: str, race_id: int, other_id: int) -> N
 def suggest_for_typed(connection: Connection, *race_ids: int) -> None:
     """Call it after contests are added by hand or imported, and after a title or link of theirs is edited."""
     lock_catalog(connection)
-    arrivals = {-each.id: profile_of(each, load_lexicon()) for each in load_contests(connection, race_ids)}
+    suggest_for(connection, load_contests(connection, race_ids))
+
+
+def suggest_for(connection: Connection, typed: Collection[Contest]) -> None:
+    """The caller holds `lock_catalog`."""
+    arrivals = {-each.id: profile_of(each, load_lexicon()) for each in typed}
     matcher = Matcher(connection, arrivals, {owner: -owner for owner in arrivals})
     for owner in arrivals:
         matcher.note_doubts(owner)

@@ -15,7 +15,7 @@ from racecrawl.archive.bodies import Damaged
 from racecrawl.archive.files import is_inside, read_file
 from racecrawl.archive.texts import NOWHERE, md5_of
 from racecrawl.catalog.editing.bulk import add_rows
-from racecrawl.catalog.suggestions import suggest_for_typed
+from racecrawl.catalog.suggestions import suggest_for
 from racecrawl.exchange.columns import record_key, title_key
 from racecrawl.exchange.contest_rows import ContestRow
 from racecrawl.extract import complete
@@ -30,7 +30,7 @@ from racecrawl.store.images import save_images
 from racecrawl.store.notices import notice_key
 
 # A crawl or the desk waits for one batch at most.
-_BATCH = 200
+_BATCH = 500
 _SQLITE_RETRY_SECONDS = 0.1
 _MAX_PICTURES = 50
 
@@ -89,7 +89,7 @@ class SheetImport:
     def _add(self, connection: Connection, batch: dict[str, tuple[dict[str, Any], str | None]]) -> int:
         rows = {key: (values, own if own == "rejected" else self.status) for key, (values, own) in batch.items()}
         added = add_rows(connection, "import", rows)
-        suggest_for_typed(connection, *added)
+        suggest_for(connection, added)
         return len(added)
 
     @cached_property

@@ -117,8 +117,7 @@ def add_profiles(connection: Connection, profiles: Mapping[int, Any], keys: Iter
     """`keys` are pairs of a key and its owner."""
     if profiles:
         connection.execute(match_profiles.insert(), [_profile_row(key, each) for key, each in profiles.items()])
-    if rows := [{"match_key": key, "owner": owner} for key, owner in sorted(keys)]:
-        connection.execute(match_keys.insert(), rows)
+    upsert(connection, match_keys, [{"match_key": key, "owner": owner} for key, owner in keys], ["match_key", "owner"])
 
 
 def _profile_row(owner: int, profile: Mapping[str, Any]) -> dict[str, Any]:

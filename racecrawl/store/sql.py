@@ -88,4 +88,4 @@ def select_among(connection: Connection, query: Executable, keys: Iterable[Any],
     """An order holds among the rows of each key."""
     wanted = list(dict.fromkeys(keys))
     chunks = (wanted[start : start + _KEYS_AT_ONCE] for start in range(0, len(wanted), _KEYS_AT_ONCE))
-    return [row for chunk in chunks for row in connection.execute(query, {"keys": chunk, **values})]
+    return [row for chunk in chunks for row in connection.execute(query, {"keys": chunk, **values}).all()]

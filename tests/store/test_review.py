@@ -154,7 +154,7 @@ def test_typed_fields_are_cleaned_or_named():
 def test_rows_added_together_are_as_those_added_by_hand(database):
     values = {"title": "第三届桥梁设计赛", "text": "报名", "deadline": date(2026, 5, 1), "fee": None}
     alone = database.write(review.add_by_hand, "li", values, "published", "a").added
-    added = database.write(add_rows, "li", dict.fromkeys("abc", (values, "published")))
+    added = [each.id for each in database.write(add_rows, "li", dict.fromkeys("abc", (values, "published")))]
     assert len(added) == 2
 
     def stored(row):

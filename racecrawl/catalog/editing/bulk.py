@@ -6,13 +6,13 @@ from typing import Any
 from sqlalchemy import Connection
 
 from racecrawl.catalog.contests import refresh
-from racecrawl.items import to_record
+from racecrawl.items import Contest, to_record
 from racecrawl.store.actions import record_each
 from racecrawl.store.contests import add_imported_contests, imported_contests, lock_catalog
 from racecrawl.store.images import keep_images
 
 
-def add_rows(connection: Connection, user: str, rows: Mapping[str, tuple[Mapping[str, Any], str]]) -> list[int]:
+def add_rows(connection: Connection, user: str, rows: Mapping[str, tuple[Mapping[str, Any], str]]) -> list[Contest]:
     """Each row's values and status, by its import key. One that another import has added meanwhile is left out."""
     lock_catalog(connection)
     taken = imported_contests(connection, rows)
@@ -24,8 +24,8 @@ def add_rows(connection: Connection, user: str, rows: Mapping[str, tuple[Mapping
     if hashes := {each["sha256"] for own in edits.values() for each in own.get("images", ()) if each["sha256"]}:
         keep_images(connection, hashes)
     ids = add_imported_contests(connection, {key: (own, rows[key][1]) for key, own in edits.items()})
-    refresh(connection, ids.values(), by_editor=True)
+    added = refresh(connection, ids.values(), by_editor=True)
     tombstone = [{"status": "deleted"}, {}]
     entries = [{"race_id": ids[key], "subject": own["title"], "before": tombstone} for key, own in edits.items()]
     record_each(connection, user, "import", entries)
-    return list(ids.values())
+    return sorted(added, key=lambda each: each.id)
