@@ -10,9 +10,11 @@ from urllib.parse import urlsplit
 
 from waitress import create_server
 
+from racecrawl.catalog.series.listing import PUBLIC, histories
 from racecrawl.crawl.workers import collect_less
 from racecrawl.items import InputError
 from racecrawl.scope.urls import is_http, origin_of, resolve
+from racecrawl.store.browse import LIVE
 from racecrawl.store.database import Database
 from racecrawl.store.words import current_copy
 from racecrawl.web import create_app, desk
@@ -25,6 +27,8 @@ def serve(site: Site, listener: socket.socket, say: Callable[[str], None]) -> No
     """Until Ctrl+C."""
     app = create_app(site)
     site.database.read(current_copy)  # so that the first search does not wait for them
+    for statuses in (PUBLIC, LIVE):  # nor the first list of series
+        site.database.read(histories, statuses)
     collect_less()
     options = {"max_request_body_size": 2 * desk.MAX_REQUEST_BYTES, **(_behind_proxy(site.url) if site.url else {})}
     server = create_server(app, sockets=[listener], threads=_THREADS, ident=None, **options)

@@ -113,7 +113,8 @@ def read_filters() -> Filters:
 
 def filtered_url(endpoint: str, **changes: Any) -> str:
     """Another view with this one's filters. None removes one."""
-    values: dict[str, Any] = {name: _given(name) for name in _FILTERS} | changes
+    given = set(request.args)
+    values: dict[str, Any] = {name: _given(name) if name in given else None for name in _FILTERS} | changes
     return url_for(endpoint, **{name: value for name, value in values.items() if value})
 
 
