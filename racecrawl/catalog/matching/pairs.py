@@ -171,7 +171,7 @@ def _share_organizer(one: Profile, other: Profile) -> bool:
 
 
 def _has_same_text(one: Profile, other: Profile, share: float = 0.7) -> bool:
-    if set(one.sketch).isdisjoint(other.sketch):
+    if len(set(one.sketch).intersection(other.sketch)) < share * len(one.sketch):  # most pairs end here
         return False
     smallest = sorted({*one.sketch, *other.sketch})[:SKETCH]
     return len(smallest) >= 4 and len(set(smallest).intersection(one.sketch, other.sketch)) >= share * len(smallest)

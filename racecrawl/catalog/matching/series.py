@@ -108,7 +108,7 @@ class SeriesIndex:
 
     def _is_named_in(self, text: str, series: Series) -> bool:
         clauses = re.split("[。，,；;\n]", text[:_OPENING])
-        return any(series in self._candidates(each) for each in clauses)
+        return any(series in self._candidates(each) for each in clauses if _trace_of(series).search(fold(each)))
 
     def candidates(self, title: str | None) -> tuple[Series, ...]:
         """Those that fit best: 挑战杯 alone is the name of two."""
@@ -171,6 +171,13 @@ class SeriesIndex:
 
 def _spellings(series: Series) -> set[str]:
     return {spell(name).text for name in (series.name, *series.aliases)}
+
+
+@lru_cache(maxsize=256)
+def _trace_of(series: Series) -> re.Pattern[str]:
+    """Any two neighbouring characters of its names. Most clauses have none, and need not be spelt."""
+    names = [*map(fold, (series.name, *series.aliases)), *_spellings(series)]
+    return re.compile("|".join({re.escape(name[at : at + 2]) for name in names for at in range(len(name) - 1)}))
 
 
 def _is_latin(character: str) -> bool:
