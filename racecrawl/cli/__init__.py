@@ -24,6 +24,7 @@ from racecrawl.settings import key_variable
 
 if TYPE_CHECKING:
     from racecrawl.extract.lexicon import Lexicon
+    from racecrawl.operations.office import Office
     from racecrawl.store.database import Database
 
 # An entry of a command's `options`, with the arguments of argparse's `add_argument`.
@@ -112,6 +113,12 @@ class ProjectCommand(ScrapyCommand):
     def store(self) -> "Database":
         """The database, open from its first use to the command's end."""
         return self._opened.enter_context(self.database())
+
+    @cached_property
+    def office(self) -> "Office":
+        from racecrawl.operations.office import read_office
+
+        return self.store.read(read_office, self.settings)
 
     @cached_property
     def lexicon(self) -> "Lexicon":
