@@ -7,6 +7,10 @@ from typing import Any
 from sqlalchemy import Connection
 
 from racecrawl.extract.dates.instants import DEFAULT_ZONE, zone_setting
+from racecrawl.items import InputError
+from racecrawl.operations.schedule import clean_schedule
+from racecrawl.reasons import Reason
+from racecrawl.scope.urls import is_http, origin_of, resolve
 from racecrawl.store.values import first_value, get_value, set_value
 
 SETTINGS = {
@@ -17,6 +21,8 @@ SETTINGS = {
     "digest_to": "RACECRAWL_NOTIFY",
     "roundup_to": "RACECRAWL_ROUNDUP_NOTIFY",
 }
+
+MAX_NAME = 60
 
 _SAVED = "office"
 
@@ -48,6 +54,8 @@ def office_of(settings: Mapping[Any, Any], saved: Mapping[str, Any] | None = Non
     values = {name: value for name, value in {**(saved or {}), **given}.items() if name in _FIELDS}
     for name in values.keys() & {"digest_to", "roundup_to"}:
         values[name] = (values[name],) if isinstance(values[name], str) else tuple(values[name])
+    if "schedule" in given:
+        values["schedule"] = clean_schedule(given["schedule"])
     return Office(**{**values, "zone": zone_setting(values.get("zone"))}, given=frozenset(given))
 
 
@@ -60,3 +68,19 @@ def save_office(connection: Connection, **changes: Any) -> list[str]:
     set_value(connection, _SAVED, after)
     old, new = office_of({}, before), office_of({}, after)
     return [name for name in changes if getattr(old, name) != getattr(new, name)]
+
+
+def clean_name(typed: str) -> str | None:
+    name = "".join(filter(str.isprintable, " ".join(typed.split())))
+    if len(name) > MAX_NAME:
+        raise InputError(Reason("settings/name", count=MAX_NAME))
+    return name or None
+
+
+def clean_url(typed: str) -> str | None:
+    if not (typed := typed.strip()):
+        return None
+    url = resolve(typed, typed)
+    if not url or not is_http(url) or url != f"{origin_of(url)}/":
+        raise InputError(Reason("settings/url"))
+    return url.rstrip("/")
