@@ -1,4 +1,4 @@
-"""Scrapy's settings as we want them, and our own. docs/settings.md explains each."""
+"""Scrapy's settings as we want them, and our own. docs/reference.md explains each."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""Scrapy signals that racecrawl sends. docs/signals.md gives their arguments."""
+"""Scrapy signals that racecrawl sends. docs/add-a-spider.md gives their arguments."""
 
 seed_added = object()
 site_discovered = object()

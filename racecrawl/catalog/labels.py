@@ -1,4 +1,15 @@
-"""The editor's decisions as labels, to train the reader on and to score it by. docs/desk.md gives the rules."""
+"""The editor's decisions as labels, to train the reader on and to score it by.
+
+Each is about the version of the notice that the editor saw, whatever a crawl or `reextract` does later.
+
+- Publish or Accept: it is a contest, and the deadline shown is right. On its own page, so are the category and the
+  organisers, but a blank says nothing.
+- An edit of one of those three: it is a contest, and this is the right value.
+- Rescue: it is a contest, unless it is then merged or rejected. Not a contest, Dismiss: it is none.
+- Reject, Delete: nothing, since it may be a contest that is not wanted, unless it was open and its kind was in doubt.
+
+Of a contest with several notices, the deadline and the organisers count only for those that state them.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator

@@ -1,6 +1,6 @@
 """How healthy a source is. The `*_trouble` functions read what a crawl saw, and `judge` weighs what they find.
 
-docs/status.md lists the states.
+docs/daily-run.md lists the states.
 """
 
 import re

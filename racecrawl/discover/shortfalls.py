@@ -1,4 +1,4 @@
-"""Compares what a source promised with what was read. docs/status.md gives the rules."""
+"""Compares what a source promised with what was read. docs/daily-run.md gives the rules."""
 
 import zlib
 from collections.abc import Collection, Iterable, Mapping

@@ -1,4 +1,4 @@
-"""An office's list of graded contests, from a sheet as it is kept. docs/series.md lists what is read."""
+"""An office's list of graded contests, from a sheet as it is kept. docs/desk.md lists what is read."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""What earlier crawls have learnt of each source, and what this one adds. docs/rendering.md names the keys."""
+"""What earlier crawls have learnt of each source, and what this one adds. docs/reference.md names the keys."""
 
 from typing import Any
 

@@ -23,7 +23,7 @@ MAX_TITLE = 500
 
 
 def read(data: bytes | str, url: str | None = None, *, lexicon: Lexicon | None = None, ocr: bool = True) -> Notice:
-    """The notice in a page, a text or a file. `url` is where it came from, and is not fetched. See docs/library.md."""
+    """The notice in a page, a text or a file. `url` is where it came from, and is not fetched."""
     from racecrawl.extract.inputs import open_notice, scan_here  # a crawl's workers need none of what it imports
 
     if not isinstance(data, bytes | bytearray | memoryview | str):

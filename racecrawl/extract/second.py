@@ -1,4 +1,4 @@
-"""Which answers of the second reader count, and what they change. docs/second-reader.md gives the rules."""
+"""Which answers of the second reader count, and what they change. docs/extraction.md gives the rules."""
 
 import re
 from copy import copy

@@ -1,4 +1,4 @@
-"""Which links lead into an endless site. docs/politeness.md lists the rules. Each begins with a cheap test."""
+"""Which links lead into an endless site. docs/crawling.md lists the rules. Each begins with a cheap test."""
 
 import re
 from collections import Counter

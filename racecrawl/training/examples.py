@@ -1,4 +1,4 @@
-"""Labelled notices, from folders or from the editor's decisions. docs/training.md gives the format."""
+"""Labelled notices, from folders or from the editor's decisions. docs/extraction.md gives the format."""
 
 import hashlib
 import json

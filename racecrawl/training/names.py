@@ -1,4 +1,7 @@
-"""Keeps the names of people out of the weights, even those that many institutions print."""
+"""Keeps the names of people out of the weights, even those that many institutions print.
+
+A word is left out if it is nearly always capitalised, begins with a common Chinese surname, or mostly follows one.
+"""
 
 import re
 from collections import Counter

@@ -64,7 +64,7 @@ def test_what_cannot_be_read():
 
 
 def test_the_manuals_example():
-    manual = Path(__file__).parents[2] / "docs/library.md"
+    manual = Path(__file__).parents[2] / "docs/add-a-spider.md"
     failed, tried = doctest.testfile(str(manual), module_relative=False, encoding="utf-8")
     assert tried
     assert not failed

@@ -1,4 +1,7 @@
-"""How well a later notice fits a call, and which of several contests it means."""
+"""How well a later notice fits a call, and which of several contests it means.
+
+Between matches, the same host wins, then a deadline that the notice quotes, the same round, and a contest still open.
+"""
 
 import re
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,8 @@
-"""Which series a title names. docs/series.md describes the rules."""
+"""Which series a title names.
+
+Years, numbers, marks, a sponsor's cup, 与 or 及, and 比赛 for 大赛 or 竞赛 make no difference. The longest name wins.
+A short name matches only as a whole: 电赛 is not in 光电赛.
+"""
 
 import re
 import tomllib

@@ -39,7 +39,7 @@ def recipients(texts: Iterable[str]) -> list[Recipient]:
     found = []
     for number, url in enumerate(urls, 1):
         if (service := Apprise.instantiate(url)) is None:
-            raise InputError(f"Address {number} is no Apprise URL. docs/digest.md shows the forms. Nothing was sent.")
+            raise InputError(f"Address {number} is no Apprise URL. See docs/daily-run.md. Nothing was sent.")
         found.append(Recipient(f"address {number} ({service.service_name})", f"{_LAST_SENT} {key_of(url)}", service))
     return found
 

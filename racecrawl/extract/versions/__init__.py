@@ -1,4 +1,4 @@
-"""Whether a visit found a notice changed. docs/changes.md gives the rules."""
+"""Whether a visit found a notice changed. docs/extraction.md gives the rules."""
 
 from dataclasses import replace
 from typing import Literal

@@ -1,4 +1,9 @@
-"""Whether an article has changed its address, or an address its article, where no redirect says so."""
+"""Whether an article has changed its address, or an address its article, where no redirect says so.
+
+A page of the same source is the same notice if a later run finds it with its title and text, and its date or deadline.
+With its title, its date and most of its text, it is so once the old address is dead. Until then there are two notices.
+The younger then goes, and so does its contest, unless that is published and the older one's is still new.
+"""
 
 from racecrawl.extract.versions.digest import steady_text
 from racecrawl.extract.versions.standins import overlap

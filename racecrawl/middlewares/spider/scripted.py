@@ -1,4 +1,4 @@
-"""Reads a page that needs its scripts: a shell, or a list that only a click can turn. See docs/rendering.md."""
+"""Reads a page that needs its scripts: a shell, or a list that only a click can turn. See docs/crawling.md."""
 
 import logging
 from collections.abc import Awaitable, Callable
