@@ -1,31 +1,37 @@
 import argparse
 from functools import partial
 
-from racecrawl.cli import PlainCommand, option, refuse_arguments
+from racecrawl.cli import PlainCommand, option, refuse_arguments, switch
 
 
-def _port(text: str) -> int:
-    if not (text.isdecimal() and len(text) < 6 and int(text) < 2**16):
-        raise argparse.ArgumentTypeError("a port is a number from 0 to 65535")
-    return int(text)
+def _ports(text: str) -> range:
+    ends = text.split("-", 1)
+    if not all(end.isdecimal() and len(end) < 6 and int(end) < 2**16 for end in ends) or int(ends[0]) > int(ends[-1]):
+        raise argparse.ArgumentTypeError("a port is a number from 0 to 65535, or a range such as 8000-8009")
+    return range(int(ends[0]), int(ends[-1]) + 1)
 
 
 class Command(PlainCommand):
     summary = "Serve the public site, and the review desk at /admin"
-    usage = "[--port N] [--host H]"
+    usage = "[--port N] [--host H] [--open]"
     options = (
-        option("--port", type=_port, default=8000, metavar="N", help="default 8000; 0 picks a free one"),
+        option("--port", type=_ports, default="8000", metavar="N", help="default 8000; 0 or N-M picks a free one"),
         option("--host", default="127.0.0.1", metavar="H", help="default 127.0.0.1: this machine only"),
+        switch("--open", help="open the desk in a browser; if the server is running already, do only that"),
     )
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from racecrawl.extract.dates.instants import zone_setting
         from racecrawl.web.context import Site
-        from racecrawl.web.server import environment, listen, public_url, serve
+        from racecrawl.web.opening import running_port
+        from racecrawl.web.server import environment, listen, public_url, reopen, serve
 
         refuse_arguments(args)
         name, url = self.settings["RACECRAWL_SITE_NAME"], public_url(self.settings["RACECRAWL_SITE_URL"])
         zone = zone_setting(self.settings["RACECRAWL_TIMEZONE"])
-        with listen(opts.host.strip("[]"), opts.port) as listener:
+        host, running = opts.host.strip("[]"), running_port(self.store, opts.port)
+        if running and opts.open:
+            return reopen(self.store, url, host, running, partial(print, flush=True))
+        with listen(host, *([running] if running else opts.port)) as listener:
             site = Site(self.store, self.lexicon, name, url, environment(self.settings, self.store), zone=zone)
-            serve(site, listener, partial(print, flush=True))
+            return serve(site, listener, partial(print, flush=True), opens=opts.open)

@@ -5,6 +5,7 @@ import logging
 import os
 import socket
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -19,12 +20,15 @@ from racecrawl.store.database import Database
 from racecrawl.store.words import current_copy
 from racecrawl.web import create_app, desk
 from racecrawl.web.context import Site
+from racecrawl.web.opening import open_browser, open_browser_aside, port_lock
 
 _THREADS = 8
 
 
-def serve(site: Site, listener: socket.socket, say: Callable[[str], None]) -> None:
+def serve(site: Site, listener: socket.socket, say: Callable[[str], None], *, opens: bool = False) -> None:
     """Until Ctrl+C."""
+    host, port = listener.getsockname()[:2]
+    (lock := port_lock(site.database, port)).acquire()
     app = create_app(site)
     site.database.read(current_copy)  # so that the first search does not wait for them
     for statuses in (PUBLIC, LIVE):  # nor the first list of series
@@ -32,24 +36,43 @@ def serve(site: Site, listener: socket.socket, say: Callable[[str], None]) -> No
     collect_less()
     options = {"max_request_body_size": 2 * desk.MAX_REQUEST_BYTES, **(_behind_proxy(site.url) if site.url else {})}
     server = create_server(app, sockets=[listener], threads=_THREADS, ident=None, **options)
-    host, port = listener.getsockname()[:2]
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    address = _address(host, port)
     link = desk.setup_link(app, site.url or address)
     say(f"Serving on {address}")
     if link:
         say(f"Create the administrator, once, at {link}")
     say(f"The review desk is at {site.url or address}/admin. Ctrl+C stops the server.")
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever one request waits
+    if opens:
+        open_browser_aside(link or f"{site.url or address}/admin")
     server.run()
+    lock.discard()
 
 
-def listen(host: str, port: int) -> socket.socket:
+def reopen(database: Database, url: str | None, host: str, port: int, say: Callable[[str], None]) -> None:
+    """Opens the desk of a server that is running already."""
+    base = url or _address(host, port)
+    link = desk.new_setup_link(database, base) or f"{base}/admin"
+    say(f"Already serving. Opening {link}")
+    open_browser(link)
+
+
+def _address(host: str, port: int) -> str:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def listen(host: str, port: int, *spare_ports: int) -> socket.socket:
+    for each in (port, *spare_ports)[:-1]:
+        with suppress(InputError):
+            return listen(host, each)
+    port = (port, *spare_ports)[-1]
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, TypeError) as error:
         code = getattr(error, "errno", None) or 0
-        reason = os.strerror(code) if code > 0 else "No such host"
+        # Windows numbers its socket errors in a way that os.strerror does not know.
+        reason = str(error.args[-1]).partition(" (while")[0].rstrip(".。") if code > 0 else "No such host"
         raise InputError(f"Cannot listen on {host}, port {port}: {reason}. Choose another --port or --host.") from None
 
 

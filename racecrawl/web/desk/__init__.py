@@ -16,6 +16,7 @@ from flask_login import LoginManager, current_user
 from flask_wtf.csrf import CSRFError, CSRFProtect
 
 from racecrawl.operations.users import new_setup_token
+from racecrawl.store.database import Database
 from racecrawl.store.values import first_value
 from racecrawl.web.context import Site
 from racecrawl.web.desk import kept, runs, sources
@@ -88,6 +89,10 @@ def install(app: Flask) -> None:
 
 
 def setup_link(app: Flask, base_url: str) -> str | None:
+    return new_setup_link(app.extensions["racecrawl"].database, base_url)
+
+
+def new_setup_link(database: Database, base_url: str) -> str | None:
     """Where to create the administrator, while there is no user. Each call ends the link before it."""
-    token = app.extensions["racecrawl"].database.write(new_setup_token)
+    token = database.write(new_setup_token)
     return f"{base_url.rstrip('/')}{HOME}/setup/{token}" if token else None

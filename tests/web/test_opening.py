@@ -1,0 +1,53 @@
+"""`serve --open`, as the start scripts use it."""
+
+import socket
+import sys
+import webbrowser
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
+
+from racecrawl.web.opening import open_browser
+from racecrawl.web.server import listen
+from tests.support.waiting import wait_for
+
+
+def test_the_first_start_opens_the_set_up_and_a_second_only_opens_the_browser(racecrawl, serve, tmp_path):
+    opened, program = tmp_path / "opened", tmp_path / "browser"
+    opened.touch()
+    program.write_text(f'#!/bin/sh\necho "$1" >> "{opened}"\n')
+    program.chmod(0o755)
+    racecrawl.env["BROWSER"] = str(program)
+    served = serve("--open")
+    wait_for(opened.read_text)
+    assert opened.read_text().split() == [served.setup_link]
+
+    port = int(served.url.rpartition(":")[2])
+    ports = f"{port - 1}-{port}"
+    assert "Already serving" in racecrawl.ok("serve", "--open", "--port", ports).stdout
+    with build_opener(ProxyHandler({})).open(opened.read_text().split()[-1]) as page:
+        assert page.url.startswith(f"{served.url}/admin/setup/")
+    assert f"port {port}" in racecrawl.refused("serve", "--port", ports)
+
+    (tmp_path / "password").write_text("correct horse battery")
+    with (tmp_path / "password").open() as password:
+        racecrawl.ok("users", "add", "editor", stdin=password)
+    racecrawl.ok("serve", "--open", "--port", port)
+    assert opened.read_text().split()[-1] == f"{served.url}/admin"
+
+
+def test_a_port_that_another_program_has_is_passed_over():
+    with socket.create_server(("127.0.0.1", 0)) as taken, listen("127.0.0.1", taken.getsockname()[1], 0) as listener:
+        assert listener.getsockname() != taken.getsockname()
+
+
+@pytest.mark.parametrize(("system", "expected"), [("linux", []), ("win32", ["http://127.0.0.1/"])])
+def test_a_machine_without_a_display_opens_nothing(monkeypatch, system, expected):
+    opened = []
+    with monkeypatch.context() as patch:
+        for name in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"):
+            patch.delenv(name, raising=False)
+        patch.setattr(webbrowser, "open", opened.append)
+        patch.setattr(sys, "platform", system)
+        open_browser("http://127.0.0.1/")
+    assert opened == expected
