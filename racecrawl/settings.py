@@ -1,6 +1,7 @@
 """Scrapy's settings as we want them, and our own. docs/reference.md explains each."""
 
 import os
+import sys
 
 from racecrawl import __version__
 from racecrawl.scope.filters import DEFAULT_DROPPED_SUFFIXES
@@ -100,6 +101,7 @@ CONCURRENT_ITEMS = 2
 SCRAPER_SLOT_MAX_ACTIVE_SIZE = 100 * _MIB
 # Name look-ups share this pool.
 REACTOR_THREADPOOL_MAXSIZE = 32
+ASYNCIO_EVENT_LOOP = "racecrawl.crawl.loop.WindowsLoop" if sys.platform == "win32" else None
 
 SCHEDULER = "racecrawl.scheduler.Scheduler"
 SCHEDULER_MIDDLEWARES = {

@@ -1,6 +1,7 @@
 """The layout's rules that import-linter cannot check."""
 
 import ast
+import asyncio
 import inspect
 import re
 from pathlib import Path
@@ -41,8 +42,9 @@ MODULES = [path for path in sorted(ROOT.rglob("*.py")) if "migrations" not in pa
         ),
         (
             ScrapyPlaywrightDownloadHandler,
-            ["def _launch(self)", "def _maybe_launch_browser(self)", "browser_provider ="],
+            ["def _launch(self)", "def _maybe_launch_browser(self)", "browser_provider =", "self.config = "],
         ),
+        (asyncio.subprocess.Process, ["await self._transport._wait()"]),
         (DeltaFetch, ["def _get_key(self, request)", "def _is_enabled_for_request(self, request)"]),
     ],
 )

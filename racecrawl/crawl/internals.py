@@ -1,8 +1,10 @@
 """The one place that touches the private parts of Scrapy, Twisted and their plugins. requirements.txt caps each."""
 
+import asyncio
 import math
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from scrapy import Request, signals
@@ -134,6 +136,29 @@ def parse_leniently(
             return Protocol(self._quiescentCallback)  # type: ignore[no-untyped-call]
 
     handler._pool._factory = Factory
+
+
+def browser_handler(crawler: Crawler) -> "ScrapyPlaywrightDownloadHandler":
+    """On Windows it would drive the browser from another thread, where a tab could not call the engine."""
+    from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
+
+    class Handler(ScrapyPlaywrightDownloadHandler):
+        def __setattr__(self, name: str, value: Any) -> None:
+            super().__setattr__(name, replace(value, use_threaded_loop=False) if name == "config" else value)
+
+    return Handler.from_crawler(crawler)
+
+
+class AwaitedProcess(asyncio.SubprocessTransport):
+    """With the method that asyncio's `Process.wait` expects of a transport."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.exited = asyncio.Event()
+
+    async def _wait(self) -> int | None:
+        await self.exited.wait()
+        return self.get_returncode()
 
 
 async def launch_browser(handler: "ScrapyPlaywrightDownloadHandler") -> None:

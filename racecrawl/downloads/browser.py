@@ -13,10 +13,9 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 from scrapy.utils.datatypes import LocalCache
-from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 from scrapy_playwright.page import PageMethod
 
-from racecrawl.crawl.internals import launch_browser
+from racecrawl.crawl.internals import browser_handler, launch_browser
 from racecrawl.crawl.skips import Skipped
 from racecrawl.downloads.tab import Tab, first_line
 from racecrawl.reasons import Reason
@@ -26,6 +25,10 @@ logger = logging.getLogger(__name__)
 _OPEN_PAGES = 4
 _CACHED_SCRIPTS = 100
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge")
+# Windows and macOS keep their browsers off the PATH. Every Windows has Edge.
+_WINDOWS_FOLDERS = ("PROGRAMFILES(X86)", "PROGRAMFILES", "LOCALAPPDATA")
+_WINDOWS_PROGRAMS = ("Microsoft/Edge/Application/msedge.exe", "Google/Chrome/Application/chrome.exe")
+_MAC_PROGRAMS = ("Google Chrome", "Microsoft Edge", "Chromium")
 _ARGUMENTS = (
     # No host can be reached, by name or by address. This stops what Playwright cannot intercept, such as WebSockets.
     "--host-resolver-rules=MAP * ~NOTFOUND",
@@ -38,13 +41,16 @@ _ARGUMENTS = (
 
 
 def system_browser() -> str | None:
-    return next(filter(None, map(shutil.which, _PROGRAMS)), None)
+    folders = list(filter(None, map(os.environ.get, _WINDOWS_FOLDERS)))
+    places = [Path(folder, program) for program in _WINDOWS_PROGRAMS for folder in folders]
+    places += [Path(f"/Applications/{name}.app/Contents/MacOS/{name}") for name in _MAC_PROGRAMS]
+    return next(filter(None, map(shutil.which, [*_PROGRAMS, *map(str, places)])), None)
 
 
 class Browser:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._handler = ScrapyPlaywrightDownloadHandler.from_crawler(crawler)
+        self._handler = browser_handler(crawler)
         self._open_pages = asyncio.Semaphore(crawler.settings.getint("PLAYWRIGHT_MAX_PAGES_PER_CONTEXT") or _OPEN_PAGES)
         self._scripts: LocalCache[str, Response] = LocalCache(_CACHED_SCRIPTS)
         self._has_complained = False
@@ -125,4 +131,6 @@ class Browser:
                 logger.warning("Chromium cannot use its sandbox on this system, and runs without it")
         except PlaywrightError as error:
             return Reason("browser", error=first_line(error))
+        except Exception as error:  # Playwright's driver did not start, as when a virus scanner holds it
+            return Reason("browser", error=repr(error))
         return None

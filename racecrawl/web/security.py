@@ -1,5 +1,7 @@
 """Headers that hold even if crawled HTML should get past the sanitiser."""
 
+import mimetypes
+
 from flask import Flask, Response
 
 _HEADERS = {
@@ -10,9 +12,14 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
 }
+# Python asks the registry of Windows, which may say text/plain. With nosniff, a browser then refuses the file.
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 def install(app: Flask) -> None:
+    for suffix, media_type in _TYPES.items():
+        mimetypes.add_type(media_type, suffix)
+
     @app.after_request
     def add_headers(response: Response) -> Response:
         for name, value in _HEADERS.items():

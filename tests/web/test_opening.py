@@ -1,8 +1,10 @@
-"""`serve --open`, as the start scripts use it."""
+"""The server on an office's own computer, as the start scripts run it."""
 
+import mimetypes
 import socket
 import sys
 import webbrowser
+from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
@@ -12,6 +14,7 @@ from racecrawl.web.server import listen
 from tests.support.waiting import wait_for
 
 
+@pytest.mark.slow
 def test_the_first_start_opens_the_set_up_and_a_second_only_opens_the_browser(racecrawl, serve, tmp_path):
     opened, program = tmp_path / "opened", tmp_path / "browser"
     opened.touch()
@@ -51,3 +54,13 @@ def test_a_machine_without_a_display_opens_nothing(monkeypatch, system, expected
         patch.setattr(sys, "platform", system)
         open_browser("http://127.0.0.1/")
     assert opened == expected
+
+
+def test_files_keep_their_types_whatever_the_registry_of_windows_says(request):
+    for suffix in (".js", ".css", ".svg"):
+        mimetypes.add_type("text/plain", suffix)
+    client = request.getfixturevalue("client")
+    static = Path(client.application.static_folder)
+    for path in filter(Path.is_file, static.rglob("*")):
+        with client.get(f"/static/{path.relative_to(static).as_posix()}") as response:
+            assert response.status_code == 200 and response.mimetype != "text/plain", path
