@@ -8,13 +8,16 @@ INSTALLED_DEV := .venv/installed-dev
 override SEEDS := $(value SEEDS)
 export SEEDS
 
-.PHONY: crawl serve test test-slow test-lowest check bench
+.PHONY: crawl serve autostart-on autostart-off test test-slow test-lowest check bench
 
 crawl: $(INSTALLED)
 	@if [ -n "$$SEEDS" ]; then $(BIN)/scrapy crawl race -a "seeds=$$SEEDS"; else $(BIN)/scrapy crawl --all; fi
 
 serve: $(INSTALLED)
-	@$(BIN)/racecrawl serve
+	@$(BIN)/racecrawl serve --open
+
+autostart-on autostart-off:
+	@$(PYTHON) scripts/start.py --autostart $(@:autostart-%=%)
 
 test: $(INSTALLED_DEV)
 	$(BIN)/pytest -n auto --dist worksteal -m "not slow"
@@ -37,16 +40,9 @@ check: $(INSTALLED_DEV)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# pip comes last into a new environment, so one that was left half made is made again.
-$(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("racecrawl needs Python 3.11 or later. Name one: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+$(INSTALLED): pyproject.toml requirements.txt
+	@$(PYTHON) scripts/install.py
 
-$(INSTALLED): pyproject.toml requirements.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --disable-pip-version-check -e .
-	@$(BIN)/pip install --quiet --disable-pip-version-check --only-binary onnxruntime,opencv-python-headless,zxing-cpp -e '.[ocr]' || echo "OCR could not be installed. Posters and scans will be flagged, and not read." >&2
+$(INSTALLED_DEV): pyproject.toml requirements.txt
+	@$(PYTHON) scripts/install.py dev
 	@touch $@
-
-$(INSTALLED_DEV): pyproject.toml requirements.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --disable-pip-version-check -e '.[dev]'
-	@touch $@ $(INSTALLED)

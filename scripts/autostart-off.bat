@@ -1,0 +1,3 @@
+@echo off
+call "%~dp0..\start.bat" --autostart off
+if "%errorlevel%"=="0" pause
