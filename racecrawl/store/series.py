@@ -16,9 +16,7 @@ from racecrawl.store.values import get_value, set_value
 FIRST_OWN_ID = 1001  # lower ones are of the series that ship
 _BY_KEY = select(series).where(among(series.c.name_key))
 _BY_ID = select(series).where(among(series.c.id))
-_ENTRY = race.c[
-    "id", "series_id", "name", "status", "published", "deadline", "closes_on", "edition_number", "edition_year"
-]
+_ENTRY = race.c["id", "series_id", "status", "published", "deadline", "closes_on", "edition_number", "edition_year"]
 _OF_KEY = race.update().where(race.c.name_key == bindparam("key"))
 _FIRST_NAME = (
     select(race.c.name)

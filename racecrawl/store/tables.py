@@ -284,7 +284,10 @@ race = _table(
     Column("edition_number", Integer),
     Column("edition_year", Integer),
     Column("held", JSON(none_as_null=True)),  # what the public sees in place of `crawled`: see catalog/publication.py
-    Index("ix_race_series", "series_id", "status"),
+    # It holds all that a list of series reads, since the rows are large.
+    Index(
+        "ix_race_series", "series_id", "status", "published", "deadline", "closes_on", "edition_number", "edition_year"
+    ),
     Index("ix_race_grade", "grade", "status"),
     Index("ix_race_editions", "name_key", "status", "edition_number", "edition_year", "published"),
     Index(None, "import_key", unique=True),

@@ -10,7 +10,7 @@ def editions(*calls):
     entries = []
     for key, call in enumerate(calls):
         day, number = date.fromisoformat(call[:10]), int(call[10:] or 0) or None
-        entries.append(Entry(key, None, "published", day, None, day, number))
+        entries.append(Entry(key, "published", day, None, day, number))
     return group_editions(entries)
 
 

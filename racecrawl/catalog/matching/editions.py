@@ -46,8 +46,10 @@ class Edition:
 
 def clean_name(title: str | None) -> str | None:
     """The title without 关于举办…的通知. All its words are the title's own."""
-    if not title or len(title) > _LONGEST:
+    if not title:
         return title
+    if len(title) > _LONGEST:
+        return title[:_LONGEST] + "…"
     name = title.strip()
     if (label := _LABEL.match(fold(name))) and not _LABELLED_NAME.search(label[0]):
         name = name[label.end() :]

@@ -190,7 +190,7 @@ def share_edition(a: Name, b: Name) -> bool:
 
 
 def _disjoint(one: list[int], other: list[int]) -> bool:
-    return bool(one and other) and set(one).isdisjoint(other)
+    return one != other and bool(one and other) and set(one).isdisjoint(other)
 
 
 def _gap(one: Profile, other: Profile) -> int:

@@ -21,7 +21,6 @@ class Entry:
     """One contest of a series."""
 
     id: int
-    name: str | None
     status: str
     published: date | None  # at its source
     deadline: date | None

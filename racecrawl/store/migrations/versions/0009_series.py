@@ -10,7 +10,7 @@ down_revision = "0008"
 
 _ID = sa.BigInteger().with_variant(sa.Integer, "sqlite")
 _INDEXES = {
-    "ix_race_series": ["series_id", "status"],
+    "ix_race_series": ["series_id", "status", "published", "deadline", "closes_on", "edition_number", "edition_year"],
     "ix_race_grade": ["grade", "status"],
     "ix_race_editions": ["name_key", "status", "edition_number", "edition_year", "published"],
 }
