@@ -18,6 +18,7 @@ from racecrawl.store.sql import key_of
 MIN_PASSWORD = 10
 MAX_PASSWORD = 256
 MAX_NAME = 64
+MAX_LOGINS = 100  # of one user at a time; the oldest ends first
 
 _NAME = re.compile(rf"\w[\w.@+-]{{0,{MAX_NAME - 1}}}")
 _SETUP = "setup token"
@@ -53,6 +54,31 @@ def authenticate(database: Database, name: str, password: str) -> Row[Any] | Non
     user = database.read(users.find_user, name=plain_name(name))
     is_right = check_password_hash(user.password_hash if user else decoy, unicodedata.normalize("NFKC", password))
     return user if is_right else None
+
+
+def begin_login(connection: Connection, user_id: int) -> str:
+    """Returns what the browser's cookie must carry."""
+    login = secrets.token_hex(16)
+    values.set_value(connection, f"logins {user_id}", [*_logins(connection, user_id, lock=True), login][-MAX_LOGINS:])
+    return login
+
+
+def end_login(connection: Connection, user_id: int, login: str) -> None:
+    others = [each for each in _logins(connection, user_id, lock=True) if each != login]
+    values.set_value(connection, f"logins {user_id}", others)
+
+
+def logged_in_user(connection: Connection, session_key: str, login: str) -> Row[Any] | None:
+    user = users.find_user(connection, session_key=session_key)
+    return user if user and login in _logins(connection, user.id) else None
+
+
+def _logins(connection: Connection, user_id: int, *, lock: bool = False) -> list[str]:
+    """The cookies of 0.1.0 name no login. They count as one, so an upgrade logs nobody out."""
+    if lock:
+        values.first_value(connection, f"logins {user_id}", [""])
+    found = values.get_value(connection, f"logins {user_id}", lock=lock)
+    return [""] if found is None else list(found)
 
 
 def named_user(connection: Connection, name: str) -> Row[Any]:

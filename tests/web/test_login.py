@@ -159,6 +159,36 @@ def test_a_session_outlasts_a_restart_but_not_a_new_password_or_a_logout(app, cl
     assert (is_in(client), is_in(restarted)) == (False, True)
 
 
+def copy_of(client):
+    copy = client.application.test_client()
+    copy.set_cookie("racecrawl_desk", client.get_cookie("racecrawl_desk", path="/admin").value, path="/admin")
+    return copy
+
+
+def test_logging_out_ends_a_copy_of_the_cookie_and_no_other_browser(app, client):
+    copy, phone = copy_of(log_in(client)), log_in(app.test_client())
+    assert is_in(copy)
+    log_out(client)
+    assert (is_in(client), is_in(copy), is_in(phone)) == (False, False, True)
+    assert (is_in(log_in(client)), is_in(copy)) == (True, False)
+
+
+def test_a_cookie_of_the_first_release_lasts_until_it_is_logged_out(app, client, database):
+    phone = log_in(app.test_client())
+    with client.session_transaction("/admin") as session:
+        session["_user_id"] = database.read(find_user).session_key
+    copy = copy_of(client)
+    assert is_in(copy)
+    log_out(client)
+    assert (is_in(copy), is_in(phone)) == (False, True)
+
+
+def test_the_oldest_of_too_many_logins_ends(app, monkeypatch):
+    monkeypatch.setattr(users, "MAX_LOGINS", 2)
+    browsers = [log_in(app.test_client()) for _ in range(3)]
+    assert list(map(is_in, browsers)) == [False, True, True]
+
+
 def test_the_users_command(racecrawl, client, database):
     def given(text, *args):
         process = racecrawl.start("users", *args, stdin=subprocess.PIPE)

@@ -17,7 +17,6 @@ from werkzeug.exceptions import TooManyRequests
 
 from racecrawl.items import InputError
 from racecrawl.operations import users
-from racecrawl.store.users import find_user
 from racecrawl.web.context import site
 from racecrawl.web.desk.throttle import Throttle
 
@@ -35,8 +34,8 @@ pages.record_once(lambda state: state.app.extensions.update(throttle=Throttle())
 
 
 class User(UserMixin):  # type: ignore[misc]
-    def __init__(self, row: Row[Any]) -> None:
-        self.id, self.name = row.session_key, row.name
+    def __init__(self, row: Row[Any], login: str) -> None:
+        self.id, self.name, self.number, self.login = f"{row.session_key} {login}", row.name, row.id, login
 
 
 def desk_page(wanted: str) -> str:
@@ -44,9 +43,10 @@ def desk_page(wanted: str) -> str:
     return request.script_root + (wanted if _DESK_PAGE.fullmatch(wanted) else HOME)
 
 
-def load_user(session_key: str) -> User | None:
-    row = site().database.read(find_user, session_key=session_key)
-    return User(row) if row else None
+def load_user(identity: str) -> User | None:
+    session_key, _space, login = identity.partition(" ")
+    row = site().database.read(users.logged_in_user, session_key, login)
+    return User(row, login) if row else None
 
 
 @pages.route("/login", methods=["GET", "POST"])
@@ -63,6 +63,7 @@ def log_in() -> ResponseReturnValue:
 
 @pages.post("/logout")
 def log_out() -> ResponseReturnValue:
+    site().database.write(users.end_login, current_user.number, current_user.login)
     session.clear()
     return redirect(url_for(".log_in"), 303)
 
@@ -146,7 +147,7 @@ def _signer() -> URLSafeSerializer:
 def _enter(user: Row[Any], target: str) -> ResponseReturnValue:
     session.clear()
     session.permanent = True
-    login_user(User(user))
+    login_user(User(user, site().database.write(users.begin_login, user.id)))
     response = redirect(target, 303)
     response.set_cookie(
         _BROWSER_COOKIE,
