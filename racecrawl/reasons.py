@@ -35,11 +35,12 @@ class Reason(str):
 
 
 def in_words(text: Any, language: str) -> str:
-    """What has no code, such as a library's own message, stays as it is."""
+    """In `en`, `zh` or `desk`. What has no code, such as a library's own message, stays as it is."""
     if language == "en" or not isinstance(text, Reason):
         return str(text)
     arguments = {name: in_words(each, language) for name, each in text.arguments.items()}
-    return wordings()[text.code][language].format(**arguments)
+    words = wordings()[text.code]
+    return words.get(language, words["en"]).format(**arguments)
 
 
 def without_stop(sentence: str) -> str:

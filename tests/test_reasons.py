@@ -1,6 +1,7 @@
 import ast
 import json
 import pickle
+import re
 from pathlib import Path
 from string import Formatter
 
@@ -13,9 +14,17 @@ def placeholders(words):
     return {name for _, name, _, _ in Formatter().parse(words) if name}
 
 
-def test_both_languages_take_the_same_arguments():
+def test_every_wording_takes_the_same_arguments():
     for code, words in wordings().items():
-        assert placeholders(words["en"]) == placeholders(words["zh"]), code
+        assert placeholders(words["en"]) == placeholders(words.get("desk", words["en"])), code
+        assert placeholders(words["en"]) - {"phrase"} == placeholders(words["zh"]), code  # HTTP's phrase is English
+
+
+def test_what_a_crawl_tells_an_editor_names_no_command_or_setting():
+    kinds = ("advice/", "empty/", "pages/", "partial/", "preview/", "run/", "unreachable/", "browser", "offsite")
+    told = [words for code, words in wordings().items() if code.startswith(kinds)]
+    shown = [each for words in told for each in (words.get("desk", words["en"]), words["zh"])]
+    assert [each for each in shown if re.search(r"(?i)racecrawl|--\w|command", each)] == []
 
 
 def test_each_reason_in_the_source_is_given_its_arguments():

@@ -60,7 +60,7 @@ def zone_words(value: date, time: str | None, zone: str | None) -> str:
 
 def reason(why: object) -> str:
     """A Reason, an exception or plain text, to stand on its own."""
-    words = in_words(str(why or ""), language())
+    words = in_words(str(why or ""), "zh" if language() == "zh" else "desk")
     return re.sub(r"(?m)^(?:it|its|the|no|not|only)\b", lambda word: word[0].title(), words)
 
 

@@ -103,7 +103,7 @@ def test_a_sheet_is_mended_or_named_and_a_second_import_undoes_no_edit(page, dat
     page.get_by_label("Address of the list").fill(f"{host}/moved.htm")
     page.get_by_text("Advanced: name and rules").click()
     page.get_by_label("Name", exact=True).fill("教务处")
-    page.get_by_role("button", name="Save", exact=True).click()
+    page.keyboard.press("Enter")
     expect(page.get_by_text("Saved: 教务处")).to_be_visible()
     rows[3] = rows[3].replace("丁", "团委")
     assert upload(rows) == {"教务处": "/moved.htm", "团委": "/d.htm", **routes}

@@ -105,8 +105,23 @@ def test_the_board_puts_broken_sources_first_and_counts_weeks(desk, database):
     assert texts(desk.get("/admin/sources?q=LIST+院17号"), ".lead > a") == ["学院17号"]
     assert "No source matches" in desk.get("/admin/sources?q=%25").text
     assert texts(desk.get("/admin/sources?lang=zh"), ".trouble") == [
-        "已迁移到 http://127.0.0.1:9/<b>（服务器返回 HTTP 404 (Not Found)） 如果那仍是同一个列表，请改用该网址。"
+        "已迁移到 http://127.0.0.1:9/<b>（服务器返回 HTTP 404） 如果那仍是同一个列表，请改用该网址。"
     ]
+
+
+def test_the_advice_fits_the_answer(desk, database):
+    advice = {
+        explain_status(403): "refuses this computer",
+        explain_status(404): "new address",
+        explain_status(429): "fewer requests",
+        explain_status(503): "down or busy",
+        ("unreachable", Reason("unreachable/robots", status=503)): "down or busy",
+    }
+    urls = [f"{URL}?n={number}" for number in range(len(advice))]
+    database.write(save_sources, "race", list(map(Seed, urls)))
+    database.write(record_checks, [Check("race", *each) for each in zip(urls, advice, strict=True)])
+    for expected, shown in zip(advice.values(), texts(desk.get("/admin/sources"), ".trouble span"), strict=True):
+        assert expected in shown
 
 
 def test_a_sheet_is_imported_and_its_bad_rows_are_named(desk, database):

@@ -1,6 +1,7 @@
 """The processes that the desk starts."""
 
 import json
+import re
 import threading
 
 import pytest
@@ -17,6 +18,7 @@ from tests.support.pages import add_board, contest_title
 from tests.support.sites import Reply
 from tests.support.waiting import wait_for
 from tests.web.accounts import log_in
+from tests.web.desk_forms import texts
 
 
 @pytest.fixture
@@ -65,14 +67,14 @@ def test_a_crawl_of_one_source_keeps_to_it_and_to_the_saved_scope(desk, database
     assert "Finished" in finished(desk, "/admin/runs")
     assert (site.log, other.log) == (["/robots.txt", "/notices/?a=1,b.txt"], [])
     assert (count(database, tables.runs), len(database.read(source_records))) == (1, 2)
-    assert "directive × 2" in desk.get("/admin/runs/1").text
+    assert "ruled out by a line × 2" in desk.get("/admin/runs/1").text
 
 
 def test_a_crawl_is_watched_paused_resumed_and_stopped(app, desk, database, site):
     release = threading.Event()
     url = add_board(site, 10)
     site.add("/robots.txt", lambda hit: release.wait(60) and Reply(status=404))
-    database.write(add_source, Seed(url))
+    database.write(add_source, Seed(url, "教务处"))
     assert "Starting:" in desk.post("/admin/runs", follow_redirects=True).text
     wait_for(lambda: site.log)
     assert "A crawl is under way" in desk.get("/admin/sources").text
@@ -87,16 +89,24 @@ def test_a_crawl_is_watched_paused_resumed_and_stopped(app, desk, database, site
     assert app.extensions["crawls"].all()[0].process.returncode is not None
     assert "is not running" in desk.post("/admin/runs/1/pause", follow_redirects=True).text
 
+    assert texts(desk.get("/admin/runs/1"), "main .notice") == [
+        "The crawl was stopped before its end. What it had found is kept, and the next crawl carries on."
+    ]
+    for path in ("runs", "runs/1"):
+        (words,) = texts(desk.get(f"/admin/{path}?lang=zh"), "main")
+        assert "教务处" in words
+        assert re.findall("[A-Za-z]+", words.replace("HTTP", "")) == []
+
 
 def test_a_failed_crawl_says_why_even_if_it_never_began(desk, database, site):
-    database.write(add_source, Seed(site.url("/gone/"), rules={"delay": 0.0}))
+    database.write(add_source, Seed(site.url("/gone/"), "团委", rules={"delay": 0.0}))
     database.write(add_source, Seed(site.url("/news/")), "renamed")
     desk.post("/admin/runs")
     page = finished(desk, "/admin/runs")
     assert "There is no spider named" in page
     assert "Every source failed" in page
     for path in ("runs", "runs/1"):
-        assert "服务器返回 HTTP 404" in desk.get(f"/admin/{path}?lang=zh").text
+        assert "所有来源都失败了。团委：服务器返回 HTTP 404" in desk.get(f"/admin/{path}?lang=zh").text
 
 
 def test_jobs_are_bounded_in_number_and_time(racecrawl):

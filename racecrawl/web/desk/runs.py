@@ -1,6 +1,8 @@
 """Crawls: starting them, watching them, pausing them, and their reports."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,11 +11,13 @@ from flask import Blueprint, abort, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 from flask_login import current_user
-from sqlalchemy import Row
+from sqlalchemy import Connection, Row
 
+from racecrawl import sample
+from racecrawl.extract.dates.instants import in_zone
 from racecrawl.items import InputError
 from racecrawl.operations import runs
-from racecrawl.operations.times import local_time
+from racecrawl.operations.sources import DEFAULT_SPIDER
 from racecrawl.reasons import Reason
 from racecrawl.store.actions import record_action
 from racecrawl.store.runs import find_run
@@ -28,7 +32,6 @@ MAX_CRAWL_SECONDS = 12 * 3600
 _LISTED = 30
 
 pages = Blueprint("runs", __name__, url_prefix="/runs")
-pages.add_app_template_filter(local_time)
 
 
 @dataclass(frozen=True)
@@ -40,21 +43,62 @@ class Crawl:
     name: str | None = None
 
 
+@pages.app_template_filter()
+def local_time(moment: datetime | str | None) -> str | None:
+    """Of a time in UTC. The site's zone is that of the daily crawl, and need not be this machine's."""
+    if not moment:
+        return None
+    return f"{in_zone(datetime.fromisoformat(str(moment)).replace(tzinfo=UTC), site().zone):%Y-%m-%d %H:%M}"
+
+
+@pages.app_template_global()
+def own_spider(run: Mapping[str, Any]) -> str:
+    """The default spider's name would tell an editor nothing."""
+    return " ".join(filter(None, [run["spider"] != DEFAULT_SPIDER and run["spider"], run["shard"]]))
+
+
+@pages.app_template_global()
+def source_name(url: str | None, saved: Mapping[str | None, Row[Any]]) -> str | None:
+    return str(_("The built-in sample")) if url == sample.SEED else (url in saved and saved[url].name) or url
+
+
+@pages.app_template_filter()
+def with_source_name(why: str, saved: Mapping[str | None, Row[Any]]) -> str:
+    if not (isinstance(why, Reason) and "source" in why.arguments):
+        return why
+    return Reason(why.code, **why.arguments | {"source": source_name(why.arguments["source"], saved)})
+
+
+def named_sources(connection: Connection, records: list[dict[str, Any]]) -> dict[str, Row[Any]]:
+    """The saved sources that a list of these runs names: a run's only one, and those in its failures."""
+    saved: dict[str, Row[Any]] = {}
+    for run in records:
+        urls = [seed["source"] for seed in run.get("seeds", [])[:1]]
+        urls += filter(None, (getattr(each, "arguments", {}).get("source") for each in run.get("failures", ())))
+        saved |= saved_sources(connection, run["spider"], urls)
+    return saved
+
+
 @pages.post("", endpoint="crawl_all")
 def start_crawl(source: Row[Any] | None = None) -> ResponseReturnValue:
     """Of one source, or of all that are not paused."""
-    database, jobs = site().database, jobs_of("crawls")
-    if not source and not database.read(active_spiders):
+    if not source and not site().database.read(active_spiders):
         flash(_("There is no source to crawl. Add one, or resume one."), "warn")
         return redirect(url_for("desk.sources.board"), 303)
-    crawl, known = Crawl(source.spider, source.url, source.name) if source else Crawl(), jobs.all()
-    directives = database.read(saved_directives, source.spider) if source else []
+    launch(Crawl(source.spider, source.url, source.name) if source else Crawl())
+    return redirect(url_for("desk.runs.recent"), 303)
+
+
+def launch(crawl: Crawl) -> None:
+    """What keeps it from starting is flashed."""
+    jobs = jobs_of("crawls")
+    directives = site().database.read(saved_directives, crawl.spider) if crawl.spider else []
+    known = jobs.all()
     try:
         if jobs.start(crawl, partial(_arguments, directives)) not in known:
-            _record("crawl started", crawl.name or crawl.url or ", ".join(database.read(active_spiders)))
+            _record("crawl started", crawl.name or source_name(crawl.url, {}) or "")
     except InputError as error:
         flash(reason(error), "bad")
-    return redirect(url_for("desk.runs.recent"), 303)
 
 
 def _arguments(directives: list[str], job: Job, folder: Path) -> list[str]:
@@ -83,6 +127,11 @@ def crawling() -> dict[str, Any]:
 
 @pages.get("")
 def recent() -> ResponseReturnValue:
+    return render_template("desk/runs.html", **lately())
+
+
+def lately() -> dict[str, Any]:
+    """For the template: what `crawling` gives, the `runs` that have ended, and the jobs that have `failed`."""
     now = crawling()
     records = site().database.read(runs.run_records, _LISTED)
     ended = [run for run in records if run["state"] not in ("running", "paused")]
@@ -93,7 +142,8 @@ def recent() -> ResponseReturnValue:
     failed = [job for job in jobs[since:] if job is latest[job.subject] and job.is_done and job.problem]
     failed = [job for job in failed if not job.was_stopped]
     failures = {job.id: _failures(job, records) for job in failed}
-    return render_template("desk/runs.html", runs=ended, ending=ending, failed=failed, failures=failures, **now)
+    saved = site().database.read(named_sources, records)
+    return {"runs": ended, "ending": ending, "failed": failed, "failures": failures, "saved": saved, **now}
 
 
 def _failures(job: Job, records: list[dict[str, Any]]) -> list[str]:
