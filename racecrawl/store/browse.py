@@ -45,6 +45,7 @@ class Filters:
     series_id: int | None = None
     grade: str | None = None
     is_muted: bool = False  # only the new ones that a muted series keeps out of the queue
+    found_after: datetime | None = None  # in UTC
     search: Search | None = None  # for `query`, made beforehand: see `catalog.searchable.with_search`
 
     @classmethod
@@ -90,6 +91,8 @@ def _conditions(connection: Connection, filters: Filters) -> list[ColumnElement[
     ]
     if filters.due_from or filters.due_until:
         found.append(_is_due(filters.due_from or date.min, filters.due_until or date.max))
+    if filters.found_after:
+        found.append(race.c.created_at > filters.found_after)
     if filters.words:
         found.append(_is_among((filters.made_search or search_contests(connection, filters.query or "")).ids))
     return found

@@ -139,6 +139,12 @@ def recent_runs(connection: Connection, count: int) -> list[Row[Any]]:
     return list(connection.execute(select(runs).order_by(runs.c.id.desc()).limit(count)))
 
 
+def last_crawl(connection: Connection, /, **wanted: object) -> Row[Any] | None:
+    """The latest run with the given values in its columns. The import of an archive is a run, but no crawl."""
+    query = select(runs).filter_by(**wanted).where(runs.c.spider != "import")
+    return connection.execute(query.order_by(runs.c.id.desc()).limit(1)).first()
+
+
 def find_run(connection: Connection, run_id: int) -> Row[Any] | None:
     return connection.execute(select(runs).where(runs.c.id == run_id)).first()
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, case, func, or_, select
@@ -17,6 +17,7 @@ from racecrawl.store.tables import directives, notices, requests, sources
 PAGE = 2000
 # In the order in which they are listed.
 GROUPS = ("broken", "new", "ok", "paused")
+QUIET = "quiet"  # a part of `ok`
 
 _GROUP = case((sources.c.is_paused, 3), (sources.c.state.is_(None), 1), (sources.c.state == "ok", 2), else_=0)
 
@@ -129,8 +130,23 @@ def group_sizes(connection: Connection, words: str) -> dict[str, int]:
 
 
 def sources_by_health(connection: Connection, group: str | None, words: str, offset: int, limit: int) -> list[Row[Any]]:
-    query = select(sources).where(*_named(words), *([_GROUP.in_([GROUPS.index(group)])] if group else []))
+    query = select(sources).where(*_named(words), *([_is_in(group)] if group else []))
     return list(connection.execute(query.order_by(_GROUP, sources.c.id).offset(offset).limit(limit)))
+
+
+def count_quiet(connection: Connection, words: str = "") -> int:
+    return connection.execute(select(func.count()).where(*_named(words), _is_in(QUIET))).scalar_one()
+
+
+def _is_in(group: str) -> ColumnElement[bool]:
+    if group == QUIET:  # as `discover.health.silence` judges
+        return _is_in("ok") & (sources.c.health["quiet", 1].as_string() <= str(date.today()))
+    return _GROUP.in_([GROUPS.index(group)])
+
+
+def first_active_at(connection: Connection) -> datetime | None:
+    """When the oldest source that is not paused was added."""
+    return connection.scalar(select(func.min(sources.c.created_at)).where(~sources.c.is_paused))
 
 
 def new_notices(connection: Connection, keys: Collection[str], after: datetime, until: datetime) -> dict[str, int]:

@@ -46,7 +46,7 @@ def test_the_setup_link_works_once_and_only_until_the_next_start(app, client, da
     assert "10 to 256" in set_up(client, link, password="short", again="short").text
     assert "differ" in set_up(client, link, again=OTHER).text
     assert database.read(user_names) == []
-    assert set_up(client, link).location == "/admin/sources"
+    assert set_up(client, link).location == "/admin/start/name"
     assert is_in(client)
     assert set_up(app.test_client(), link, name="second").status_code == 404
     assert setup_link(app, "") is None

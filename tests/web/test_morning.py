@@ -39,7 +39,10 @@ def test_a_whole_morning(serve, page, site):
     page.get_by_label("Password").fill(PASSWORD)
     page.get_by_label("The same again").fill(PASSWORD)
     press("Create and log in")
+    go("Finish this later")
+    press("Skip the rest")
 
+    go("Sources")
     page.get_by_label("Add a source").fill(source)
     press("Preview")
     expect(page.locator("#live")).to_contain_text("Deadline 2031-05-20", timeout=120_000)

@@ -17,6 +17,7 @@ from racecrawl.scope.seeds import Seed
 from racecrawl.store.actions import record_action
 from racecrawl.store.sources import saved_sources
 from racecrawl.web.context import site
+from racecrawl.web.desk.first_run import after_adding_sources
 from racecrawl.web.desk.jobs import Job, jobs_of
 from racecrawl.web.wording import reason
 
@@ -48,7 +49,7 @@ def add() -> ResponseReturnValue:
         return _page(job, reason(error)), 400
     count = site().database.write(_add, [Seed(each["url"], board_name(each), rules) for each in ticked])
     flash(_("Sources added: %(count)s. The next crawl reads them.", count=count), "good")
-    return redirect(url_for("desk.sources.board"), 303)
+    return after_adding_sources()
 
 
 def _report(job: Job | None) -> dict[str, Any] | None:

@@ -16,7 +16,7 @@ from sqlalchemy import Row
 from werkzeug.exceptions import TooManyRequests
 
 from racecrawl.items import InputError
-from racecrawl.operations import users
+from racecrawl.operations import first_run, users
 from racecrawl.web.context import site
 from racecrawl.web.desk.throttle import Throttle
 
@@ -81,8 +81,10 @@ def set_up(token: str) -> ResponseReturnValue:
         return _form("setup", _("A user name is letters or digits, with no spaces. It may hold . _ - + or @."))
     if problem := _password_problem():
         return _form("setup", problem)
-    user = database.write(users.add_first_user, token, name, users.hash_password(request.form["password"]))
-    return _enter(user, url_for("desk.sources.board")) if user else abort(404)
+    if not (user := database.write(users.add_first_user, token, name, users.hash_password(request.form["password"]))):
+        abort(404)
+    database.write(first_run.go_to, first_run.STEPS[0])
+    return _enter(user, url_for("desk.first_run.name"))
 
 
 @pages.route("/password", methods=["GET", "POST"])

@@ -1,6 +1,6 @@
 """The ready-made sources, to tick and add."""
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, flash, render_template, request
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 from flask_login import current_user
@@ -10,6 +10,7 @@ from racecrawl.items import InputError
 from racecrawl.operations.ready_made import add_ready_made, ready_made_records
 from racecrawl.store.actions import record_action
 from racecrawl.web.context import site
+from racecrawl.web.desk.first_run import after_adding_sources
 from racecrawl.web.languages import language
 from racecrawl.web.wording import reason
 
@@ -27,7 +28,7 @@ def choose() -> ResponseReturnValue:
     except InputError as error:
         return _page(reason(error)), 400
     flash(_("Sources added: %(count)s. The next crawl reads them.", count=count), "good")
-    return redirect(url_for("desk.sources.board"), 303)
+    return after_adding_sources()
 
 
 def _page(problem: str = "") -> str:

@@ -44,11 +44,14 @@ class Crawl:
 
 
 @pages.app_template_filter()
-def local_time(moment: datetime | str | None) -> str | None:
+def in_site_zone(moment: datetime | str) -> datetime:
     """Of a time in UTC. The site's zone is that of the daily crawl, and need not be this machine's."""
-    if not moment:
-        return None
-    return f"{in_zone(datetime.fromisoformat(str(moment)).replace(tzinfo=UTC), site().zone):%Y-%m-%d %H:%M}"
+    return in_zone(datetime.fromisoformat(str(moment)).replace(tzinfo=UTC), site().zone)
+
+
+@pages.app_template_filter()
+def local_time(moment: datetime | str | None) -> str | None:
+    return f"{in_site_zone(moment):%Y-%m-%d %H:%M}" if moment else None
 
 
 @pages.app_template_global()
@@ -96,7 +99,7 @@ def launch(crawl: Crawl) -> None:
     known = jobs.all()
     try:
         if jobs.start(crawl, partial(_arguments, directives)) not in known:
-            _record("crawl started", crawl.name or source_name(crawl.url, {}) or "")
+            _record("crawl started", crawl.name or source_name(crawl.url, {}) or _("All sources"))
     except InputError as error:
         flash(reason(error), "bad")
 

@@ -44,10 +44,11 @@ pages = Blueprint("sources", __name__, url_prefix="/sources")
 @pages.get("")
 def board() -> ResponseReturnValue:
     words = request.args.get("q", "")[:_MAX_QUERY]
-    group = request.args.get("show") if request.args.get("show") in store.GROUPS else None
+    group = request.args.get("show") if request.args.get("show") in (*store.GROUPS, store.QUIET) else None
     with site().database.reading() as connection:
-        sizes = store.group_sizes(connection, words)
-        total = sizes[group] if group else sum(sizes.values())
+        sizes: dict[Any, int] = store.group_sizes(connection, words)
+        sizes |= {None: sum(sizes.values()), store.QUIET: store.count_quiet(connection, words)}
+        total = sizes[group]
         page = max(1, min(request.args.get("page", 1, type=int), -(-total // PAGE_SIZE)))
         rows = store.sources_by_health(connection, group, words, (page - 1) * PAGE_SIZE, PAGE_SIZE)
         records = records_with_weeks(connection, rows)
