@@ -277,3 +277,9 @@ class TestWhatIsPublic:
         arrive(database, extension())
         [contest] = contests(database)
         assert (contest.deadline.day, contest.amendments, contest.is_changed) == (8, [], True)
+
+
+def test_quotes_around_a_whole_name_do_not_make_it_a_cup(database):
+    database.write(ingest, [call("关于举办“第十五届全国大学生陶艺技能大赛”校内选拔赛的通知")])
+    database.write(ingest, [page("关于取消第十五届全国大学生陶艺技能大赛校内选拔赛的通知", "因场地原因，比赛取消。")])
+    assert [each.is_cancelled for each in database.read(load_contests, [1, 2])] == [True]

@@ -21,6 +21,9 @@ _YEAR = re.compile(
 )
 _LABEL = re.compile(r"^(?:\s*[【\[][^】\]]{0,10}[】\]])+(?=.{4})")
 _QUOTED = re.compile(r'[“「『"《]([^”」』"》]{1,40})[”」』"》]杯?')
+_QUOTED_NAME = re.compile(
+    r'[“「『"《]([^“「『《”」』"》]{2,40}[大竞比]赛)[”」』"》](?!杯)'
+)  # the whole name, and no brand
 _CLAUSE_BREAK = re.compile(r"[,;!?。|丨:]|——|(?<=[一-鿿]) +(?=[一-鿿“「\"\0])")
 _SCHOOL = re.compile(r"[一-鿿]{2,10}?(?:大学(?!生)|学院|中学(?!生)|小学(?!生))(?:[一-鿿]{2,8}?学院)?")
 _ENGLISH_SCHOOL = re.compile(r"university of [a-z]+|[a-z]+ (?:university|college)\b")
@@ -56,7 +59,7 @@ def read_name(headline: str, lexicon: Lexicon) -> Name:
         if found := pattern_of(lexicon, "parts", kind).findall(title.replace("\0", "")):
             in_digits = {re.sub(_NUMBER, lambda number: str(read_number(number[0])), each) for each in found}
             name.parts[kind] = " ".join(sorted(in_digits))
-    title = _LABEL.sub("", title)
+    title = _QUOTED_NAME.sub(r"\1", _LABEL.sub("", title))
     if re.search("[一-鿿]", title):
         words, tail = _chinese_name(title, lexicon)
     else:
