@@ -4,16 +4,19 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, date, datetime, timedelta
 
-from icalendar import Calendar, Event
+from icalendar import Alarm, Calendar, Event, vDuration
 
 from racecrawl.catalog.closing import deadlines_of
 from racecrawl.catalog.editing.fields import LEVEL_LABELS
 from racecrawl.catalog.standing import cancellation_of, moves_to
-from racecrawl.extract.dates.instants import DEFAULT_ZONE, instant
+from racecrawl.extract.dates.instants import DEFAULT_ZONE, instant, zone_label
 from racecrawl.items import Contest, LevelDeadline
 from racecrawl.store.sql import key_of
 
 _END = b"END:VCALENDAR\r\n"
+_REFRESH = timedelta(hours=6)
+_WARNING = timedelta(days=3)
+_MORNING = timedelta(hours=9)  # a whole day begins at midnight, when nobody wants to be rung
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f\ud800-\udfff]")
 
 
@@ -42,6 +45,10 @@ def ics_parts(
     calendar.add("prodid", "-//racecrawl//contests//EN")
     for each in ("name", "x-wr-calname"):
         calendar.add(each, " ".join(_text(name).split()))
+    if zone[0].isalpha():  # an offset has no name that a calendar would know
+        calendar.add("x-wr-timezone", zone)
+    calendar.add("refresh-interval", vDuration(_REFRESH), parameters={"value": "DURATION"})
+    calendar.add("x-published-ttl", vDuration(_REFRESH).to_ical().decode())
     yield calendar.to_ical().removesuffix(_END)
     for contest in contests:
         for key, deadline in _deadlines(contest).items():
@@ -66,11 +73,12 @@ def _event(contest: Contest, key: str, deadline: LevelDeadline, url: str | None,
     event.add("uid", f"{contest.id or key_of(str(contest.url))}-{key}-{created:%Y%m%d%H%M%S}@racecrawl")
     event.add("dtstamp", updated.replace(tzinfo=UTC))
     # The counts tell apart two versions of one second.
-    event.add("sequence", int((updated - created).total_seconds()) + len(contest.amendments) + contest.is_cancelled)
+    counts = (contest.revision or 1) - 1 + len(contest.amendments) + contest.is_cancelled
+    event.add("sequence", int((updated - created).total_seconds()) + counts)
     if contest.is_cancelled:  # in words too, since some calendars show no status
         event.add("status", "CANCELLED")
         prefix = "Cancelled: " if lang == "en" else "已取消："
-    event.add("summary", _text(prefix + (contest.name or contest.title or url or "")))
+    event.add("summary", summary := _text(prefix + (contest.name or contest.title or url or "")))
     event.add("dtstart", start := _start(deadline, zone))
     event.add("dtend", start + timedelta(minutes=1) if deadline.time else start + timedelta(days=1))
     event.add("transp", "TRANSPARENT")
@@ -79,11 +87,29 @@ def _event(contest: Contest, key: str, deadline: LevelDeadline, url: str | None,
     if labels:
         event.add("categories", [*map(_text, labels)])
     news = _news(contest, deadline, lang)
-    if lines := [*filter(None, [news, evidence, " · ".join(labels), "; ".join(contest.organizers), url])]:
+    said = [news, _as_written(deadline, zone), evidence, " · ".join(labels), "; ".join(contest.organizers), url]
+    if lines := [*filter(None, said)]:
         event.add("description", _text("\n".join(lines)))
     if url:
         event.add("url", "".join(_text(url).split()))
+    if not contest.is_cancelled:
+        event.add_component(_alarm(summary, -_WARNING if deadline.time else _MORNING - _WARNING))
     return event
+
+
+def _alarm(words: str, offset: timedelta) -> Alarm:
+    alarm = Alarm()
+    for name, value in (("action", "DISPLAY"), ("description", words), ("trigger", offset)):
+        alarm.add(name, value)
+    return alarm
+
+
+def _as_written(deadline: LevelDeadline, zone: str) -> str | None:
+    """With its zone, since a calendar shows a time in its owner's, and a whole day in none."""
+    if not (deadline.time or deadline.zone):
+        return None
+    label = zone_label(deadline.zone or zone, deadline.date, deadline.time)
+    return " ".join(filter(None, [str(deadline.date), deadline.time, label]))
 
 
 def _news(contest: Contest, deadline: LevelDeadline, lang: str) -> str | None:

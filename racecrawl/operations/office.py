@@ -36,6 +36,7 @@ class Office:
     digest_to: tuple[str, ...] = field(default=(), repr=False)  # Apprise URLs, which hold passwords
     language: str = "zh"  # of the digest and the round-up
     roundup_to: tuple[str, ...] = field(default=(), repr=False)
+    roundup_by: str = "category"  # or grade or level
     roundup_weekday: int = 0  # Monday
     roundup_time: str = "09:00"
     given: frozenset[str] = frozenset()  # the fields in which the environment or -s won

@@ -21,6 +21,15 @@ def is_public_name(host: str) -> bool:
     return bool(rest) and top[:1].isalpha() and top not in _LOCAL_DOMAINS
 
 
+def is_this_machine(host: str) -> bool:
+    """Whether the name or address leads each machine to itself."""
+    try:
+        address = ip_address(host.strip("[]"))
+    except ValueError:
+        return host.rstrip(".").rpartition(".")[2] == "localhost"
+    return address.is_loopback or address.is_unspecified
+
+
 def is_private_address(text: str) -> bool:
     """True for all that the public internet does not route, and for what is no address at all."""
     try:

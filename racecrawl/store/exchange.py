@@ -1,4 +1,4 @@
-"""What importing a sheet and writing the digest ask of the database."""
+"""What importing a sheet and writing the digest and the round-up ask of the database."""
 
 from collections.abc import Collection
 from datetime import datetime
@@ -23,6 +23,11 @@ def contest_identities(connection: Connection) -> dict[int, Row[Any]]:
 def added_between(connection: Connection, since: datetime, until: datetime) -> list[int]:
     query = select(race.c.id).where(_WANTED, race.c.created_at >= since, race.c.created_at < until)
     return list(connection.scalars(query.order_by(race.c.id)))
+
+
+def published_between(connection: Connection, since: datetime, until: datetime) -> list[int]:
+    in_period = race.c.published_at >= since, race.c.published_at < until
+    return list(connection.scalars(select(race.c.id).where(race.c.status == "published", *in_period)))
 
 
 def touched_between(connection: Connection, since: datetime, until: datetime) -> list[int]:

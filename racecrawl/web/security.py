@@ -16,6 +16,13 @@ _HEADERS = {
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
+def allow_style_attributes(response: Response) -> Response:
+    """For a page that holds no crawled HTML."""
+    policy = "Content-Security-Policy"
+    response.headers[policy] = f"{_HEADERS[policy]}; style-src-attr 'unsafe-inline'"
+    return response
+
+
 def install(app: Flask) -> None:
     for suffix, media_type in _TYPES.items():
         mimetypes.add_type(media_type, suffix)

@@ -8,6 +8,7 @@ from racecrawl.exchange.contest_rows import RowReader
 from racecrawl.exchange.export import contest_records
 from racecrawl.extract.lexicon import load_lexicon
 from racecrawl.store.browse import Filters
+from tests.exchange import stand_ins
 
 
 class Portal:
@@ -42,3 +43,9 @@ def local_portal(new_database, racecrawl):
     """The one that the `racecrawl` fixture uses."""
     with new_database(racecrawl.database_url) as database:
         yield Portal(database, racecrawl.folder)
+
+
+@pytest.fixture
+def servers(monkeypatch):
+    with stand_ins.running(monkeypatch) as started:
+        yield started

@@ -29,41 +29,6 @@ def notice(number, title, days):
     )
 
 
-class Hook(BaseHTTPRequestHandler):
-    def do_POST(self):
-        message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["message"]
-        if self.server.status == 200:
-            self.server.messages.append(message)
-        self.send_response(self.server.status)
-        self.end_headers()
-
-    def log_message(self, *_):
-        pass
-
-
-class Mailbox(StreamRequestHandler):
-    def handle(self):
-        self.wfile.write(b"220 ready\r\n")
-        for line in self.rfile:
-            if line.upper().startswith(b"DATA"):
-                self.wfile.write(b"354 go on\r\n")
-                data = b"".join(iter(self.rfile.readline, b".\r\n"))
-                self.server.messages.append(email.message_from_bytes(data, policy=email.policy.default))
-            self.wfile.write(b"221 bye\r\n" if line.upper().startswith(b"QUIT") else b"250 ok\r\n")
-
-
-@pytest.fixture
-def servers():
-    started = [HTTPServer(("127.0.0.1", 0), Hook), TCPServer(("127.0.0.1", 0), Mailbox)]
-    for server in started:
-        server.messages, server.status, server.address = [], 200, f"127.0.0.1:{server.server_address[1]}"
-        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
-    yield started
-    for server in started:
-        server.shutdown()
-        server.server_close()
-
-
 def test_what_a_digest_holds(portal):
     portal.crawl(notice(1, "青松杯程序设计大赛", 20), notice(2, "湖畔摄影比赛", 3), notice(3, "校园歌手大赛", 2))
     for table in (notices, race):

@@ -1,24 +1,23 @@
 """A digest as plain text, for a terminal, an e-mail or a chat."""
 
-import re
 import tomllib
-from bisect import bisect_right
+from bisect import bisect_left
 from collections import Counter
+from collections.abc import Callable
 from datetime import date
 from importlib.resources import files
-from urllib.parse import quote
 
+from racecrawl.exchange.delivery.plain import plain, plain_link
 from racecrawl.exchange.digest import Digest, Entry
 from racecrawl.extract.dates.instants import zone_label
 from racecrawl.operations.times import local_time
 from racecrawl.reasons import in_words
 
 _WORDS = tomllib.loads((files(__package__) / "words.toml").read_text("utf-8"))
-_SECTIONS = ("new", "changed", "closing", "broken", "quiet")
-_LONGEST, _LONGEST_NOTE = 120, 500
-# Chat services read @all and <at ...> even in plain text, and some show [words](url) as a link.
-_INERT = str.maketrans("@<>[]", "＠＜＞［］")
-_UNSEEN = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
+# A contest stands in the first of these that has it.
+_SECTIONS = ("cancelled", "new", "changed", "waiting", "later", "closing", "broken", "quiet")
+_OF_SOURCES = ("broken", "quiet")
+_LONGEST_NOTE = 500
 
 
 class DigestText:
@@ -26,20 +25,30 @@ class DigestText:
         self._words: dict[str, str] = {key: both[lang == "en"] for key, both in _WORDS.items()}
         self._language = "en" if lang == "en" else "zh"
         self._closed = digest.new_but_closed
-        self._sections = {key: [self._item(key, each) for each in getattr(digest, key)] for key in _SECTIONS}
-        self.title = self._words["title"].format(name=_plain(name), since=local_time(digest.since))
+        self._also = {key: {each.get("id") for each in getattr(digest, key)} for key in ("waiting", "closing")}
+        self._sections: dict[str, list[str]] = {}
+        told: set[int] = set()
+        for key in _SECTIONS:
+            entries = getattr(digest, key)
+            if key not in _OF_SOURCES:
+                entries = [each for each in entries if each.get("id") not in told]
+                told |= {each["id"] for each in entries if "id" in each}
+            self._sections[key] = [self._item(key, each) for each in entries]
+        self.title = self._words["title"].format(name=plain(name), since=local_time(digest.since))
 
     def body(self, max_bytes: int | None = None) -> str:
+        return self.fitted(lambda body: max_bytes is None or len(body.encode()) <= max_bytes)
+
+    def fitted(self, fits: Callable[[str], bool]) -> str:
         """Where it must be cut, every section keeps its first items."""
         turns = sorted((at, _SECTIONS.index(key)) for key, items in self._sections.items() for at in range(len(items)))
 
         def with_first(count: int) -> str:
             return self._body(Counter(_SECTIONS[section] for _, section in turns[:count]))
 
-        whole = with_first(len(turns))
-        if max_bytes is None or len(whole.encode()) <= max_bytes:
+        if fits(whole := with_first(len(turns))):
             return whole
-        fitting = bisect_right(range(len(turns)), max_bytes, key=lambda count: len(with_first(count).encode()))
+        fitting = bisect_left(range(len(turns)), True, key=lambda count: not fits(with_first(count)))
         return with_first(max(fitting - 1, 0))
 
     def _body(self, shown: Counter[str]) -> str:
@@ -53,27 +62,29 @@ class DigestText:
 
     def _item(self, section: str, entry: Entry) -> str:
         name, link = entry.get("title") or entry.get("name"), entry.get("link") or entry.get("source")
-        parts = [_plain(name or ""), _plain(self._note(section, entry) or "", _LONGEST_NOTE)]
-        line = " | ".join(filter(None, parts))
-        return f"- {line}" + (f"\n  {quote(link, safe='%/:?=&#+,;~!$')}" if link else "")
+        notes = self._of_source(entry) if section in _OF_SOURCES else self._of_contest(section, entry)
+        line = " | ".join(filter(None, [plain(name or ""), plain(" | ".join(notes), _LONGEST_NOTE)]))
+        return f"- {line}" + (f"\n  {plain_link(link)}" if link else "")
 
-    def _note(self, section: str, entry: Entry) -> str | None:
-        if section in ("broken", "quiet"):
-            said = [entry["reason"] or entry.get("quiet") or entry["state"]]
-            said += [entry["advice"]] if entry.get("state") == "partial" else []
-            return " | ".join(in_words(each, self._language) for each in said)
+    def _of_source(self, entry: Entry) -> list[str]:
+        said = [entry["reason"] or entry.get("quiet")]
+        said += [entry["advice"]] if entry.get("state") == "partial" or not any(said) else []
+        return [in_words(each, self._language) for each in said if each]
+
+    def _of_contest(self, section: str, entry: Entry) -> list[str]:
+        """With what the later sections would have said of it."""
+        said, is_closing = [], entry.get("id") in self._also["closing"] and section != "cancelled"
         if section == "changed":
             days = (entry[name] or self._words["unknown"] for name in ("old_deadline", "new_deadline"))
-            return self._words["moved"].format(*days) if entry["is_moved"] else self._words["revised"]
-        due = " ".join(filter(None, [entry["deadline"], entry["deadline_time"], _zone(entry)]))
-        is_unchecked = entry.get("doubts") and entry["status"] == "new"
-        said = [self._words["due"].format(due)] if entry["deadline"] else []
-        return " | ".join(said + [self._words["doubtful"]] * bool(is_unchecked)) or None
-
-
-def _plain(text: str, longest: int = _LONGEST) -> str:
-    text = _UNSEEN.sub(" ", text).strip().translate(_INERT)
-    return text if len(text) <= longest else text[: longest - 1] + "…"
+            said.append(self._words["moved"].format(*days) if entry["is_moved"] else self._words["revised"])
+        if entry.get("deadline") and (section == "new" or is_closing):
+            due = " ".join(filter(None, [entry["deadline"], entry["deadline_time"], _zone(entry)]))
+            said.append(self._words["due_soon" if is_closing and section != "closing" else "due"].format(due))
+        if entry.get("doubts") and entry["status"] == "new" and section in ("new", "closing"):
+            said.append(self._words["doubtful"])
+        if entry.get("id") in self._also["waiting"] and section != "waiting":
+            said.append(self._words["waits"])
+        return said
 
 
 def _zone(entry: Entry) -> str | None:

@@ -2,7 +2,7 @@
 
 from flask import Flask
 
-from racecrawl.web.public import api, feeds, pages, query, series, trail
+from racecrawl.web.public import api, feeds, pages, query, series, sharing, trail
 
 
 def install(app: Flask) -> None:
@@ -12,5 +12,5 @@ def install(app: Flask) -> None:
         "contest_url": trail.contest_url,
         "way_back": trail.way_back,
     }
-    for part in (pages, feeds, api, series):
+    for part in (pages, feeds, api, series, sharing):
         app.register_blueprint(part.blueprint)

@@ -27,11 +27,14 @@ def page_url(contest: Contest) -> str:
     return absolute(url_for("public.contest", contest_id=contest.id))
 
 
-def _feed(content: str | bytes, media_type: str) -> Response:
-    response = Response(content, content_type=f"{media_type}; charset=utf-8")
+def conditional(response: Response) -> Response:
     response.add_etag()
     response.make_conditional(request)
     return response
+
+
+def _feed(content: str | bytes, media_type: str) -> Response:
+    return conditional(Response(content, content_type=f"{media_type}; charset=utf-8"))
 
 
 def _updated(*contests: Contest) -> str:

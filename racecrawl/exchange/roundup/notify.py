@@ -1,0 +1,50 @@
+"""Sends the round-up."""
+
+from datetime import datetime
+from functools import partial
+
+from apprise import NotifyBase
+
+from racecrawl.exchange.delivery import begin_sending, recipients, tell
+from racecrawl.exchange.delivery.services import deliver, fits, is_mail
+from racecrawl.exchange.roundup import make_roundup
+from racecrawl.exchange.roundup.text import RoundupText
+from racecrawl.extract.dates.instants import now_in
+from racecrawl.extract.lexicon import Lexicon
+from racecrawl.items import InputError
+from racecrawl.operations.office import Office
+from racecrawl.reasons import Reason
+from racecrawl.store.database import Database
+
+
+def send_roundup(database: Database, office: Office, lexicon: Lexicon, *, since: datetime | None = None) -> list[tuple[bool, str]]:
+    """To the office's addresses. For each, whether all went well, and a Reason that says what happened.
+
+    Without `since`, new is what was published since that address's last round-up. An empty one is not sent.
+    Raises InputError if there is no address, or one that cannot be read.
+    """
+    everyone, now = recipients(office.roundup_to, "roundup"), now_in(office.zone)
+    until = database.write(begin_sending, everyone)
+    sent: list[NotifyBase] = []
+
+    def send(service: NotifyBase, start: datetime) -> None:
+        roundup = database.read(make_roundup, start, until, now, lexicon, office.roundup_by)
+        if not roundup.groups:
+            return
+        text = RoundupText(roundup, office.name, office.url, office.language)
+        if is_mail(service):
+            deliver(service, text.title, text.html(), is_html=True)
+        else:
+            for title, body in text.messages(partial(fits, service)):
+                deliver(service, title, body)
+        sent.append(service)
+
+    outcomes: list[tuple[bool, str]] = []
+    for recipient in everyone:
+        sent.clear()
+        try:
+            tell(database, recipient, since, until, send)
+            outcomes.append((True, Reason("send/sent" if sent else "send/nothing", label=recipient.label)))
+        except InputError as error:
+            outcomes.append((False, str(error)))
+    return outcomes
