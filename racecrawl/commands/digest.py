@@ -10,31 +10,29 @@ from racecrawl.items import to_record
 
 
 class Command(PlainCommand):
-    summary = "Print or send what is new, changed, closing soon and broken"
+    summary = "Print or send what is new, changed, waiting, closing soon and broken"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         period = parser.add_mutually_exclusive_group()
         period.add_argument("--since", metavar="DATE", help="default: since the last digest that was sent")
         period.add_argument("--days", metavar="N", type=int, help="the last N days")
-        parser.add_argument("--lang", type=str.lower, choices=("zh", "en"), default="zh")
+        parser.add_argument("--lang", type=str.lower, choices=("zh", "en"), help="default: as saved at the desk, or zh")
         parser.add_argument("--json", action="store_true", help="print it as JSON")
-        parser.add_argument("--send", action="store_true", help="send it to the URLs in RACECRAWL_NOTIFY")
+        parser.add_argument("--send", action="store_true", help="send it to RACECRAWL_NOTIFY, or where the desk says")
         parser.add_argument("--to", metavar="URL", action="append", help="send it to this Apprise URL instead")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from racecrawl.exchange.digest import Digest, make_digest, notify, read_since
         from racecrawl.exchange.digest.text import DigestText
-        from racecrawl.extract.dates.instants import now_in, zone_setting
+        from racecrawl.extract.dates.instants import now_in
         from racecrawl.store.sql import utc_now
 
-        now = now_in(zone_setting(self.settings["RACECRAWL_TIMEZONE"]))
-
         def digest(start: datetime) -> Digest:
-            return self.store.read(make_digest, start, until, now, self.settings["RACECRAWL_SITE_URL"])
+            return self.store.read(make_digest, start, until, now_in(self.office.zone), self.office.url)
 
         def write(start: datetime) -> DigestText:
-            return DigestText(digest(start), self.settings["RACECRAWL_SITE_NAME"] or "racecrawl", opts.lang)
+            return DigestText(digest(start), self.office.name or "racecrawl", opts.lang or self.office.language)
 
         if args:
             raise UsageError("digest takes only options. An address follows --to.")
@@ -42,7 +40,7 @@ class Command(PlainCommand):
             raise UsageError("--json prints the digest, so it does not go with --send or --to.")
         since = read_since(opts.days, opts.since)
         if opts.send or opts.to:
-            everyone = notify.recipients(opts.to or [self.settings["RACECRAWL_NOTIFY"] or ""])
+            everyone = notify.recipients(opts.to or self.office.digest_to)
             until = self.store.write(notify.begin_sending, everyone)
             for recipient in everyone:
                 with self.reporting():

@@ -1,12 +1,7 @@
-import email
-import email.policy
 import json
 import re
-import threading
 import time
-from datetime import timedelta
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from socketserver import StreamRequestHandler, TCPServer
+from datetime import date, timedelta
 
 import pytest
 
@@ -17,6 +12,9 @@ from racecrawl.exchange.digest.text import DigestText
 from racecrawl.items import InputError, Notice
 from racecrawl.store.sql import utc_now
 from racecrawl.store.tables import notices, race
+from tests.later import pairs
+from tests.later.test_arrivals import EXTENDED, arrive
+from tests.store.test_merging import post
 from tests.support.days import today
 
 TODAY = today()
@@ -46,11 +44,47 @@ def test_what_a_digest_holds(portal):
     assert f"Changed (1)\n- {moved}\n" in DigestText(digest, "Portal", "en").body()
 
 
+def test_each_contest_stands_once_with_all_that_there_is_to_say(local_portal):
+    database, photos = local_portal.database, "2031年春季校园摄影大赛"
+    basketball, debate = (pairs.call(f"关于举办2031年“新生杯”{each}的通知") for each in ("篮球赛", "辩论赛"))
+    chess, choir = post("2031年围棋赛", "go.example", due=4), post("2031年合唱比赛", "sing.example", due=25)
+    saved = arrive(database, post(f"{photos}通知", due=5), chess, choir, basketball, debate)
+    database.write(review.set_status, "li", "publish", [each.race_id for each in saved[:3]])
+    for table in (notices, race):
+        database.write(lambda c, t=table: c.execute(t.update().values(created_at=utc_now() - timedelta(days=5))))
+    unclear = pairs.page("“新生杯”报名延期通知", EXTENDED)
+    moved, new = post(chess.title, "go.example", due=6), post("2031年书法比赛", "ink.example", due=3)
+    *_, asked = arrive(database, post(f"关于取消{photos}的通知", day=9), moved, new, unclear)
+    arrive(database, post(choir.title, "sing.example", due=26))
+
+    def lines(since, lang):
+        digest = database.read(make_digest, since, utc_now() + timedelta(1), date(2031, 5, 1), "https://p.example")
+        return [each for each in DigestText(digest, "P", lang).body().splitlines() if each]
+
+    assert [each for each in lines(utc_now() - timedelta(1), "en") if not each.startswith(" ")] == [
+        "Cancelled (1)",
+        f"- {photos}通知 | waits for Accept",
+        "New (1)",
+        "- 2031年书法比赛 | due 2031-05-03, within 7 days",
+        "Changed (2)",
+        "- 2031年围棋赛 | deadline 2031-05-04 → 2031-05-06 | due 2031-05-04, within 7 days | waits for Accept",
+        "- 2031年合唱比赛 | deadline 2031-05-25 → 2031-05-26 | waits for Accept",
+        "Later notices that wait for their contest (1)",
+        "- “新生杯”报名延期通知",
+    ]
+    next_day = lines(utc_now() + timedelta(seconds=2), "zh")
+    assert next_day[0] == "等待确认更新（3）" and f"  https://p.example/admin/contests/{saved[1].race_id}" in next_day
+    assert f"  https://p.example/admin/later/{asked.id}" in next_day
+    assert not re.search("[a-z]", "".join(each for each in next_day if not each.startswith(" ")))
+
+
 def test_a_broken_source_is_reported(racecrawl, site):
     racecrawl("crawl", "race", "-a", f"seeds={site.url('/gone/')}", "-s", "DOWNLOAD_DELAY=0")
     (broken,) = json.loads(racecrawl.ok("digest", "--json", "--days", 2).stdout)["broken"]
     assert broken["source"] == site.url("/gone/") and "404" in broken["reason"]
-    assert "来源故障（1）" in racecrawl.ok("digest", "--since", "2020/1/1").stdout
+    printed = racecrawl.ok("digest", "--since", "2020/1/1").stdout
+    (why,) = re.findall(r"来源故障（1）\n- (.*)", printed)
+    assert "404" in why and not re.search("[a-z]{2}", why)
 
 
 def test_a_doubtful_reading_is_marked_until_it_is_published(local_portal):

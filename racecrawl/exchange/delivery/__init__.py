@@ -11,7 +11,7 @@ from apprise import Apprise, NotifyBase
 from apprise.plugins.email import NotifyEmail
 from sqlalchemy import Connection
 
-from racecrawl.exchange.delivery.services import Refusal, apprise_url
+from racecrawl.exchange.delivery.services import Refusal
 from racecrawl.items import InputError
 from racecrawl.reasons import Reason
 from racecrawl.store.contests import lock_catalog
@@ -43,7 +43,7 @@ def recipients(texts: Iterable[str], kind: str = "digest") -> list[Recipient]:
         raise InputError(Reason(f"send/no address for {kind}"))
     found = []
     for number, url in enumerate(urls, 1):
-        if (service := Apprise.instantiate(apprise_url(url))) is None:
+        if (service := Apprise.instantiate(url)) is None:
             raise InputError(Reason("send/bad address", number=number))
         label = Reason("send/address", number=number, service=service.service_name)
         found.append(Recipient(label, f"{kind} {key_of(url)}", service))

@@ -19,20 +19,10 @@ _LIMIT_THE_REQUEST = (NotifyDingTalk, NotifyFeishu, NotifyLark)
 _MAX_REQUEST = 20_000
 _ENVELOPE = 100  # bytes of JSON around the text
 _LINE_BREAKS = 8  # bytes that a service may put between title and body
-# As their own apps show a robot's address. Apprise knows WeCom's and Lark's.
-_WEBHOOKS = {
-    "dingtalk": re.compile(r"https://oapi\.dingtalk\.com/robot/send\?access_token=(\w+)"),
-    "feishu": re.compile(r"https://open\.feishu\.cn/open-apis/bot/v2/hook/([\w-]+)/?"),
-}
 
 
 class Refusal(Exception):
     """Its Reason holds only numbers of the service's, whose own words may quote the token."""
-
-
-def apprise_url(url: str) -> str:
-    found = (f"{scheme}://{match[1]}" for scheme, form in _WEBHOOKS.items() if (match := form.fullmatch(url)))
-    return next(found, url)
 
 
 def is_mail(service: NotifyBase) -> bool:

@@ -18,8 +18,8 @@ from racecrawl.items import Contest, InputError, to_record
 from racecrawl.operations.status import status_records
 from racecrawl.store.browse import Filters, find_contests
 from racecrawl.store.contests import contest_rows, load_notices
-from racecrawl.store.matches import asked_notices, count_asked
 from racecrawl.store.exchange import added_between, members_before, touched_between
+from racecrawl.store.matches import asked_notices, count_asked
 from racecrawl.store.sql import utc_now
 
 Entry = dict[str, Any]
@@ -99,7 +99,11 @@ def _later_notices(connection: Connection, site_url: str | None) -> list[Entry]:
     ids = asked_notices(connection, 0, count_asked(connection))
     notices = load_notices(connection, ids)
     return [
-        {"notice_id": key, "title": notices[key].title, "link": _desk_link(site_url, f"later/{key}") or notices[key].url}
+        {
+            "notice_id": key,
+            "title": notices[key].title,
+            "link": _desk_link(site_url, f"later/{key}") or notices[key].url,
+        }
         for key in ids
         if key in notices
     ]

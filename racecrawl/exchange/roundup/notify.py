@@ -17,7 +17,9 @@ from racecrawl.reasons import Reason
 from racecrawl.store.database import Database
 
 
-def send_roundup(database: Database, office: Office, lexicon: Lexicon, *, since: datetime | None = None) -> list[tuple[bool, str]]:
+def send_roundup(
+    database: Database, office: Office, lexicon: Lexicon, *, since: datetime | None = None
+) -> list[tuple[bool, str]]:
     """To the office's addresses. For each, whether all went well, and a Reason that says what happened.
 
     Without `since`, new is what was published since that address's last round-up. An empty one is not sent.

@@ -67,7 +67,9 @@ class RoundupText:
     def html(self) -> str:
         """With inline styles, and addresses written out: WeChat drops style sheets and links."""
         ending = self._ending(len(self.entries))
-        return _ARTICLE.render(title=self.title, summary=self._summary, entries=self.entries, ending=ending, **self._words)
+        return _ARTICLE.render(
+            title=self.title, summary=self._summary, entries=self.entries, ending=ending, line=self._words["line"]
+        )
 
     def messages(self, fits: Callable[[str, str], bool]) -> list[tuple[str, str]]:
         """Titles and bodies that fit, parted between contests."""
@@ -89,7 +91,10 @@ class RoundupText:
         for number, entry in enumerate(self.entries[start:end], start + 1):
             lines = [self._words["heading"].format(entry.group)] if group != (group := entry.group) else []
             name = self._words["marked"].format(name=entry.name, marks=" · ".join(entry.marks.values()))
-            lines += [f"{number}. {name}", *(self._words["line"].format(each.label, each.words) for each in entry.facts)]
+            lines += [
+                f"{number}. {name}",
+                *(self._words["line"].format(each.label, each.words) for each in entry.facts),
+            ]
             parts.append("\n".join(lines))
         return "\n\n".join(parts + ["\n".join(self._ending(end))] * (is_last and end > 0))
 
@@ -102,7 +107,10 @@ class RoundupText:
     def _entry(self, group: str, item: Item) -> Entry:
         contest, words = item.contest, self._words
         marks = {mark: words[mark] for mark, holds in (("new", item.is_new), ("closing", item.is_closing)) if holds}
-        facts = [self._deadline(item), Fact(words["who"], plain(contest.eligibility or words["see_notice"], _LONGEST_FACT))]
+        facts = [
+            self._deadline(item),
+            Fact(words["who"], plain(contest.eligibility or words["see_notice"], _LONGEST_FACT)),
+        ]
         if item.registration_url and is_http(item.registration_url):
             facts.append(Fact(words["register"], plain_link(item.registration_url), True))
         else:
