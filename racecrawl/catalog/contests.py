@@ -21,7 +21,16 @@ from racecrawl.store.contests import contest_rows, load_notices, members_of, sav
 from racecrawl.store.sql import utc_now
 from racecrawl.store.texts import Text, load_texts, save_texts
 
-__all__ = ["has_news", "iter_contests", "load_contests", "refresh", "texts_of", "to_contest", "waiting_for_edits"]
+__all__ = [
+    "has_news",
+    "iter_contests",
+    "iter_latest",
+    "load_contests",
+    "refresh",
+    "texts_of",
+    "to_contest",
+    "waiting_for_edits",
+]
 
 
 def to_contest(row: Row[Any], crawled: dict[str, Any] | None = None) -> Contest:
@@ -55,6 +64,19 @@ def iter_contests(connection: Connection, ids: Iterable[int]) -> Iterator[Contes
     remaining = iter(ids)
     while batch := list(islice(remaining, 200)):
         yield from load_contests(connection, batch, with_text=True)
+
+
+def iter_latest(connection: Connection, ids: Iterable[int]) -> Iterator[Contest]:
+    """As `iter_contests`, but as the desk shows them: with the changes that the public has not been given yet."""
+    remaining = iter(ids)
+    while batch := list(islice(remaining, 200)):
+        rows = contest_rows(connection, batch)
+        contests = [to_contest(rows[each], rows[each].crawled) for each in batch if each in rows]
+        leads = load_notices(connection, [each.lead_id for each in contests if each.lead_id])
+        for contest in contests:
+            if lead := leads.get(contest.lead_id or 0):
+                _add_text(contest, Text(lead.text, lead.html))
+            yield contest
 
 
 def texts_of(connection: Connection, versions: Mapping[int, Version]) -> dict[int, Text]:

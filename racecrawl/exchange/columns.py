@@ -23,7 +23,7 @@ class Column(NamedTuple):
 _TABLES = tomllib.loads((files(__package__) / "columns.toml").read_text("utf-8"))
 COLUMNS = {name: Column(**table) for name, table in _TABLES.items()}
 CONTEST_NAMES = [name for name in COLUMNS if name not in ("kind", "source", "revision")]
-_OF_CONTESTS = ("id", "status", "urls", "record_key", "name", "series", "grade", "is_cancelled")
+_OF_CONTESTS = ("id", "status", "urls", "record_key", "name", "series", "grade", "is_cancelled", "is_changed")
 NOTICE_NAMES = [name for name in COLUMNS if name not in _OF_CONTESTS]
 DERIVED_HEADINGS = {heading for each in COLUMNS.values() if not each.is_read for heading in (each.zh, each.en)}
 YES = ("是", "Yes")

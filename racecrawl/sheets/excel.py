@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from datetime import date
+from datetime import date, datetime
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
@@ -31,13 +31,14 @@ def write_xlsx(file: IO[bytes], name: str, columns: Sequence[tuple[str, int]], r
     with TemporaryDirectory() as scratch:
         book = Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         day, text = book.add_format({"num_format": "yyyy-mm-dd"}), book.add_format({"num_format": "@"})
+        minute = book.add_format({"num_format": "yyyy-mm-dd hh:mm"})
         sheet, number = _add_sheet(book, name, columns), 0
         for row in rows:
             if (number := number + 1) == MAX_ROWS:
                 sheet, number = _add_sheet(book, f"{name} {len(book.worksheets()) + 1}", columns), 1
             for column, value in enumerate(row):
-                if isinstance(value, date) and value >= _FIRST_DAY:
-                    sheet.write_datetime(number, column, value, day)
+                if isinstance(value, date) and value.toordinal() >= _FIRST_DAY.toordinal():
+                    sheet.write_datetime(number, column, value, minute if isinstance(value, datetime) else day)
                 elif isinstance(value, int):
                     sheet.write_number(number, column, value)
                 elif isinstance(value, str) and value.startswith("<r>") and value.endswith("</r>"):

@@ -59,3 +59,9 @@ def recent_actions(
     is_first = ~select(other.c.id).where(other.c.batch == actions.c.batch, other.c.id < actions.c.id).exists()
     query = select(actions).where(actions.c.race_id == race_id if race_id else is_first).order_by(actions.c.id.desc())
     return list(connection.execute(query.offset(offset).limit(limit)))
+
+
+def all_actions(connection: Connection, race_id: int | None, offset: int, limit: int) -> list[Row[Any]]:
+    """Every row of each batch, the latest first."""
+    query = select(actions).where(*([actions.c.race_id == race_id] if race_id else [])).order_by(actions.c.id.desc())
+    return list(connection.execute(query.offset(offset).limit(limit)))

@@ -135,8 +135,8 @@ def save_summary(connection: Connection, summaries: list[tuple[int, dict[str, An
         connection.execute(runs.delete().where(runs.c.id.in_(ids)))
 
 
-def recent_runs(connection: Connection, count: int) -> list[Row[Any]]:
-    return list(connection.execute(select(runs).order_by(runs.c.id.desc()).limit(count)))
+def recent_runs(connection: Connection, count: int, offset: int = 0) -> list[Row[Any]]:
+    return list(connection.execute(select(runs).order_by(runs.c.id.desc()).offset(offset).limit(count)))
 
 
 def last_crawl(connection: Connection, /, **wanted: object) -> Row[Any] | None:

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Row
 from racecrawl.catalog.editing import review
 from racecrawl.store.actions import batch_rows, recent_actions
 from racecrawl.web.context import site
-from racecrawl.web.desk import steps
+from racecrawl.web.desk import excel, excel_lists, steps
 
 pages = steps.blueprint("activity")
 
@@ -28,9 +28,11 @@ def load_steps(
 
 
 @pages.get("/activity")
-def index() -> str:
+def index() -> ResponseReturnValue:
     page, size = steps.page_number(), steps.PAGE_SIZE
     race_id = next(iter(steps.numbers(request.args.getlist("contest"))), None)
+    if excel.is_wanted():
+        return excel_lists.activity(race_id)
     found = site().database.read(load_steps, race_id, (page - 1) * size, size + 1)
     return render_template(
         "desk/activity.html", history=found[:size], race_id=race_id, page=page, has_next=len(found) > size

@@ -17,7 +17,7 @@ from racecrawl.store.browse import find_contests
 from racecrawl.store.contests import load_notices, membership, source_names
 from racecrawl.store.matches import asked_notices, count_asked
 from racecrawl.web.context import site
-from racecrawl.web.desk import steps
+from racecrawl.web.desk import excel, excel_lists, steps
 
 PAGE_SIZE = 10
 _FOUND = 10
@@ -55,7 +55,9 @@ def _sources(connection: Connection, questions: list[Question]) -> dict[str, str
 
 
 @pages.get("/later")
-def index() -> str:
+def index() -> ResponseReturnValue:
+    if excel.is_wanted():
+        return excel_lists.later()
     with site().database.reading() as connection:
         paging, offset = steps.paging(count_asked(connection), PAGE_SIZE)
         ids = asked_notices(connection, offset, PAGE_SIZE)

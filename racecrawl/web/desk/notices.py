@@ -13,7 +13,7 @@ from racecrawl.catalog.editing import review
 from racecrawl.store.browse import count_set_aside, set_aside_notices
 from racecrawl.store.contests import load_notices, membership, source_names
 from racecrawl.web.context import site
-from racecrawl.web.desk import steps
+from racecrawl.web.desk import excel, excel_lists, steps
 
 _QUOTED = re.compile("“[^“”]{2,}”")
 _MOST_QUOTED = 3
@@ -22,8 +22,10 @@ pages = steps.blueprint("notices")
 
 
 @pages.get("/notices")
-def index() -> str:
+def index() -> ResponseReturnValue:
     filters, kind = steps.read_filters(), request.args.get("kind")
+    if excel.is_wanted():
+        return excel_lists.set_aside(filters, kind)
     with site().database.reading() as connection:
         paging, offset = steps.paging(count_set_aside(connection, filters, kind))
         rows = set_aside_notices(connection, filters, kind, offset, steps.PAGE_SIZE)

@@ -5,6 +5,7 @@ from typing import Any
 
 from flask import abort, flash, render_template, request
 from flask.typing import ResponseReturnValue
+from flask_babel import gettext as _
 from flask_babel import ngettext
 from flask_login import current_user
 from sqlalchemy import Connection
@@ -24,7 +25,7 @@ from racecrawl.store.browse import (
 )
 from racecrawl.store.contests import contest_rows, source_names
 from racecrawl.web.context import now, site
-from racecrawl.web.desk import merging, steps
+from racecrawl.web.desk import excel, excel_lists, merging, steps
 from racecrawl.web.search import searched
 
 TABS = {"open": "open", "sure": "open", "expired": "closed"}  # those that hold contests
@@ -58,9 +59,11 @@ def _maybe_listing(connection: Connection, filters: Filters) -> dict[str, Any]:
 
 @pages.get("")
 @pages.get("/")
-def show() -> str:
+def show() -> ResponseReturnValue:
     tab = request.args["queue"] if request.args.get("queue") in (*TABS, "maybe") else "open"
     aside = searched(Filters.at(now(), request.args.get("q")))
+    if excel.is_wanted():
+        return excel_lists.contests(_("Queue"), queue_filters(tab)) if tab in TABS else excel_lists.maybe(aside)
     with site().database.reading() as connection:
         listing = _listing(connection, queue_filters(tab)) if tab in TABS else _maybe_listing(connection, aside)
         counts = {name: count_contests(connection, queue_filters(name)) for name in TABS if name != tab}
@@ -69,12 +72,14 @@ def show() -> str:
 
 
 @pages.get("/contests")
-def everything() -> str:
+def everything() -> ResponseReturnValue:
     status, filters = request.args.get("status", ""), steps.read_filters()
     if status in (*LIVE, "deleted"):
         filters = replace(filters, statuses=(status,))
     elif status == "muted":
         filters = replace(filters, is_muted=True)
+    if excel.is_wanted():
+        return excel_lists.contests(_("Contests"), filters)
     return render_template("desk/contests.html", **site().database.read(_listing, filters))
 
 

@@ -23,6 +23,7 @@ from racecrawl.store.actions import record_action
 from racecrawl.store.runs import find_run
 from racecrawl.store.sources import active_spiders, saved_directives, saved_sources
 from racecrawl.web.context import site
+from racecrawl.web.desk import excel, excel_lists
 from racecrawl.web.desk.jobs import Job, jobs_of
 from racecrawl.web.wording import reason
 
@@ -130,6 +131,8 @@ def crawling() -> dict[str, Any]:
 
 @pages.get("")
 def recent() -> ResponseReturnValue:
+    if excel.is_wanted():
+        return excel_lists.runs()
     return render_template("desk/runs.html", **lately())
 
 

@@ -20,7 +20,7 @@ from racecrawl.catalog.series.listing import History, expected_soon, histories, 
 from racecrawl.store.browse import LIVE, MAX_QUERY
 from racecrawl.store.contests import contest_rows, lock_catalog, source_names
 from racecrawl.web.context import now, site
-from racecrawl.web.desk import steps
+from racecrawl.web.desk import excel, excel_lists, steps
 from racecrawl.web.public.series import MONTHS, paging, timeline
 
 _FIELDS = ("name", "aliases", "site", "grade", "note")
@@ -30,7 +30,7 @@ pages = steps.blueprint("series")
 
 
 @pages.get("/series")
-def index() -> str:
+def index() -> ResponseReturnValue:
     query, today = request.args.get("q", "")[:MAX_QUERY], now().date()
     with site().database.reading() as connection:
         found = in_order(matching(histories(connection), query))
@@ -43,6 +43,8 @@ def index() -> str:
             "deleted": matching((History(each, [], None) for each in deleted_series(connection)), query),
         }
         tab = request.args["show"] if request.args.get("show") in tabs else "all"
+        if excel.is_wanted():
+            return excel_lists.series(tabs[tab])
         pager, part = paging(len(tabs[tab]), steps.page_number())
         rows = tabs[tab][part]
         last = _last_sources(connection, rows) if tab == "overdue" else {}

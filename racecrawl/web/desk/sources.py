@@ -24,6 +24,7 @@ from racecrawl.scope.seeds import Seed, described, quoted, read_seed_file
 from racecrawl.store import sources as store
 from racecrawl.store.actions import record_action
 from racecrawl.web.context import site
+from racecrawl.web.desk import excel, excel_lists
 from racecrawl.web.desk.jobs import jobs_of
 from racecrawl.web.desk.runs import crawling, start_crawl
 from racecrawl.web.wording import reason
@@ -45,6 +46,8 @@ pages = Blueprint("sources", __name__, url_prefix="/sources")
 def board() -> ResponseReturnValue:
     words = request.args.get("q", "")[:_MAX_QUERY]
     group = request.args.get("show") if request.args.get("show") in (*store.GROUPS, store.QUIET) else None
+    if excel.is_wanted():
+        return excel_lists.sources(group, words)
     with site().database.reading() as connection:
         sizes: dict[Any, int] = store.group_sizes(connection, words)
         sizes |= {None: sum(sizes.values()), store.QUIET: store.count_quiet(connection, words)}
