@@ -263,7 +263,7 @@ class Command(PlainCommand):
         from racecrawl.exchange.source_files import export_csv, export_seed_file
 
         suffix = Path(name).suffix.lower()
-        if suffix in (".xlsx", ".xls", ".tsv"):
+        if suffix in (".xlsx", ".xls", ".et", ".tsv"):
             raise InputError(f"Sources are not exported as {suffix}. Name a .csv file, which Excel opens.")
         is_csv = self.opts.format == "csv" if self.opts.format else suffix == ".csv"
         self.store.read(export_csv if is_csv else export_seed_file, text := io.StringIO(newline=""), self.spider)

@@ -23,7 +23,7 @@ from racecrawl.scope.headings import SOURCE_COLUMNS
 from racecrawl.scope.seeds import quoted
 from racecrawl.scope.text_files import read_file
 from racecrawl.scope.urls import identity, is_http
-from racecrawl.sheets import MAX_BYTES, SUFFIXES, Cell, Columns, Sheet, SheetRow, read_sheets
+from racecrawl.sheets import MAX_BYTES, SUFFIXES, Cell, Columns, Sheet, SheetRow, is_workbook, read_sheets
 from racecrawl.store.sql import key_of
 
 _DATES = ("published", "deadline")
@@ -248,4 +248,6 @@ def _from_html(html: str, values: dict[str, Any], lexicon: Lexicon) -> dict[str,
 def holds_contests(path: Path) -> bool:
     """Excel saves "Unicode text" as .txt, so a text file is a sheet if it has a header."""
     suffix = path.suffix.lower()
-    return not path.is_dir() and (suffix in SUFFIXES or (suffix == ".txt" and has_header(path)))
+    if suffix in SUFFIXES:
+        return not path.is_dir()
+    return path.is_file() and (is_workbook(path) or (suffix == ".txt" and has_header(path)))

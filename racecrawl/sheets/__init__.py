@@ -1,4 +1,4 @@
-"""Tables as people save them: CSV, TSV and XLSX, with titles, blank rows and headings in their own words."""
+"""Tables as people save them: CSV, TSV, XLSX and XLS, with titles, blank rows and headings in their own words."""
 
 import re
 import unicodedata
@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
+from zipfile import BadZipFile, ZipFile
 
 from racecrawl.items import InputError
 from racecrawl.reasons import Reason
@@ -17,7 +18,7 @@ __all__ = ["Cell", "Columns", "Sheet", "SheetRow", "is_sheet", "read_sheets", "r
 
 MAX_BYTES = 64 * 1024 * 1024
 
-SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls")
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".et")
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _HEADER_WITHIN = 30
 _DECORATION = re.compile(r"\(.*\)|[\s_*:-]")
@@ -77,16 +78,27 @@ def is_sheet(path: Path, data: bytes) -> bool:
     return path.suffix.lower() in SUFFIXES or data.startswith((_ZIP, _OLD_OFFICE))
 
 
+def is_workbook(path: Path) -> bool:
+    """Whatever it is called, and without reading all of a file that may be a large archive."""
+    try:
+        with path.open("rb") as file:
+            if not (start := file.read(4)).startswith(_ZIP):
+                return start == _OLD_OFFICE
+            return any(name.startswith("xl/") for name in ZipFile(file).namelist())
+    except (OSError, BadZipFile, NotImplementedError, ValueError):
+        return False
+
+
 def read_sheets(data: bytes, origin: str, columns: Columns, *, fills_merged: bool = False) -> list[Sheet]:
     """The content decides the format, whatever the file is called. `fills_merged` gives each row its merged cells."""
     if len(data) > MAX_BYTES:
         raise InputError(f"{origin} is larger than {MAX_BYTES >> 20} MiB. Split it.")
     if data.startswith(_OLD_OFFICE):
-        raise InputError(Reason("file/xls", file=origin))
-    if not data.startswith(_ZIP):
+        from racecrawl.sheets.old_workbook import read_old_workbook as read_workbook
+    elif data.startswith(_ZIP):
+        from racecrawl.sheets.workbook import read_workbook  # openpyxl is slow to import
+    else:
         return [read_text_sheet(decode(data, origin), origin, columns)]
-    from racecrawl.sheets.workbook import read_workbook  # openpyxl is slow to import
-
     sheets = read_workbook(data, origin, fills_merged=fills_merged)
     return [replace(_sheet(f"{origin}, sheet {name}", lines, columns), name=name) for name, lines in sheets.items()]
 

@@ -2,9 +2,7 @@
 
 import re
 import warnings
-from collections import defaultdict
 from collections.abc import Iterator
-from datetime import date, datetime, time
 from io import BytesIO
 from typing import Any
 from zipfile import ZipFile
@@ -18,7 +16,7 @@ from openpyxl.xml.functions import iterparse
 
 from racecrawl.items import InputError
 from racecrawl.reasons import Reason
-from racecrawl.sheets.cells import MAX_COLUMNS, Cell, Line
+from racecrawl.sheets.cells import MAX_COLUMNS, Cell, Line, cell_value, fill_merged
 
 MAX_UNPACKED_BYTES = 100 * 1024 * 1024
 
@@ -37,7 +35,7 @@ def read_workbook(data: bytes, origin: str, *, fills_merged: bool = False) -> di
             visible = [sheet for sheet in reader.wb.worksheets if sheet.sheet_state == "visible"]
             sheets = {sheet.title: list(_lines(sheet, _links(archive, paths[sheet.title]))) for sheet in visible}
             for name, lines in sheets.items() if fills_merged else ():
-                _fill_merged(archive, paths[name], lines)
+                fill_merged(lines, _merged(archive, paths[name]))
             return sheets
     except InputError:
         raise
@@ -51,34 +49,15 @@ def _lines(sheet: Any, links: dict[int, dict[int, str]]) -> Iterator[Line]:
         linked = links.get(number, {})
         if linked or values.count(None) < len(values):
             width = max([*linked, *(column for column, value in enumerate(values, 1) if value is not None)])
-            yield number, [Cell(_value(value), linked.get(column)) for column, value in enumerate(values[:width], 1)]
+            yield number, [Cell(cell_value(each), linked.get(column)) for column, each in enumerate(values[:width], 1)]
 
 
-def _fill_merged(archive: ZipFile, path: str, lines: list[Line]) -> None:
-    """Downwards only, so that a title across the table stays one cell."""
-    ends: defaultdict[int, dict[int, int]] = defaultdict(dict)  # by first row and column, the last row
+def _merged(archive: ZipFile, path: str) -> Iterator[tuple[int, int, int]]:
     for _, element in iterparse(archive.open(path)):
         if element.tag.endswith("}mergeCell"):
             merged = CellRange(element.get("ref"))
-            ends[merged.min_row][merged.min_col - 1] = merged.max_row
+            yield merged.min_row, merged.min_col, merged.max_row
         element.clear()
-    above: dict[int, tuple[Cell, int]] = {}
-    for number, cells in lines:
-        for at, (cell, last) in above.items():
-            if number <= last:
-                cells += [Cell()] * (at + 1 - len(cells))
-                cells[at] = cell
-        above |= {at: (cells[at], last) for at, last in ends.get(number, {}).items() if at < len(cells)}
-
-
-def _value(value: object) -> str | date:
-    if isinstance(value, datetime) and value.time() == time():
-        return value.date()
-    if isinstance(value, date):
-        return value
-    if isinstance(value, float):
-        return f"{value:.15g}"
-    return "" if value is None else str(value).replace("_x000D_", "").strip()
 
 
 def _links(archive: ZipFile, path: str) -> dict[int, dict[int, str]]:
