@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 import pytest
+from scrapy import cmdline
 from scrapy.core.downloader import Downloader, Slot
 from scrapy.core.downloader.contextfactory import _ScrapyClientContextFactory
 from scrapy.core.downloader.handlers import http11
@@ -35,6 +36,7 @@ MODULES = [path for path in sorted(ROOT.rglob("*.py")) if "migrations" not in pa
         (HTTP11DownloadHandler, ["self._contextFactory", "self._pool._factory = _LenientHTTP11ClientFactory"]),
         (_ScrapyClientContextFactory, ["self._verify_certificates", "def _get_context(self)"]),
         (http11, ["self._parser.__class__ = _LenientHTTPClientParser", "Protocol(self._quiescentCallback)"]),
+        (cmdline, ["def _print_header(", "def _print_commands(", "def _print_unknown_command("]),
         (HTTPClientParser, ["self._transferDecoders["]),
         (
             _ChunkedTransferDecoder,

@@ -4,12 +4,16 @@ import asyncio
 import math
 import re
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from io import StringIO
+from typing import TYPE_CHECKING, Any, NoReturn
 
-from scrapy import Request, signals
+from scrapy import Request, cmdline, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
+
+from racecrawl import __version__
 
 if TYPE_CHECKING:
     from OpenSSL import SSL
@@ -171,3 +175,32 @@ async def launch_browser(handler: "ScrapyPlaywrightDownloadHandler") -> None:
 def deltafetch_key(middleware: Any, request: Request) -> bytes | None:
     """None for a request that scrapy-deltafetch lets through."""
     return middleware._get_key(request) if middleware._is_enabled_for_request(request) else None
+
+
+def rename_command_line(name: str) -> None:
+    """Scrapy writes its own name into each usage line, and has no setting for it."""
+
+    def renamed(text: str) -> str:
+        return re.sub(r"""(?m)(?:^ *|["'])scrapy(?=[ "])""", lambda found: found[0].replace("scrapy", name), text)
+
+    def renaming(show: Callable[..., None]) -> Callable[..., None]:
+        def show_renamed(*args: Any) -> None:
+            with redirect_stdout(StringIO()) as shown:
+                show(*args)
+            print(renamed(shown.getvalue()), end="")
+
+        return show_renamed
+
+    class Parser(cmdline.ScrapyArgumentParser):
+        def __init__(self, usage: str, **options: Any) -> None:
+            super().__init__(name, renamed(usage), **options)
+
+        def error(self, message: str) -> NoReturn:
+            super().error(message.replace("'scrapy crawl'", f"'{name} crawl'"))
+
+    vars(cmdline).update(
+        ScrapyArgumentParser=Parser,
+        _print_header=lambda *_: print(f"{name} {__version__}\n"),
+        _print_commands=renaming(cmdline._print_commands),
+        _print_unknown_command=renaming(cmdline._print_unknown_command),
+    )
