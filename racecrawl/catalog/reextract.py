@@ -108,5 +108,9 @@ def _rewrite(
 def _restore_pictures(connection: Connection, notice: Notice, old: Notice) -> None:
     """As a crawl would: a stored picture gets its hash, and a known icon is dropped."""
     found = zip(notice.images, find_urls(connection, [each.url for each in notice.images]), strict=True)
-    kept = [Picture(each.url, known.sha256 if known else None) for each, known in found if not known or known.sha256]
+    kept = [
+        Picture(each.url, known.sha256 if known and not known.is_freed else None)
+        for each, known in found
+        if not known or known.sha256
+    ]
     set_pictures(notice, with_hashes(kept, old.images))

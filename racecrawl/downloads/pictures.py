@@ -33,9 +33,14 @@ class PictureFetcher:
         # A site's logos stand on every page. Each gives None for an icon, and no sha256 if it could not be had.
         self._asked: LocalCache[str, asyncio.Task[Picture | None]] = LocalCache(_REMEMBERED)
         self._failed: dict[str, bool] = {}  # whether the failure is transient
+        self._freed: set[str] = set()
+        self._asked_again: set[str] = set()
 
     async def are_wanted(self, notice: Notice) -> bool:
-        if is_likely_contest(notice) or not rules_for(self._crawler.spider, notice.source).contest_pictures:
+        return not rules_for(self._crawler.spider, notice.source).contest_pictures or await self._is_contest(notice)
+
+    async def _is_contest(self, notice: Notice) -> bool:
+        if is_likely_contest(notice):
             return True
         try:  # an editor may have rescued it
             return await self._writer.submit(images.belong_to_contests, str(notice.url))
@@ -45,6 +50,9 @@ class PictureFetcher:
     async def fetch(self, notice: Notice) -> None:
         tasks = [self._ask(each.url, str(notice.url)) for each in notice.images[: self._most]]
         found = [await each for each in tasks]
+        if any(each and each.url in self._freed for each in found) and await self._is_contest(notice):
+            tasks = [self._ask_again(each.url, str(notice.url)) for each in found if each]
+            found = [await each for each in tasks]
         set_pictures(
             notice, [*(Picture(each.url, each.sha256) for each in found if each), *notice.images[self._most :]]
         )
@@ -55,12 +63,23 @@ class PictureFetcher:
             self._asked[url] = asyncio.create_task(self._obtain(url, referrer))
         return self._asked[url]
 
-    async def _obtain(self, url: str, referrer: str) -> Picture | None:
+    def _ask_again(self, url: str, referrer: str) -> asyncio.Task[Picture | None]:
+        """A picture that was freed is fetched only for a contest."""
+        if url in self._freed and url not in self._asked_again:
+            self._asked_again.add(url)
+            self._asked[url] = asyncio.create_task(self._obtain(url, referrer, even_freed=True))
+        return self._ask(url, referrer)
+
+    async def _obtain(self, url: str, referrer: str, *, even_freed: bool = False) -> Picture | None:
         if url in self._failed:
             return Picture(url)
         try:
-            if known := await self._writer.submit(images.find_urls, url):
+            known = await self._writer.submit(images.find_urls, url)
+            if known and not known.is_freed:
                 return Picture(url, known.sha256) if known.sha256 else None
+            if known and not even_freed:
+                self._freed.add(url)
+                return Picture(url)
             return await self._download(url, referrer)
         except StoreError as error:
             return self._lost(url, str(error), True)

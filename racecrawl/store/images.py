@@ -1,7 +1,7 @@
 """Picture bytes, stored once each, and what each picture URL gave."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sqlalchemy import Connection, func, select
 
@@ -11,18 +11,21 @@ from racecrawl.store.aliases import find_notices
 from racecrawl.store.sql import MAX_ROW_BYTES, among, key_of, select_among, upsert
 from racecrawl.store.tables import aliases, image_urls, images, notices, requests
 
-_URLS = select(image_urls).where(among(image_urls.c.url_key))
+_IS_STORED = select(images.c.sha256).where(images.c.sha256 == image_urls.c.sha256).exists()
+_URLS = select(image_urls, _IS_STORED.label("is_stored")).where(among(image_urls.c.url_key))
 _STORED = select(images.c.sha256).where(among(images.c.sha256))
 
 
 @dataclass
 class KnownUrl:
     sha256: str | None  # None for an icon
+    is_freed: bool = field(default=False, kw_only=True)  # see space.py
 
 
 def find_urls(connection: Connection, urls: list[str]) -> list[KnownUrl | None]:
     keys = [key_of(url) for url in urls]
-    known = {row.url_key: KnownUrl(row.sha256) for row in select_among(connection, _URLS, keys)}
+    rows = select_among(connection, _URLS, keys)
+    known = {row.url_key: KnownUrl(row.sha256, is_freed=bool(row.sha256 and not row.is_stored)) for row in rows}
     return [known.get(key) for key in keys]
 
 
