@@ -10,6 +10,7 @@ from racecrawl.extract.dates.clock import TIME, read_time
 from racecrawl.extract.dates.grammar import Mention, find_mentions
 from racecrawl.extract.lexicon import fold
 from racecrawl.items import InputError
+from racecrawl.reasons import Reason
 
 ORDERS = ("dmy", "mdy", "ymd")
 
@@ -96,7 +97,7 @@ def _settle(match: re.Match[str], orders: Collection[str]) -> date:
     days = sorted({day for order, day in readings.items() if order in orders} or set(readings.values()))
     if len(days) > 1:
         choices = " or ".join(map(str, days))
-        raise ValueError(f"It may be {choices}. Write the full year first, or give --date-order {'|'.join(readings)}.")
+        raise ValueError(Reason("sheet/ambiguous date", days=choices, orders="|".join(readings)))
     if not days:
         raise ValueError(_NOT_A_DATE)
     return days[0]

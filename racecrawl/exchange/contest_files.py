@@ -4,7 +4,7 @@ import re
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -22,8 +22,10 @@ from racecrawl.extract import complete
 from racecrawl.extract.lexicon import Lexicon
 from racecrawl.extract.pictures import read_image
 from racecrawl.items import Image, Notice, Picture
+from racecrawl.reasons import Reason
 from racecrawl.scope.urls import identity, is_http, resolve
 from racecrawl.store.aliases import find_notices
+from racecrawl.store.contests import imported_contests
 from racecrawl.store.database import Database
 from racecrawl.store.exchange import contest_identities
 from racecrawl.store.images import save_images
@@ -38,10 +40,14 @@ _MAX_PICTURES = 50
 @dataclass
 class SheetImport:
     database: Database
-    folder: Path  # the sheet's
+    folder: Path | None  # the sheet's, where its pictures lie. An upload has none
     lexicon: Lexicon
     status: str
     warn: Callable[[str], None]
+    _: KW_ONLY
+    user: str = "import"
+    # By each row's place: added, known, repeated or deleted, with its contest.
+    outcomes: dict[str, tuple[str, int | None]] = field(default_factory=dict)
 
     def run(self, rows: list[ContestRow]) -> Counter[str]:
         """Counts the rows `added` and `known`, and the `pictures` stored."""
@@ -49,29 +55,46 @@ class SheetImport:
         fresh = list(self._unknown(rows))
         for start in range(0, len(fresh), _BATCH):
             time.sleep(_SQLITE_RETRY_SECONDS if start else 0)  # its waiting writers poll, and are not queued
-            batch = self.database.read(_without_crawled, fresh[start : start + _BATCH])
+            batch = self.database.read(self._without_crawled, fresh[start : start + _BATCH])
             values = {row.key: (self._completed(row), row.status) for row in batch}
-            counts["added"] += self.database.write(self._add, values)
+            added = self.database.write(self._add, values)
+            counts["added"] += len(added)
+            self.outcomes |= {
+                row.place: ("added" if row.key in added else "known", added.get(row.key)) for row in batch
+            }
             counts["pictures"] += sum(bool(each.sha256) for fields, _ in values.values() for each in fields["images"])
         counts["known"] = len(rows) - counts["added"]
         return counts
 
     def _unknown(self, rows: list[ContestRow]) -> Iterator[ContestRow]:
         stored = self.database.read(contest_identities)
-        keys, seen = {row.key for row in rows}, {each.import_key for each in stored.values()}
+        keys, imported = {row.key for row in rows}, {each.import_key: each.id for each in stored.values()}
+        seen = set()
         by_title = defaultdict(list)
         for each in stored.values():
             if each.import_key not in keys:  # which is another row of this sheet
                 by_title[title_key(each.title)].append(each)
         for row in rows:
-            if row.key in seen or row.status == "deleted" or _is_exported_from(row, stored):
+            if row.key in seen or row.status == "deleted":
+                self.outcomes[row.place] = "repeated" if row.key in seen else "deleted", None
                 continue
             seen.add(row.key)
-            twin = next((each for each in by_title[title_key(row.values["title"])] if _is_same(row, each)), None)
-            if not twin:
+            if race_id := imported.get(row.key) or _exported_from(row, stored):
+                self.outcomes[row.place] = "known", race_id
+            elif twin := next((each for each in by_title[title_key(row.values["title"])] if _is_same(row, each)), None):
+                self.outcomes[row.place] = "known", twin.id
+                if (deadline := row.values.get("deadline")) and deadline != twin.deadline:
+                    self.warn(Reason("sheet/other deadline", place=row.place, number=twin.id, day=deadline))
+            else:
                 yield row
-            elif (deadline := row.values.get("deadline")) and deadline != twin.deadline:
-                self.warn(f"{row.place}: this is contest {twin.id}, whose deadline is not changed to {deadline}.")
+
+    def _without_crawled(self, connection: Connection, rows: list[ContestRow]) -> list[ContestRow]:
+        """Those whose link is no notice of a contest."""
+        keys = {row.place: notice_key(row.values["url"]) for row in rows if row.link}
+        found = find_notices(connection, list(keys.values()))
+        homes = {place: found[key].race_id for place, key in keys.items() if key in found and found[key].race_id}
+        self.outcomes |= {place: ("known", race_id) for place, race_id in homes.items()}
+        return [row for row in rows if row.place not in homes]
 
     def _completed(self, row: ContestRow) -> dict[str, Any]:
         values: dict[str, Any] = row.values | {
@@ -86,15 +109,16 @@ class SheetImport:
             values |= {name: getattr(notice, name) for name in names if not values.get(name)}
         return values
 
-    def _add(self, connection: Connection, batch: dict[str, tuple[dict[str, Any], str | None]]) -> int:
+    def _add(self, connection: Connection, batch: dict[str, tuple[dict[str, Any], str | None]]) -> dict[str, int]:
         rows = {key: (values, own if own == "rejected" else self.status) for key, (values, own) in batch.items()}
-        added = add_rows(connection, "import", rows)
-        suggest_for(connection, added)
-        return len(added)
+        added = {each.id: each for each in add_rows(connection, self.user, rows)}
+        suggest_for(connection, list(added.values()))
+        return {key: row.id for key, row in imported_contests(connection, rows).items() if row.id in added}
 
     @cached_property
     def _files_by_stem(self) -> dict[str, Path]:
-        return {path.name.partition(".")[0].lower(): path for path in (self.folder / "image").glob("*")}
+        files = (self.folder / "image").glob("*") if self.folder else ()
+        return {path.name.partition(".")[0].lower(): path for path in files}
 
     def _picture(self, row: ContestRow, reference: str) -> Picture | None:
         if is_http(reference):
@@ -104,33 +128,28 @@ class SheetImport:
             url, name = None, reference.replace("\\", "/").replace("\0", "")
             stem = name.rpartition("/")[2].partition(".")[0].lower()
             by_md5 = self._files_by_stem.get(stem) if re.fullmatch("[0-9a-f]{32}", stem) else None
-            paths = [self.folder / name, self.folder / "image" / name, by_md5]
+            paths = [self.folder / name, self.folder / "image" / name, by_md5] if self.folder else []
         if image := next(filter(None, map(self._read_image, filter(None, paths))), None):
             url = url or f"{NOWHERE}/image/{image.sha256[:32]}"
             self.database.write(save_images, [(url, image)])
             return Picture(url, image.sha256)
         if not url:
-            self.warn(f"{row.place}: {reference[:100]!r} is no picture in the sheet's folder, and is left out.")
+            self.warn(Reason("sheet/no picture", place=row.place, name=repr(reference[:100])))
         return Picture(url) if url else None
 
     def _read_image(self, path: Path) -> Image | None:
         try:
-            return read_image(read_file(path)) if is_inside(path, self.folder) and path.is_file() else None
+            is_there = self.folder and is_inside(path, self.folder) and path.is_file()
+            return read_image(read_file(path)) if is_there else None
         except (OSError, Damaged):
             return None
 
 
-def _without_crawled(connection: Connection, rows: list[ContestRow]) -> list[ContestRow]:
-    """Those whose link is no notice of a contest."""
-    keys = [notice_key(row.values["url"]) if row.link else "" for row in rows]
-    found = find_notices(connection, keys)
-    return [row for row, key in zip(rows, keys, strict=True) if key not in found or not found[key].race_id]
-
-
-def _is_exported_from(row: ContestRow, stored: dict[int, Row[Any]]) -> bool:
+def _exported_from(row: ContestRow, stored: dict[int, Row[Any]]) -> int | None:
     named = re.match(r"r(\d{1,18})-", row.record_key)
     contest = stored.get(int(named[1])) if named else None
-    return contest is not None and row.record_key == record_key(contest.id, contest.created_at, row.values["title"])
+    fits = contest and row.record_key == record_key(contest.id, contest.created_at, row.values["title"])
+    return int(contest.id) if contest and fits else None
 
 
 def _is_same(row: ContestRow, namesake: Row[Any]) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from datetime import date
 from functools import cached_property, lru_cache
 from html import unescape
@@ -19,6 +19,7 @@ from racecrawl.extract import MAX_HTML
 from racecrawl.extract.lexicon import Lexicon, fold
 from racecrawl.extract.page import read_page
 from racecrawl.items import Attachment, InputError, Page, Rules
+from racecrawl.reasons import Reason
 from racecrawl.scope.headings import SOURCE_COLUMNS
 from racecrawl.scope.seeds import quoted
 from racecrawl.scope.text_files import read_file
@@ -49,7 +50,21 @@ _IS_CANCELLED = {
     **dict.fromkeys(("否", "no", "n", "false", "0"), False),
 }
 _TIME_BESIDE_DATE = Columns({"deadline_time": ["截止时间", "截止時間", "报名截止时间"]}, key="deadline_time")
-_SOURCES = "looks like a sheet of sources, which `racecrawl sources import FILE` reads."
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """A row that is left out. `problem` is a Reason, or a FieldError's fixed sentence."""
+
+    place: str
+    title: str
+    problem: str
+    column: str | None = None
+    text: str = ""  # in that column
+
+    def __str__(self) -> str:
+        cell = f"{COLUMNS[self.column].en}{f' {quoted(self.text)}' if self.text else ''}: " if self.column else ""
+        return f"{self.place}: {cell}{self.problem}"
 
 
 @dataclass
@@ -60,6 +75,9 @@ class ContestRow:
     record_key: str  # where the row is from our own export
     status: str | None
     has_deadline_column: bool
+    _: KW_ONLY
+    origin: str = ""
+    line: int = 0
 
     @cached_property
     def link(self) -> str:
@@ -78,30 +96,35 @@ class RowReader:
     ) -> None:
         self._lexicon, self._order, self._warn, self._fail = lexicon, order, warn, fail
         self.refused = 0
+        self.refusals: list[Refusal] = []
 
     def read(self, path: Path) -> list[ContestRow]:
-        sheets = read_sheets(read_file(path, MAX_BYTES), str(path), CONTEST_COLUMNS)
+        return self.read_data(read_file(path, MAX_BYTES), str(path))
+
+    def read_data(self, data: bytes, origin: str) -> list[ContestRow]:
+        sheets = read_sheets(data, origin, CONTEST_COLUMNS)
         if not any(sheet.columns for sheet in sheets):
             if any(SOURCE_COLUMNS.find(row.cells) for sheet in sheets for row in sheet.rows):
-                raise InputError(f"{path} {_SOURCES} If these are contests, head their names 标题 or Title.")
-            raise InputError(f"{path} has no header. Add a row that names the columns, one of them 标题 or Title.")
+                raise InputError(Reason("sheet/of sources", file=origin))
+            raise InputError(Reason("sheet/no header", file=origin))
         return [row for sheet in sheets for row in self._read_sheet(sheet)]
 
-    def _refuse(self, problem: str) -> None:
+    def _refuse(self, refusal: Refusal) -> None:
         self.refused += 1
-        self._fail(problem)
+        self.refusals.append(refusal)
+        self._fail(str(refusal))
 
     def _read_sheet(self, sheet: Sheet) -> Iterator[ContestRow]:
         if not sheet.columns:
             if next(sheet.rows, None):
-                self._warn(f"{sheet.origin} is left out: no column is headed 标题 or Title.")
+                self._warn(Reason("sheet/left out", file=sheet.origin))
             return
         _check_kind(sheet)
         rows = [row for row in sheet.rows if not _is_footer(row, sheet)]
         time_at = _time_column(sheet, rows)
         unknown = [each for each in sheet.unknown if not ("record_key" in sheet.columns and each in DERIVED_HEADINGS)]
         if unread := [each for each in unknown if time_at is None or each != sheet.header[time_at].text]:
-            self._warn(f"{sheet.origin}: these columns are not read: {', '.join(map(quoted, unread))}")
+            self._warn(Reason("file/columns", file=sheet.origin, names=", ".join(map(quoted, unread))))
         for row in rows:
             if time_at is not None and time_at < len(row.cells):
                 row.named["deadline_time"] = row.cells[time_at]
@@ -109,25 +132,26 @@ class RowReader:
         orders = self._orders(rows)
         strange: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
         for row in rows:
-            place = f"{sheet.origin}, line {row.number}"
+            place = Reason("series/line", file=sheet.origin, line=row.number)
+            texts = defaultdict(str, {name: cell.text for name, cell in row.named.items()})
             if row.is_too_wide:
-                self._refuse(f"{place}: It has more cells than the header. Quote a value that holds the separator.")
+                self._refuse(Refusal(place, texts["title"], Reason("sheet/too wide")))
                 continue
             try:
                 values = self._values(row, sheet, orders) | self._choices(row, strange)
             except FieldError as error:
-                value = f" {quoted(row.named[error.name].text)}" if error.name in row.named else ""
-                self._refuse(f"{place}: {COLUMNS[error.name].en}{value}: {error.problem}")
+                self._refuse(Refusal(place, texts["title"], error.problem, error.name, texts[error.name]))
                 continue
-            texts = defaultdict(str, {name: cell.text for name, cell in row.named.items()})
             pictures = re.split(r"\s*[\n|；]\s*|[;,，\s]+(?=https?://)|(?<=\.\w{3})[;,]\s*", texts["images"])
             pictures += values.pop("images", [])
             status = next((key for key, each in STATUS_LABELS.items() if texts["status"] in (key, *each)), None)
             pictures = list(dict.fromkeys(filter(None, pictures)))
-            yield ContestRow(place, values, pictures, texts["record_key"], status, "deadline" in sheet.columns)
+            key, is_dated = texts["record_key"], "deadline" in sheet.columns
+            yield ContestRow(place, values, pictures, key, status, is_dated, origin=sheet.origin, line=row.number)
         for (name, text), lines in strange.items():
-            more = f" and {len(lines) - 1} more" if lines[1:] else ""
-            self._warn(f"{sheet.origin}, line {lines[0]}{more}: the {name} {quoted(text)} is unknown, and is left out.")
+            place = Reason("series/line", file=sheet.origin, line=lines[0])
+            place = Reason("sheet/and more", place=place, count=len(lines) - 1) if lines[1:] else place
+            self._warn(Reason("sheet/unknown", place=place, what=Reason(f"sheet/{name}"), text=quoted(text)))
 
     def _orders(self, rows: list[SheetRow]) -> dict[str, frozenset[str]]:
         """Each column's own evidence, narrowed by the other's where they agree."""
@@ -176,7 +200,7 @@ class RowReader:
         if cell := row.named.get("is_cancelled"):
             values["is_cancelled"] = _IS_CANCELLED.get(fold(cell.text))
             if values["is_cancelled"] is None:
-                strange["answer under Cancelled", cell.text].append(row.number)
+                strange["is_cancelled", cell.text].append(row.number)
         return values
 
 
@@ -206,9 +230,9 @@ def _check_kind(sheet: Sheet) -> None:
         and names <= {"title", "url"}
         and SOURCE_COLUMNS.find(sheet.header)
     ):
-        raise InputError(f"{sheet.origin} {_SOURCES} If these are contests, head their names 标题 or Title.")
+        raise InputError(Reason("sheet/of sources", file=sheet.origin))
     if {"kind", "revision"} <= names:
-        raise InputError(f"{sheet.origin} is an export of notices. Export without --notices to get contests.")
+        raise InputError(Reason("sheet/of notices", file=sheet.origin))
 
 
 def _time_column(sheet: Sheet, rows: list[SheetRow]) -> int | None:

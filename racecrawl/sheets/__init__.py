@@ -100,7 +100,10 @@ def read_sheets(data: bytes, origin: str, columns: Columns, *, fills_merged: boo
     else:
         return [read_text_sheet(decode(data, origin), origin, columns)]
     sheets = read_workbook(data, origin, fills_merged=fills_merged)
-    return [replace(_sheet(f"{origin}, sheet {name}", lines, columns), name=name) for name, lines in sheets.items()]
+    return [
+        replace(_sheet(Reason("file/sheet", file=origin, name=name), lines, columns), name=name)
+        for name, lines in sheets.items()
+    ]
 
 
 def read_text_sheet(text: str, origin: str, columns: Columns) -> Sheet:

@@ -28,7 +28,7 @@ def read_workbook(data: bytes, origin: str, *, fills_merged: bool = False) -> di
     try:
         with ZipFile(BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
             if sum(each.file_size for each in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise InputError(f"{origin} unpacks to more than {MAX_UNPACKED_BYTES >> 20} MiB. Save it as CSV.")
+                raise InputError(Reason("file/unpacks", file=origin, most=MAX_UNPACKED_BYTES >> 20))
             reader = ExcelReader(BytesIO(data), read_only=True, data_only=True, keep_links=False)
             reader.read()
             paths = {sheet.name: part.target for sheet, part in reader.parser.find_sheets()}
