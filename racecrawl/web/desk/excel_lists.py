@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import cache
 from typing import Any
 
-from flask import Response, get_template_attribute
+from flask import Response, current_app, get_template_attribute
 from flask_babel import gettext as _
 from markupsafe import Markup
 from sqlalchemy import Connection, Row
@@ -16,7 +16,6 @@ from racecrawl.exchange.export import contest_record
 from racecrawl.exchange.export_sheet import ExportSheet
 from racecrawl.operations.runs import run_record
 from racecrawl.operations.status import WEEKS, records_with_weeks
-from racecrawl.operations.times import local_time
 from racecrawl.store.actions import all_actions
 from racecrawl.store.browse import Filters, find_contests, maybe_notices, set_aside_notices
 from racecrawl.store.contests import load_notices, source_names
@@ -178,4 +177,5 @@ def _percent(probability: float | None) -> int | None:
 
 
 def _time(moment: datetime | str | None) -> datetime | None:
-    return datetime.fromisoformat(shown) if (shown := local_time(moment)) else None
+    """In the zone in which the page gives it."""
+    return datetime.fromisoformat(current_app.jinja_env.filters["local_time"](moment)) if moment else None
