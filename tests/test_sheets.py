@@ -45,6 +45,21 @@ def test_encodings_and_separators(read, encoding, delimiter, name):
 
 
 @pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("gbk", "教务处 团委 学生处 研究生院 科技处 師生踴躍參加"),
+        ("big5", "教務處 學務處 圖書館 研究發展處"),
+        ("cp1252", "Café München Zürich’s École"),
+        ("utf-8", "教务处 Café"),
+        ("utf-16-le", "教务处 Café"),
+    ],
+)
+def test_one_word_tells_the_encoding(read, encoding, names):
+    for name in names.split():
+        assert read(f"name,url\r\n{name},{A}\r\n".encode(encoding)) == [Seed(A, name)]
+
+
+@pytest.mark.parametrize(
     "text",
     [
         text_of(lineterminator="\r"),

@@ -9,13 +9,25 @@ from racecrawl.reasons import Reason
 
 # Left to choose among every encoding, the detector takes a few Chinese words for Korean or Cyrillic.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "big5", "cp1252"]
+_CHINESE = ["gb18030", "big5hkscs"]
 
 
 def decode(data: bytes, name: str) -> str:
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=0.6).best()
+    matches = (from_bytes(data, cp_isolation=each, threshold=0.6).best() for each in _candidates(data))
+    match = next((each for each in matches if each is not None), None)
     if match is None or "\0" in (text := str(match)):
         raise InputError(Reason("file/not text", file=name))
     return text.lstrip("\ufeff")
+
+
+def _candidates(data: bytes) -> list[list[str]]:
+    """In a word or two, only chardet tells GBK from Big5. But it rejects GBK's rarer characters."""
+    if data.isascii():
+        return [_ENCODINGS]
+    from chardet import detect  # slow to import
+
+    found = detect(data, include_encodings=["utf-8", "utf-16", "cp1252", *_CHINESE], compat_names=False)["encoding"]
+    return [[found], _ENCODINGS] if found in _CHINESE else [_ENCODINGS]
 
 
 def read_file(path: Path, max_bytes: int) -> bytes:

@@ -89,7 +89,7 @@ def test_urls_and_files_parted_by_commas(tmp_path):
         (b"# a\n", "holds no seeds"),
         (b"\x89PNG\0\0\0\x81", "not a text"),
         (b"PK\3\4\0\0\0\x81", "is damaged"),
-        (b"\xd0\xcf\x11\xe0\0", "Save it as .xlsx or CSV"),
+        (b"\xd0\xcf\x11\xe0\0", "Save it again as .xlsx or CSV"),
     ],
 )
 def test_unusable_files(tmp_path, content, message):
