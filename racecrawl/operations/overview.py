@@ -48,6 +48,7 @@ def overview(connection: Connection, office: Office, now: datetime) -> Overview:
     watching_since = sources.first_active_at(connection)
     owed_since = watching_since and max(watching_since, success.ended_at if success else watching_since)
     morning, roundup = last_turn(connection, MORNING), office.roundup_to and last_turn(connection, ROUNDUP)
+    unsent = [step for step in roundup.steps if step.state == "failed"] if roundup else []
     queue = Filters.at(now, to_review=True, statuses=("new", "published"), state="open")
     closing = Filters.at(now, statuses=("published",), state="closing")
     return Overview(
@@ -55,8 +56,7 @@ def overview(connection: Connection, office: Office, now: datetime) -> Overview:
         last_success=success.ended_at if success else None,
         is_stale=bool(owed_since and utc - owed_since >= STALE_AFTER),
         next_at=next_turn(connection, MORNING, office, now),
-        steps=(morning.steps if morning else [])
-        + [s for s in (roundup.steps if roundup else []) if s.state == "failed"],
+        steps=(morning.steps if morning else []) + unsent,
         waiting=count_contests(connection, queue),
         arrived=count_contests(connection, replace(queue, statuses=("new",), found_after=utc - NEW_FOR)),
         changed=count_contests(connection, replace(queue, statuses=("published",))),
