@@ -86,7 +86,7 @@ def test_it_counts_what_is_new_and_names_what_closes_soon(desk, database):
         change(database, tables.race, number, created_at=NOW - timedelta(hours=25 if title == "象棋比赛" else 23))
     database.write(review.set_status, "editor", "publish", [1, 2, 3])
     page = desk.get("/admin")
-    assert texts(page, "#new p") == ["1", "Waiting for review in all: 2"]
+    assert texts(page, "#new p") == ["1", "2 to review in all"]
     assert texts(page, "#closing p") == [
         "2 on the site",
         "Not reviewed yet: 1",

@@ -3,14 +3,17 @@
 import json
 import re
 import threading
+from pathlib import Path
 
 import pytest
 
+from racecrawl import sample
 from racecrawl.items import InputError
 from racecrawl.operations.runs import run_records
 from racecrawl.operations.sources import add_source, source_records
 from racecrawl.scope.seeds import Seed
 from racecrawl.store import tables
+from racecrawl.store.runs import begin_run
 from racecrawl.store.sources import remember_directives
 from racecrawl.web.desk.jobs import Jobs
 from tests.store.rows import count
@@ -107,6 +110,16 @@ def test_a_failed_crawl_says_why_even_if_it_never_began(desk, database, site):
     assert "Every source failed" in page
     for path in ("runs", "runs/1"):
         assert "所有来源都失败了。团委：服务器返回 HTTP 404" in desk.get(f"/admin/{path}?lang=zh").text
+
+
+def test_a_report_has_chinese_words_for_each_rule_that_skips_a_link(desk, database):
+    code = "".join(path.read_text("utf-8") for path in Path(sample.__file__).parents[1].rglob("*.py"))
+    rules = set(re.findall(r'Skipped(?:\.because)?\("([^"/]+)', code))
+    assert "unreachable" in rules
+    summary = {"seeds": [], "statuses": {}, "skipped": dict.fromkeys(rules, 1)}
+    run = database.write(begin_run, "key", spider="race", is_paused=False, outcome="interrupted", summary=summary)
+    shown = texts(desk.get(f"/admin/runs/{run.id}?lang=zh"), ".tallies .badge")
+    assert (len(shown), re.findall("[A-Za-z]+", "".join(shown))) == (len(rules), [])
 
 
 def test_jobs_are_bounded_in_number_and_time(racecrawl):

@@ -16,6 +16,7 @@ from racecrawl.operations import first_run
 from racecrawl.operations.office import MAX_NAME, clean_name, save_office
 from racecrawl.operations.schedule import OFF, clean_time, is_time
 from racecrawl.operations.sources import DEFAULT_SPIDER
+from racecrawl.operations.status import records_with_weeks
 from racecrawl.store.actions import record_action
 from racecrawl.store.browse import Filters, count_contests, find_contests
 from racecrawl.store.sources import active_spiders, group_sizes, sources_by_health
@@ -37,9 +38,8 @@ def first_run_step() -> str | None:
 
 
 def after_adding_sources() -> ResponseReturnValue:
-    """For the pages that the second step shares with the desk."""
-    is_choosing = first_run_step() in ("name", "sources")
-    return redirect(url_for("desk.first_run.sources" if is_choosing else "desk.sources.board"), 303)
+    """For the pages that the step of sources shares with the desk."""
+    return redirect(url_for("desk.first_run.sources" if first_run_step() else "desk.sources.board"), 303)
 
 
 @pages.get("")
@@ -95,7 +95,7 @@ def crawl() -> ResponseReturnValue:
         found = {
             "contests": load_contests(connection, find_contests(connection, waiting, limit=_LISTED)),
             "waiting": count_contests(connection, waiting),
-            "broken": sources_by_health(connection, "broken", "", 0, _LISTED),
+            "broken": records_with_weeks(connection, sources_by_health(connection, "broken", "", 0, _LISTED)),
         }
     return _page("crawl", **lately, **found)
 
