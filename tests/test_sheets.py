@@ -50,7 +50,7 @@ def test_encodings_and_separators(read, encoding, delimiter, name):
         ("gbk", "教务处 团委 学生处 研究生院 科技处 師生踴躍參加"),
         ("big5", "教務處 學務處 圖書館 研究發展處"),
         ("cp1252", "Café München Zürich’s École"),
-        ("utf-8", "教务处 Café"),
+        ("utf-8", "教务处 Café Zoë-Rîlü-Façadé"),
         ("utf-16-le", "教务处 Café"),
     ],
 )

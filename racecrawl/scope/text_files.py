@@ -9,7 +9,7 @@ from racecrawl.reasons import Reason
 
 # Left to choose among every encoding, the detector takes a few Chinese words for Korean or Cyrillic.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "big5", "cp1252"]
-_CHINESE = ["gb18030", "big5hkscs"]
+_SURE = ["utf-8", "gb18030", "big5hkscs"]  # where chardet's answer is taken
 
 
 def decode(data: bytes, name: str) -> str:
@@ -26,8 +26,8 @@ def _candidates(data: bytes) -> list[list[str]]:
         return [_ENCODINGS]
     from chardet import detect  # slow to import
 
-    found = detect(data, include_encodings=["utf-8", "utf-16", "cp1252", *_CHINESE], compat_names=False)["encoding"]
-    return [[found], _ENCODINGS] if found in _CHINESE else [_ENCODINGS]
+    found = detect(data, include_encodings=["utf-16", "cp1252", *_SURE], compat_names=False)["encoding"]
+    return [[found], _ENCODINGS] if found in _SURE else [_ENCODINGS]
 
 
 def read_file(path: Path, max_bytes: int) -> bytes:
