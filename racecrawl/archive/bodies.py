@@ -8,15 +8,12 @@ from scrapy.utils.gz import gunzip
 from urllib3 import HTTPResponse
 from warcio.bufferedreaders import ChunkedDataReader
 
-MAX_BODY = 64 * 1024 * 1024
+from racecrawl.archive.files import MAX_BODY, Damaged
+
 GZIP_MAGIC = b"\x1f\x8b\x08"
 
 _FIRST_CHUNK = re.compile(rb"[0-9a-fA-F]{1,8} *(?:;[^\r\n]{0,200})?\r\n")
 _LAST_CHUNK = re.compile(rb"\r\n0+ *\r\n(?:[\w-]+:[^\r\n]*\r\n)*(?:\r\n)?$")
-
-
-class Damaged(Exception):
-    """One file or record cannot be read. The rest of the archive can."""
 
 
 def unwrap(body: bytes, content_encoding: str | None = None) -> bytes:

@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 from w3lib.encoding import html_body_declared_encoding, read_bom
 
 from racecrawl.archive import mirror_reader, texts, warc_reader
-from racecrawl.archive.bodies import Damaged, unwrap
-from racecrawl.archive.files import is_inside, read_file
+from racecrawl.archive.bodies import unwrap
+from racecrawl.archive.files import Damaged, is_inside, read_file
 from racecrawl.archive.mirror_reader import entries_of, site_of
 from racecrawl.archive.mirror_writer import LEDGER
 from racecrawl.archive.names import aliases

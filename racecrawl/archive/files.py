@@ -10,8 +10,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from racecrawl.archive.bodies import MAX_BODY, Damaged
 from racecrawl.scope.urls import identity
+
+MAX_BODY = 64 * 1024 * 1024
+
+
+class Damaged(Exception):
+    """One file or record cannot be read. The rest of the archive can."""
 
 
 def is_inside(path: Path, folder: Path) -> bool:

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from racecrawl.archive.bodies import Damaged, unwrap
+from racecrawl.archive.bodies import unwrap
 from racecrawl.archive.exchange import Exchange
-from racecrawl.archive.files import Ledger, write_if_changed
+from racecrawl.archive.files import Damaged, Ledger, write_if_changed
 from racecrawl.archive.names import mirror_name
 
 LEDGER = ".racecrawl-mirror"

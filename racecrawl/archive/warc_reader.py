@@ -16,7 +16,8 @@ from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecordLoader
 from warcio.statusandheaders import StatusAndHeadersParser
 
-from racecrawl.archive.bodies import GZIP_MAGIC, MAX_BODY, Damaged, unwrap
+from racecrawl.archive.bodies import GZIP_MAGIC, unwrap
+from racecrawl.archive.files import MAX_BODY, Damaged
 from racecrawl.archive.warc_writer import sha1_digest
 from racecrawl.scope.urls import is_http, resolve
 from racecrawl.store.scratch import Capture

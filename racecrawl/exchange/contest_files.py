@@ -11,8 +11,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
-from racecrawl.archive.bodies import Damaged
-from racecrawl.archive.files import is_inside, read_file
+from racecrawl.archive.files import Damaged, is_inside, read_file
 from racecrawl.archive.texts import NOWHERE, md5_of
 from racecrawl.catalog.editing.bulk import add_rows
 from racecrawl.catalog.suggestions import suggest_for
