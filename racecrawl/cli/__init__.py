@@ -103,6 +103,13 @@ class ProjectCommand(ScrapyCommand):
             complain(problem)
             self.exitcode = 1
 
+    def report(self, outcomes: list[tuple[bool, str]]) -> None:
+        for is_well, said in outcomes:
+            if is_well:
+                print(said, file=sys.stderr)
+            else:
+                self.fail(said)
+
     def database(self) -> "Database":
         from racecrawl.catalog.series.upkeep import catch_up
         from racecrawl.store.database import Database

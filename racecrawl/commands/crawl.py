@@ -56,13 +56,13 @@ class Command(ProjectCommand, crawl.Command):
             self._report(crawler)
 
     def _daily(self, process: CrawlerProcessBase, opts: argparse.Namespace) -> list[str]:
-        from racecrawl.operations.daily import daily_spiders
+        from racecrawl.operations.daily import daily_spiders, spider_classes
 
         if "seeds" in opts.spargs:
             raise UsageError("seeds= is for one spider, such as: crawl race -a seeds=URL", print_help=False)
         if any("%(name)s" not in str(uri) for uri in opts.overwrite_output or ()):
             raise UsageError("each spider would overwrite the feed: put %(name)s in its name", print_help=False)
-        classes = {name: process.spider_loader.load(name) for name in process.spider_loader.list()}
+        classes = spider_classes(process.spider_loader)
         if not self.settings.getbool("RACECRAWL_STORE"):
             return daily_spiders(None, classes)
         with self.database() as database:

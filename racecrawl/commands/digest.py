@@ -1,6 +1,6 @@
 import argparse
-import sys
-from datetime import datetime, timedelta
+from dataclasses import replace
+from datetime import timedelta
 
 from scrapy.exceptions import UsageError
 
@@ -23,33 +23,25 @@ class Command(PlainCommand):
         parser.add_argument("--to", metavar="URL", action="append", help="send it to this Apprise URL instead")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from racecrawl.exchange.digest import Digest, make_digest, notify, read_since
+        from racecrawl.exchange.digest import make_digest, notify, read_since
         from racecrawl.exchange.digest.text import DigestText
         from racecrawl.extract.dates.instants import now_in
         from racecrawl.store.sql import utc_now
-
-        def digest(start: datetime) -> Digest:
-            return self.store.read(make_digest, start, until, now_in(self.office.zone), self.office.url)
-
-        def write(start: datetime) -> DigestText:
-            return DigestText(digest(start), self.office.name or "racecrawl", opts.lang or self.office.language)
 
         if args:
             raise UsageError("digest takes only options. An address follows --to.")
         if opts.json and (opts.send or opts.to):
             raise UsageError("--json prints the digest, so it does not go with --send or --to.")
         since = read_since(opts.days, opts.since)
+        given = {"language": opts.lang, "digest_to": tuple(opts.to or ())}
+        office = replace(self.office, **{name: value for name, value in given.items() if value})
         if opts.send or opts.to:
-            everyone = notify.recipients(opts.to or self.office.digest_to)
-            until = self.store.write(notify.begin_sending, everyone)
-            for recipient in everyone:
-                with self.reporting():
-                    notify.send_digest(self.store, recipient, since, until, write)
-                    print(f"Sent to {recipient.label}.", file=sys.stderr)
+            self.report(notify.send_digests(self.store, office, since=since))
             return
-        since, until = since or self.store.read(notify.last_sent), utc_now() + timedelta(seconds=1)
+        period = since or self.store.read(notify.last_sent), utc_now() + timedelta(seconds=1)
+        digest = self.store.read(make_digest, *period, now_in(office.zone), office.url)
         if opts.json:
-            print_json(to_record(digest(since)))
+            print_json(to_record(digest))
         else:
-            text = write(since)
+            text = DigestText(digest, office.name or "racecrawl", office.language)
             print(text.title, text.body(), sep="\n\n")

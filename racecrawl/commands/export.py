@@ -42,10 +42,10 @@ class Command(PlainCommand):
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from racecrawl.catalog.searchable import with_search
         from racecrawl.exchange import export
-        from racecrawl.extract.dates.instants import now_in, zone_setting
+        from racecrawl.extract.dates.instants import now_in
 
         refuse_arguments(args, ". A file's name follows -o.")
-        filters = _filters(opts, self.lexicon, now_in(zone_setting(self.settings["RACECRAWL_TIMEZONE"])))
+        filters = _filters(opts, self.lexicon, now_in(self.office.zone))
         if opts.series or opts.grade:
             filters = self._of_series(filters, opts)
         output = Path(opts.output).expanduser() if opts.output not in (None, "-") else None
@@ -79,7 +79,6 @@ class Command(PlainCommand):
     def _write(self, name: str, records: Iterator[dict[str, Any]], file: BinaryIO, opts: argparse.Namespace) -> None:
         from racecrawl.exchange.export import calendar_parts, json_parts
         from racecrawl.exchange.export_sheet import ExportSheet
-        from racecrawl.extract.dates.instants import zone_setting
 
         text: Any = codecs.getwriter("utf-8")(file, "replace")
         sheet = ExportSheet(records, self.lexicon, opts.lang, of_notices=opts.notices)
@@ -92,9 +91,8 @@ class Command(PlainCommand):
                 for part in json_parts(records, as_lines=name == "jsonl"):
                     text.write(part)
             case "ics":
-                title = self.settings["RACECRAWL_SITE_NAME"] or "racecrawl"
-                zone = zone_setting(self.settings["RACECRAWL_TIMEZONE"])
-                file.writelines(calendar_parts(records, title, self.settings["RACECRAWL_SITE_URL"], opts.lang, zone))
+                office = self.office
+                file.writelines(calendar_parts(records, office.name or "racecrawl", office.url, opts.lang, office.zone))
             case "csv":
                 sheet.write_csv(text)
             case "xlsx" if file.isatty():

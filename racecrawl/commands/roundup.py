@@ -1,5 +1,4 @@
 import argparse
-import sys
 from dataclasses import replace
 from datetime import timedelta
 
@@ -36,11 +35,7 @@ class Command(PlainCommand):
         if is_sending:
             from racecrawl.exchange.roundup.notify import send_roundup
 
-            for is_well, said in send_roundup(self.store, office, self.lexicon, since=since):
-                if is_well:
-                    print(said, file=sys.stderr)
-                else:
-                    self.fail(said)
+            self.report(send_roundup(self.store, office, self.lexicon, since=since))
             return
         period = since or utc_now() - NEW_FOR, utc_now() + timedelta(seconds=1)
         roundup = self.store.read(make_roundup, *period, now_in(office.zone), self.lexicon, office.roundup_by)

@@ -29,9 +29,9 @@ class Command(PlainCommand):
 
     def _list(self, as_json: bool) -> None:
         from racecrawl.catalog.series.listing import histories
-        from racecrawl.extract.dates.instants import now_in, zone_setting
+        from racecrawl.extract.dates.instants import now_in
 
-        today = now_in(zone_setting(self.settings["RACECRAWL_TIMEZONE"])).date()
+        today = now_in(self.office.zone).date()
         found = self.store.read(histories)
         if as_json:
             print_json([each.to_record(today) for each in found])

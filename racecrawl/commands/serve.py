@@ -1,6 +1,8 @@
 import argparse
 from functools import partial
 
+from scrapy.spiderloader import get_spider_loader
+
 from racecrawl.cli import PlainCommand, option, refuse_arguments, switch
 
 
@@ -12,7 +14,7 @@ def _ports(text: str) -> range:
 
 
 class Command(PlainCommand):
-    summary = "Serve the public site, and the review desk at /admin"
+    summary = "Serve the public site and the review desk at /admin, and crawl on a timer"
     usage = "[--port N] [--host H] [--open]"
     options = (
         option("--port", type=_ports, default="8000", metavar="N", help="default 8000; 0 or N-M picks a free one"),
@@ -21,17 +23,27 @@ class Command(PlainCommand):
     )
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from racecrawl.extract.dates.instants import zone_setting
+        from racecrawl.operations.daily import spider_classes
+        from racecrawl.operations.office import office_of
+        from racecrawl.store.backups import backups_of
         from racecrawl.web.context import Site
         from racecrawl.web.opening import running_port
         from racecrawl.web.server import environment, listen, public_url, reopen, serve
 
         refuse_arguments(args)
-        name, url = self.settings["RACECRAWL_SITE_NAME"], public_url(self.settings["RACECRAWL_SITE_URL"])
-        zone = zone_setting(self.settings["RACECRAWL_TIMEZONE"])
+        given, url = office_of(self.settings), public_url(self.settings["RACECRAWL_SITE_URL"])
+        backups_of(self.store, self.settings)  # a mistake shows now, and not tomorrow morning
         host, running = opts.host.strip("[]"), running_port(self.store, opts.port)
         if running and opts.open:
             return reopen(self.store, url, host, running, partial(print, flush=True))
         with listen(host, *([running] if running else opts.port)) as listener:
-            site = Site(self.store, self.lexicon, name, url, environment(self.settings, self.store), zone=zone)
-            return serve(site, listener, partial(print, flush=True), opens=opts.open)
+            site = Site(
+                self.store, self.lexicon, given.name, url, environment(self.settings, self.store), zone=given.zone
+            )
+            return serve(
+                site,
+                listener,
+                partial(print, flush=True),
+                opens=opts.open,
+                spiders=lambda: spider_classes(get_spider_loader(self.settings)),
+            )

@@ -1,6 +1,7 @@
 """Which spiders take part in the daily run."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from sqlalchemy import Connection
 
@@ -22,3 +23,8 @@ def daily_spiders(connection: Connection | None, classes: Mapping[str, type]) ->
     """Where there is none, the default spider crawls the sample site, or says how to add a source."""
     saved = active_spiders(connection) if connection else []
     return sorted({*saved, *(name for name, each in classes.items() if own_sources(each))}) or [DEFAULT_SPIDER]
+
+
+def spider_classes(loader: Any) -> dict[str, type]:
+    """Of Scrapy's spider loader."""
+    return {name: loader.load(name) for name in loader.list()}

@@ -11,6 +11,7 @@ from racecrawl.items import InputError
 from racecrawl.operations.schedule import clean_schedule
 from racecrawl.reasons import Reason
 from racecrawl.scope.urls import is_http, origin_of, resolve
+from racecrawl.store.actions import record_action
 from racecrawl.store.values import first_value, get_value, set_value
 
 SETTINGS = {
@@ -60,15 +61,31 @@ def office_of(settings: Mapping[Any, Any], saved: Mapping[str, Any] | None = Non
     return Office(**{**values, "zone": zone_setting(values.get("zone"))}, given=frozenset(given))
 
 
-def save_office(connection: Connection, **changes: Any) -> list[str]:
+def saved_office(connection: Connection) -> Office:
+    """Without the environment's values. No other transaction can change it until this one ends."""
+    return office_of({}, _locked(connection))
+
+
+def _locked(connection: Connection) -> dict[str, Any]:
+    first_value(connection, _SAVED, {})
+    return dict(get_value(connection, _SAVED, lock=True))
+
+
+def save_office(connection: Connection, /, **changes: Any) -> list[str]:
     """Of values that were checked. None brings back the default. Returns the fields that changed."""
     assert changes.keys() <= _FIELDS
-    first_value(connection, _SAVED, {})
-    before = get_value(connection, _SAVED, lock=True)
+    before = _locked(connection)
     after = {name: value for name, value in {**before, **changes}.items() if value is not None}
     set_value(connection, _SAVED, after)
     old, new = office_of({}, before), office_of({}, after)
     return [name for name in changes if getattr(old, name) != getattr(new, name)]
+
+
+def change_office(connection: Connection, user: str, /, **changes: Any) -> None:
+    """The desk's activity names the settings, and never their values."""
+    if changed := save_office(connection, **changes):
+        detail = {"fields": [f"office.{name}" for name in sorted(changed)]}
+        record_action(connection, user, "change_settings", {"subject": "", "detail": detail})
 
 
 def clean_name(typed: str) -> str | None:

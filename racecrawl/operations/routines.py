@@ -16,7 +16,6 @@ from racecrawl.reasons import pack, unpack
 from racecrawl.store.locks import Lock
 from racecrawl.store.values import first_value, get_value, set_value
 
-_UNFINISHED = ("waiting", "running")
 _CLOCK_SET_BACK = timedelta(days=1)  # more than two servers' clocks would differ
 
 
@@ -26,18 +25,22 @@ class Step:
     state: str = "waiting"  # then running; at last done, skipped, failed or stopped. Or interrupted with its server
     reasons: list[str] = field(default_factory=list)  # why it was skipped, or failed
 
+    @property
+    def is_unfinished(self) -> bool:
+        return self.state in ("waiting", "running")
+
 
 @dataclass
 class Turn:
     """One time that a routine was carried out."""
 
-    started_at: datetime  # aware
+    started_at: datetime  # in UTC
     steps: list[Step]
     ended_at: datetime | None = None
 
     @property
     def is_running(self) -> bool:
-        return any(step.state in _UNFINISHED for step in self.steps)
+        return any(step.is_unfinished for step in self.steps)
 
 
 @dataclass(frozen=True)
@@ -61,8 +64,9 @@ ROUNDUP = Routine(
 
 def next_turn(connection: Connection, routine: Routine, office: Office, now: datetime) -> datetime | None:
     """In the site's zone. None if it is off, and a time that has passed if it is about to be made up for."""
-    schedule = routine.schedule(office)
-    return schedule and schedule.after(_since(_state(connection, routine), schedule, now) or now)
+    if not (schedule := routine.schedule(office)):
+        return None
+    return schedule.after(_since(_state(connection, routine), schedule, now) or now)
 
 
 def last_turn(connection: Connection, routine: Routine) -> Turn | None:
@@ -70,7 +74,7 @@ def last_turn(connection: Connection, routine: Routine) -> Turn | None:
     if turn and turn.is_running and not routine.lock(connection).is_taken(connection):
         turn = _turn(_state(connection, routine)) or turn  # it may have ended just now
         for step in turn.steps:
-            step.state = "interrupted" if step.state in _UNFINISHED else step.state
+            step.state = "interrupted" if step.is_unfinished else step.state
     return turn
 
 

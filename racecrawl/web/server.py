@@ -1,4 +1,4 @@
-"""The site on a socket, served by Waitress."""
+"""The site on a socket, served by Waitress, with its timer."""
 
 import json
 import logging
@@ -14,18 +14,21 @@ from waitress import create_server
 from racecrawl.catalog.series.listing import PUBLIC, histories
 from racecrawl.crawl.workers import collect_less
 from racecrawl.items import InputError
-from racecrawl.scope.urls import is_http, origin_of, resolve
+from racecrawl.operations.office import clean_url
 from racecrawl.store.browse import LIVE
 from racecrawl.store.database import Database
 from racecrawl.store.words import current_copy
 from racecrawl.web import create_app, desk
 from racecrawl.web.context import Site
+from racecrawl.web.morning import Spiders, timer_of
 from racecrawl.web.opening import open_browser, open_browser_aside, port_lock
 
 _THREADS = 8
 
 
-def serve(site: Site, listener: socket.socket, say: Callable[[str], None], *, opens: bool = False) -> None:
+def serve(
+    site: Site, listener: socket.socket, say: Callable[[str], None], *, opens: bool = False, spiders: Spiders = dict
+) -> None:
     """Until Ctrl+C."""
     host, port = listener.getsockname()[:2]
     (lock := port_lock(site.database, port)).acquire()
@@ -45,7 +48,8 @@ def serve(site: Site, listener: socket.socket, say: Callable[[str], None], *, op
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever one request waits
     if opens:
         open_browser_aside(link or f"{site.url or address}/admin")
-    server.run()
+    with timer_of(app, spiders).ticking():
+        server.run()
     lock.discard()
 
 
@@ -77,12 +81,12 @@ def listen(host: str, port: int, *spare_ports: int) -> socket.socket:
 
 
 def public_url(text: str | None) -> str | None:
-    if not text:
-        return None
-    url = resolve(text.strip(), text.strip())
-    if not url or not is_http(url) or url != f"{origin_of(url)}/":
-        raise InputError("RACECRAWL_SITE_URL must be an address with no path, such as https://contests.example.edu.")
-    return url.rstrip("/")
+    try:
+        return clean_url(text or "")
+    except InputError:
+        raise InputError(
+            "RACECRAWL_SITE_URL must be an address with no path, such as https://contests.example.edu."
+        ) from None
 
 
 def _behind_proxy(url: str) -> dict[str, Any]:

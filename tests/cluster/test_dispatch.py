@@ -5,9 +5,16 @@ import os
 import signal
 import socket
 import threading
+from datetime import UTC, datetime
 
 import pytest
 
+from racecrawl.extract.lexicon import load_lexicon
+from racecrawl.operations.routines import MORNING, last_turn
+from racecrawl.store.database import Database
+from racecrawl.web import create_app
+from racecrawl.web.context import Site
+from racecrawl.web.morning import timer_of
 from tests.cluster.hosts import entangle, fetched_twice, results, results_alone, sites_of
 from tests.cluster.nodes import LOGIN
 from tests.crawl.test_rendering import built, chromium, shell  # noqa: F401
@@ -199,3 +206,18 @@ def test_mistakes_are_named_before_any_job_starts(racecrawl, node, site, tmp_pat
         assert words in message
         assert "-secret" not in message
     assert not node.job_logs()
+
+
+def test_the_timer_dispatches_to_the_nodes_and_waits_for_them(racecrawl, site, node, mysql_url, monkeypatch):
+    monkeypatch.setattr("os.environ", racecrawl.env)
+    racecrawl.ok("sources", "add", add_board(site, 2))
+    now = datetime(2031, 5, 1, tzinfo=UTC)
+    environment = {"RACECRAWL_NODES": f"{node.url}, {node.url}/", "RACECRAWL_SCHEDULE": "07:00"}
+    with Database(mysql_url) as database:
+        timer = timer_of(create_app(Site(database, load_lexicon(), environment=environment, clock=lambda _: now)))
+        timer.tick()
+        now = now.replace(day=2)
+        timer.tick()
+        timer.wait()
+        assert [step.state for step in database.read(last_turn, MORNING).steps] == ["done", "skipped", "skipped"]
+    assert (len(racecrawl.notices()), node.job_logs().count("Spider opened")) == (2, 1)

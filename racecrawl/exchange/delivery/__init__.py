@@ -34,12 +34,15 @@ class Recipient:
         return self.key.split()[0]
 
 
+def split_urls(texts: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(url for text in texts for url in _BETWEEN_URLS.split(text.strip(" \n,;\"'")) if url))
+
+
 def recipients(texts: Iterable[str], kind: str = "digest") -> list[Recipient]:
     # Apprise and urllib3 log URLs, at any level that the user asks for.
     for name in ("apprise", "urllib3"):
         logging.getLogger(name).propagate = False
-    urls = dict.fromkeys(url for text in texts for url in _BETWEEN_URLS.split(text.strip(" \n,;\"'")) if url)
-    if not urls:
+    if not (urls := split_urls(texts)):
         raise InputError(Reason(f"send/no address for {kind}"))
     found = []
     for number, url in enumerate(urls, 1):

@@ -13,11 +13,10 @@ from racecrawl.catalog.contests import load_contests
 from racecrawl.extract.dates.instants import zone_label
 from racecrawl.items import InputError
 from racecrawl.operations import first_run
-from racecrawl.operations.office import MAX_NAME, clean_name, save_office
+from racecrawl.operations.office import MAX_NAME, change_office, clean_name
 from racecrawl.operations.schedule import OFF, clean_time, is_time
 from racecrawl.operations.sources import DEFAULT_SPIDER
 from racecrawl.operations.status import records_with_weeks
-from racecrawl.store.actions import record_action
 from racecrawl.store.browse import Filters, count_contests, find_contests
 from racecrawl.store.sources import active_spiders, group_sizes, sources_by_health
 from racecrawl.web.context import now, office, site
@@ -128,8 +127,7 @@ def _time_page(problem: str = "") -> str:
 
 def _go_on(step: str, **changes: Any) -> ResponseReturnValue:
     def work(connection: Connection) -> None:
-        if changed := save_office(connection, **changes):
-            record_action(connection, current_user.name, "settings changed", {"subject": "", "settings": changed})
+        change_office(connection, current_user.name, **changes)
         first_run.go_to(connection, step)
 
     changes = {name: value for name, value in changes.items() if name not in office().given}

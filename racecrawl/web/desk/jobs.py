@@ -37,7 +37,7 @@ class Jobs:
 
     def __init__(self, environment: Mapping[str, str], most: int, seconds: float) -> None:
         self._environment, self._most, self._seconds = environment, most, seconds
-        self._lock = threading.Lock()
+        self._lock = threading.Condition()  # told when a job ends
         self._jobs: list[Job] = []
 
     def all(self) -> list[Job]:
@@ -64,6 +64,16 @@ class Jobs:
             self._jobs = [*[each for each in self._jobs if each not in running][-_KEPT:], *running, job]
             return job
 
+    def run(self, subject: Any, arguments: Callable[[Job, Path], list[str]]) -> Job:
+        """Waits for room, starts it, and waits for its end."""
+        with self._lock:
+            self._lock.wait_for(
+                lambda: sum(not (job.is_done or job.subject == subject) for job in self._jobs) < self._most
+            )
+            job = self.start(subject, arguments)
+            self._lock.wait_for(lambda: job.is_done)
+        return job
+
     def _spawn(self, job: Job, arguments: list[str], folder: Path) -> None:
         # Files and not pipes, so that a crawl outlives the server.
         with (folder / "output").open("wb") as output, (folder / "log").open("wb") as log:
@@ -88,7 +98,9 @@ class Jobs:
                     job.problem = _last_words(Path(folder, "log")) or Reason("job/exit code", status=code)
                 job.output = Path(folder, "output").read_text("utf-8", "replace")
         finally:
-            job.is_done = True
+            with self._lock:
+                job.is_done = True
+                self._lock.notify_all()
 
 
 def jobs_of(kind: str) -> Jobs:

@@ -99,13 +99,13 @@ def launch(crawl: Crawl) -> None:
     directives = site().database.read(saved_directives, crawl.spider) if crawl.spider else []
     known = jobs.all()
     try:
-        if jobs.start(crawl, partial(_arguments, directives)) not in known:
+        if jobs.start(crawl, partial(crawl_arguments, directives)) not in known:
             _record("crawl started", crawl.name or source_name(crawl.url, {}) or _("All sources"))
     except InputError as error:
         flash(reason(error), "bad")
 
 
-def _arguments(directives: list[str], job: Job, folder: Path) -> list[str]:
+def crawl_arguments(directives: list[str], job: Job, folder: Path) -> list[str]:
     # The setting ends a crawl that has outlived the server.
     options = ["-L", "WARNING", "-a", f"_job={job.id}", "-s", f"CLOSESPIDER_TIMEOUT={MAX_CRAWL_SECONDS}"]
     options += ["-s", "RACECRAWL_WAIT_FOR_HOSTS=1"]
@@ -147,12 +147,12 @@ def lately() -> dict[str, Any]:
     since = max((place for place, job in enumerate(jobs) if not job.subject.url), default=0)
     failed = [job for job in jobs[since:] if job is latest[job.subject] and job.is_done and job.problem]
     failed = [job for job in failed if not job.was_stopped]
-    failures = {job.id: _failures(job, records) for job in failed}
+    failures = {job.id: failures_of(job, records) for job in failed}
     saved = site().database.read(named_sources, records)
     return {"runs": ended, "ending": ending, "failed": failed, "failures": failures, "saved": saved, **now}
 
 
-def _failures(job: Job, records: list[dict[str, Any]]) -> list[str]:
+def failures_of(job: Job, records: list[dict[str, Any]]) -> list[str]:
     """Those of its runs have codes, which its log lacks. A spider that never began has no run."""
     coded = [each for run in records if run["job"] == job.id for each in run.get("failures", ())]
     problem = job.problem or ""
