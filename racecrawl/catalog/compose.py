@@ -25,6 +25,8 @@ _FILLED = (
     "images",
     "published",
 )
+# What the address of a notice begins with if it has none, such as a pasted text.
+NO_ADDRESS = "urn:racecrawl:notice:"
 
 
 def compose(members: Mapping[int, Notice], anchor_id: int | None) -> dict[str, Any]:
@@ -54,7 +56,19 @@ def compose(members: Mapping[int, Notice], anchor_id: int | None) -> dict[str, A
     if course.is_cancelled:
         values |= {"is_cancelled": True, "is_sure": False}
     revisions = {str(key): each.revision for key, each in calls.items()}
-    return record | {**to_record(values), **lead, "links": _links(calls.values()), "revisions": revisions}
+    record |= {**to_record(values), **lead, "links": _links(calls.values()), "revisions": revisions}
+    return _with_real_addresses(record) if any(map(_has_no_address, calls.values())) else record
+
+
+def _has_no_address(notice: Notice) -> bool:
+    return str(notice.url).startswith(NO_ADDRESS)
+
+
+def _with_real_addresses(record: dict[str, Any]) -> dict[str, Any]:
+    for each in (record, *record.get("rounds", ()), *record.get("deadlines", ()), *record.get("amendments", ())):
+        if str(each.get("url")).startswith(NO_ADDRESS):
+            each["url"] = "" if "new_deadline" in each else None  # an amendment's is always text
+    return record
 
 
 def with_copy(crawled: dict[str, Any], notice_id: int, notice: Notice) -> dict[str, Any]:
@@ -64,7 +78,7 @@ def with_copy(crawled: dict[str, Any], notice_id: int, notice: Notice) -> dict[s
 
 
 def _links(notices: Iterable[Notice]) -> Any:
-    return to_record([Link(each.title, str(each.url), each.published) for each in notices])
+    return to_record([Link(each.title, str(each.url), each.published) for each in notices if not _has_no_address(each)])
 
 
 def _is_unread(notice: Notice) -> bool:

@@ -17,7 +17,7 @@ from racecrawl.store.browse import LIVE
 from racecrawl.store.contests import contest_rows, lock_catalog
 from racecrawl.store.matches import open_pairs, save_pairs
 
-_SENTENCES = {
+SENTENCES = {
     "name": "They have the same name.",
     "similar": "Their names are similar.",
     "text": "Their texts are nearly the same.",
@@ -25,7 +25,7 @@ _SENTENCES = {
     "deadline": "They have the same name but different deadlines.",
     "part": "One may be a track, region or round of the other.",
 }
-REASONS = tuple(_SENTENCES.values())
+REASONS = tuple(SENTENCES.values())
 
 
 @dataclass
@@ -41,7 +41,7 @@ def suggestions_for(connection: Connection, race_ids: Collection[int]) -> dict[i
     """Every id has its list, which may be empty."""
     found: dict[int, list[Suggestion]] = {race_id: [] for race_id in race_ids}
     for row in open_pairs(connection, race_ids, LIVE):
-        found[row.race_id].append(Suggestion(row.other_id, row.title, row.deadline, row.status, _SENTENCES[row.reason]))
+        found[row.race_id].append(Suggestion(row.other_id, row.title, row.deadline, row.status, SENTENCES[row.reason]))
     return found
 
 

@@ -6,14 +6,17 @@ from pathlib import Path
 
 from scrapy.exceptions import UsageError
 
-from racecrawl.cli import PlainCommand, switch
+from racecrawl.cli import PlainCommand, option, switch
 from racecrawl.items import InputError, Notice, to_record
 
 
 class Command(PlainCommand):
     summary = "Read saved pages, files, pictures or texts, and print one JSON record for each"
     usage = "[options] <page, text, document, picture or .jsonl file>..."
-    options = (switch("--explain", help="show a person every date found, and why one won"),)
+    options = (
+        switch("--explain", help="show a person every date found, and why one won"),
+        option("--order", type=Path, help=argparse.SUPPRESS),  # what the desk was given at "Add a contest"
+    )
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from racecrawl.crawl.workers.scans import Scanner
@@ -21,6 +24,8 @@ class Command(PlainCommand):
         from racecrawl.extract import add_scans, complete
         from racecrawl.extract.explain import explain
 
+        if opts.order:
+            return self._read_for_desk(opts.order)
         if not args:
             raise UsageError("name at least one file")
         assert self.settings
@@ -35,3 +40,11 @@ class Command(PlainCommand):
                 facts = complete(notice, lexicon)
                 facts = add_scans(notice, scan_file(notice, scanner, self.settings), lexicon) or facts
                 print(explain(notice, facts) if opts.explain else json.dumps(to_record(notice), ensure_ascii=False))
+        return None
+
+    def _read_for_desk(self, path: Path) -> None:
+        from racecrawl.dryruns.intake import read_order
+        from racecrawl.reasons import pack
+
+        reading = read_order(self.settings, self.store, self.lexicon, path.parent, json.loads(path.read_bytes()))
+        print(json.dumps(to_record(reading) | {"remarks": pack(reading.remarks)}))

@@ -202,7 +202,7 @@ def _changes(form: Form, shown: Shown, lexicon: Lexicon) -> tuple[dict[str, Any]
     for name in [*values, reset if is_field(reset) or reset == "images" else f"{reset}.removed"]:
         if name in form.stamps and part_of(name) not in problems and _is_overtaken(name, form, shown):
             problems[name] = PICTURES_CONFLICT if name == "images" else CONFLICT
-    if ("title" in values or not shown.contest.id) and not values.get("title") and "title" not in problems:
+    if ("title" in values or not (shown.contest.id or shown.contest.title)) and not values.get("title") and "title" not in problems:
         problems["title"] = "A contest needs a title."
     dropped = [] if _is_timing(reset) or reset in TIMING else [reset]
     # Were "not cancelled" kept as an edit, a cancellation at the source could never arrive.
@@ -264,5 +264,10 @@ def save_form(
     return outcome
 
 
+def form_edits(form: Form, shown: Shown, lexicon: Lexicon) -> dict[str, Any]:
+    """For a contest that is not stored yet."""
+    return _changes(form, shown, lexicon)[0]
+
+
 def add_form(connection: Connection, user: str, form: Form, lexicon: Lexicon, status: str) -> review.Step:
-    return review.add_by_hand(connection, user, _changes(form, Shown(), lexicon)[0], status)
+    return review.add_by_hand(connection, user, form_edits(form, Shown(), lexicon), status)

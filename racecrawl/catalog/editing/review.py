@@ -202,6 +202,15 @@ def add_by_hand(
     return step
 
 
+def add_with_notice(connection: Connection, user: str, notice_id: int, values: Mapping[str, Any], status: str) -> Step:
+    """`values` are the editor's changes to what the notice says."""
+    with _step(connection, user, "add", []) as step:
+        _keep_pictures(connection, edits := to_record(dict(values)))
+        step.added = add_contest(connection, status, anchor_id=notice_id, edits=edits)
+        step.moves = {notice_id: step.added}
+    return step
+
+
 def _keep_pictures(connection: Connection, edits: Mapping[str, Any]) -> None:
     if hashes := {each["sha256"] for each in edits.get("images", ()) if each["sha256"]}:
         keep_images(connection, hashes)

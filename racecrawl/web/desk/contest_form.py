@@ -43,13 +43,17 @@ def read_form(given: kept.Sent | None = None) -> Form:
     )
 
 
+def read_kept(sent: kept.Sent) -> Form:
+    flash(_("Your session had ended, so nothing is saved yet. What you typed is below: send it again."), "warn")
+    return read_form(sent)
+
+
 def render(
     shown: Shown, form: Form | None = None, problems: dict[str, str] | None = None, **details: Any
-) -> ResponseReturnValue:
+) -> tuple[str, int]:
     """A form that was refused keeps what was typed. Its other fields are brought up to date."""
     if not form and (sent := kept.take()):
-        form = read_form(sent)
-        flash(_("Your session had ended, so nothing is saved yet. What you typed is below: send it again."), "warn")
+        form = read_kept(sent)
     is_unsaved, problems = bool(form), problems or {}
     form, poster = (form or Form()).aligned(shown), posters([shown.contest]).get(shown.contest.id, "")
     form = replace(form, poster=poster if form.poster == form.poster_shown else form.poster, poster_shown=poster)

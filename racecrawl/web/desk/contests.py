@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import partial
 from typing import Any
 
 from flask import Response, abort, flash, redirect, request, url_for
@@ -15,15 +16,17 @@ from racecrawl.catalog import suggestions
 from racecrawl.catalog.editing import review
 from racecrawl.catalog.editing.changes import changes_of
 from racecrawl.catalog.editing.forms import Form, FormError, Shown, add_form, load_shown, save_form
+from racecrawl.catalog.intake import add_reading
 from racecrawl.catalog.scans import marks_of
+from racecrawl.extract.brought import Reading
 from racecrawl.items import Notice
 from racecrawl.store.browse import find_contests
 from racecrawl.store.contests import members_of, source_names
 from racecrawl.web.content import picture_response
 from racecrawl.web.context import site
-from racecrawl.web.desk import merging, steps, uploads
+from racecrawl.web.desk import intake, kept, merging, steps, uploads
 from racecrawl.web.desk.activity import load_steps
-from racecrawl.web.desk.contest_form import read_form, render
+from racecrawl.web.desk.contest_form import read_form, read_kept, render
 from racecrawl.web.desk.queue import TABS, queue_filters
 
 _HISTORY = 8
@@ -66,18 +69,23 @@ def save(race_id: int) -> ResponseReturnValue:
 
 @pages.route("/contests/new", methods=["GET", "POST"])
 def add() -> ResponseReturnValue:
+    sent = kept.take()
+    reading = intake.carried(sent.form if sent else request.form)
+    again = partial(intake.show, reading) if reading else partial(render, Shown())
     if request.method != "POST":
-        return render(Shown())
+        return again(sent and read_kept(sent))
     form = read_form()
     try:
-        step = site().database.write(_add, form, "published" if request.form.get("do") == "publish" else "new")
+        step = site().database.write(_add, reading, form, "published" if request.form.get("do") == "publish" else "new")
     except FormError as error:
-        return render(Shown(), form, error.problems)
+        return again(form, error.problems)
     steps.tell(step, _("Added."))
     return redirect(url_for(".show", race_id=step.added), 303)
 
 
-def _add(connection: Connection, form: Form, status: str) -> review.Step:
+def _add(connection: Connection, reading: Reading | None, form: Form, status: str) -> review.Step:
+    if reading:
+        return add_reading(connection, current_user.name, reading, form, site().lexicon, status)
     step = add_form(connection, current_user.name, form, site().lexicon, status)
     assert step.added
     suggestions.suggest_for_typed(connection, step.added)

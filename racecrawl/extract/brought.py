@@ -1,0 +1,57 @@
+"""Reads what an editor has brought as one notice: a text, files and pictures together."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass, field
+from datetime import date
+
+from racecrawl.extract import add_scans, complete
+from racecrawl.extract.doubts import DOUBTS
+from racecrawl.extract.lexicon import Lexicon
+from racecrawl.items import Notice, Scan
+
+_YEAR = 366
+
+
+@dataclass
+class Reading:
+    notice: Notice
+    scans: list[Scan] = field(default_factory=list)  # where its deadline was read from them
+    remarks: list[str] = field(default_factory=list)  # on what could not be read
+
+
+def read_brought(
+    blank: Notice,
+    today: date,
+    lexicon: Lexicon,
+    scans: list[Scan] | None = None,
+    is_later: Callable[[Notice, Lexicon], object] = lambda *_: False,
+) -> Reading:
+    """It is read as a call for entries, since the editor takes it for one, unless `is_later` says otherwise.
+
+    A message seldom names the year, and is brought while it is news. So `today` stands in for the day of writing.
+    """
+
+    def read(**given: object) -> Notice:
+        notice = deepcopy(blank)
+        vars(notice).update(given)
+        complete(notice, lexicon)
+        if scans:
+            add_scans(notice, scans, lexicon)
+        return notice
+
+    notice, given = read(), {}
+    if not notice.published and (not notice.deadline or "year" in notice.doubts or notice.kind != "contest"):
+        dated = read(published=today)
+        if dated.deadline and abs(dated.deadline - (notice.deadline or dated.deadline)).days <= _YEAR:
+            notice, given = dated, {"published": today}
+    doubts = set(notice.doubts)
+    if notice.kind != "contest" and not is_later(notice, lexicon):
+        notice = read(kind="contest", **given)
+        doubts = {"kind", *notice.doubts}
+    if given:
+        notice.published = None
+        doubts |= {"year"} if notice.deadline and str(notice.deadline.year) not in str(notice.deadline_evidence) else set()
+    notice.doubts = [each for each in DOUBTS if each in doubts]
+    notice.is_sure = notice.is_sure and not doubts
+    return Reading(notice, list(scans or ()) if notice.deadline and "picture" in doubts else [])
