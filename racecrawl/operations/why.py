@@ -1,11 +1,14 @@
-"""What happened to a URL, and which rule decided."""
+"""What crawls have recorded of a URL, and which rule decided."""
 
 from collections.abc import Iterator
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Row
 
-from racecrawl.scope.filters import drop_reason
+from racecrawl.operations.fates import Answer
+from racecrawl.reasons import Reason
+from racecrawl.scope.filters import DOCUMENT_SUFFIXES, drop_reason
 from racecrawl.scope.prefixes import Directive, Scope
 from racecrawl.scope.revisits import Visit
 from racecrawl.scope.seeds import parse_line
@@ -21,18 +24,18 @@ Line = tuple[str, str]  # a topic, and what is known of it
 
 
 def explain_url(connection: Connection, url: str, dropped_suffixes: frozenset[str]) -> list[Line]:
-    lines = []
+    lines: list[Line] = []
     visits = visits_of_url(connection, url)
     skip = find_skip(connection, url)
     # One source may pass over a link that another follows.
     if skip and not any(each.state == "done" and each.round_id >= skip.round_id for each in visits.values()):
-        lines.append(("skipped", f"by the rule “{skip.reason}” in run {skip.run_id}: {skip.detail}"))
+        lines.append(("skipped", Reason("trace/skip", rule=skip.reason, run=skip.run_id, why=skip.detail)))
         lines += [("linked from", skip.via)] if skip.via and not visits else []
     for spider, visit in visits.items():
         lines += _visit_lines(spider, visit)
     for row in find_notices(connection, [notice_key(url)]).values():
         notice = load_history(connection, url)[-1]
-        lines.append(("notice", f"{notice.title or notice.url} (revision {notice.revision})"))
+        lines.append(("notice", Reason("trace/notice", title=notice.title or notice.url, revision=notice.revision)))
         lines.append(("kind", f"{notice.kind}: {notice.kind_reason or 'its spider said so'}"))
         lines += [("deadline", f"{notice.deadline}: {notice.deadline_evidence or 'as given'}")] * bool(notice.deadline)
         if answer := notice.second_reading:
@@ -40,20 +43,22 @@ def explain_url(connection: Connection, url: str, dropped_suffixes: frozenset[st
         lines += [("flags", ", ".join(notice.flags))] * bool(notice.flags)
         lines += [("contest", str(row.race_id))] * bool(row.race_id)
     if picture := find_urls(connection, [url])[0]:
-        lines.append(("picture", f"stored as {picture.sha256}" if picture.sha256 else "dropped: it is a small icon"))
-    return lines or [("never seen", _why_unseen(connection, url, dropped_suffixes))]
+        lines.append(("picture", Reason("trace/picture", hash=picture.sha256) if picture.sha256 else Reason("trace/icon")))
+    neighbours = [] if lines else [each for each in iter_sources(connection) if host_of(each.url) == host_of(url)]
+    return lines or [("never seen", _why_unseen(connection, url, neighbours, dropped_suffixes))]
 
 
 def _visit_lines(spider: str, visit: Visit) -> Iterator[Line]:
     when = _when(visit.visited_at)
+    ending = Reason("trace/ending", when=when, why=visit.reason)
     yield {
-        "pending": ("waiting", f"the spider {spider} has queued it"),
-        "old": ("left", "its row is dated before `since`; `-a revisit=all` fetches it"),
-        "skipped": ("not fetched", f"{when}: {visit.reason}"),
-        "done": ("fetched", f"{when} by the spider {spider}: HTTP {visit.status}, read as a {visit.found}"),
-    }.get(visit.state, ("failed", f"{when}: {visit.reason}"))
+        "pending": ("waiting", Reason("trace/pending", spider=spider)),
+        "old": ("left", Reason("trace/old")),
+        "skipped": ("not fetched", ending),
+        "done": ("fetched", Reason("trace/done", when=when, spider=spider, status=visit.status, found=visit.found)),
+    }.get(visit.state, ("failed", ending))
     if visit.source:
-        yield "source", "it is a seed" if visit.is_seed and visit.source == visit.url else visit.source
+        yield "source", Reason("trace/seed") if visit.is_seed and visit.source == visit.url else visit.source
     if visit.via:
         yield "linked from", visit.via
     if visit.state not in ("pending", "old"):
@@ -62,34 +67,43 @@ def _visit_lines(spider: str, visit: Visit) -> Iterator[Line]:
 
 def _next_visit(visit: Visit) -> str:
     if visit.is_seed:
-        return "every run, as a seed"
+        return Reason("trace/next/seed")
     if visit.due_at and visit.state == "done":
-        return f"from {_when(visit.due_at)}, since it has not changed since {_when(visit.changed_at)}"
+        return Reason("trace/next/unchanged", when=_when(visit.due_at), since=_when(visit.changed_at))
     if visit.due_at:
-        return f"from {_when(visit.due_at)}, after {visit.failures} failed tries in a row"
+        return Reason("trace/next/failed", when=_when(visit.due_at), count=visit.failures)
     if visit.state != "done":
-        return "the next run"
-    if visit.found == "list":
-        return "every run, as the first page of a list"
-    return f"every run until {visit.open_until}, as an open contest"
+        return Reason("trace/next/run")
+    return Reason("trace/next/list") if visit.found == "list" else Reason("trace/next/open", day=visit.open_until)
 
 
 def _when(moment: datetime | None) -> str:
-    return f"{moment:%Y-%m-%d %H:%M} UTC" if moment else "never"
+    return f"{moment:%Y-%m-%d %H:%M} UTC" if moment else Reason("trace/never")
 
 
-def _why_unseen(connection: Connection, url: str, dropped_suffixes: frozenset[str]) -> str:
+def _why_unseen(connection: Connection, url: str, neighbours: list[Row[Any]], dropped_suffixes: frozenset[str]) -> Reason:
     if reason := drop_reason(url, dropped_suffixes):
-        return f"no crawl has met it, and the rule “{reason}” would drop it"
-    neighbours = [each for each in iter_sources(connection) if host_of(each.url) == host_of(url)]
+        return Reason("unseen/dropped", rule=reason)
     if not neighbours:
-        return f"no source lies on {host_of(url)}, and no crawled page links to it"
+        return Reason("unseen/no source", host=host_of(url))
     scope = Scope()
     for entry in map(parse_line, saved_directives(connection, neighbours[0].spider)):
         if isinstance(entry, Directive):
             scope.add_directive(entry)
     if line := scope.rejects(url):
-        return f"no crawl has met it, and the seed line {line} would reject it"
+        return Reason("unseen/rejected", line=line)
     if covering := next((each for each in neighbours if scope.covers(each.url, url)), None):
-        return f"it lies in the scope of {covering.url}, but no crawled page links to it"
-    return f"it lies outside the folder of {neighbours[0].url}, and no crawled list has a row for it"
+        return Reason("unseen/unlinked", source=covering.url)
+    return Reason("unseen/outside", source=neighbours[0].url)
+
+
+def unseen_fate(connection: Connection, url: str, neighbours: list[Row[Any]], dropped: frozenset[str]) -> Answer:
+    """Of an address that no crawl has met. `neighbours` are the sources on its host."""
+    why = _why_unseen(connection, url, neighbours, dropped - {*DOCUMENT_SUFFIXES})  # a row may lead to a document
+    if why.code == "unseen/dropped":
+        return Answer("skipped", None, [Reason("why/skipped", why=Reason(why.arguments["rule"]))], ["paste"], url)
+    if why.code == "unseen/rejected":
+        return Answer("skipped", None, [Reason("why/skipped", why=Reason("directive", line=why.arguments["line"]))], ["paste"], url)
+    if not neighbours:
+        return Answer("no source", None, [Reason("why/no source", host=host_of(url))], ["fetch", "add source"], url)
+    return Answer("not fetched", None, [Reason("why/unlisted")], ["fetch", "add source"], url)
