@@ -64,7 +64,9 @@ def likes_of(connection: Connection, notice: Notice, today: date, lexicon: Lexic
         if name := (profile.name.core or profile.subject)[:MAX_QUERY]:
             searches.append(with_search(connection, Filters.at(today, name, state=state), lexicon))
         for each in searches:
-            found |= dict.fromkeys(find_contests(connection, each, "best", 0, OFFERED), None if profile.later else "similar")
+            found |= dict.fromkeys(
+                find_contests(connection, each, "best", 0, OFFERED), None if profile.later else "similar"
+            )
     return [Like(each, found[each.id]) for each in load_contests(connection, list(found)[:OFFERED])]
 
 

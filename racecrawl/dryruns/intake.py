@@ -46,7 +46,9 @@ class _Parts:
         self.own += [Picture(kept_url(each.sha256), each.sha256) for each in images]
 
 
-def read_order(settings: Settings, database: Database, lexicon: Lexicon, folder: Path, order: dict[str, Any]) -> Reading:
+def read_order(
+    settings: Settings, database: Database, lexicon: Lexicon, folder: Path, order: dict[str, Any]
+) -> Reading:
     """`order` has the `link` or the `text`, `today`, and the names of the `files`, which lie in `folder` by number."""
     parts, message = _Parts(), read_message(order["text"] if not order["link"] else "")
     if message.text:

@@ -86,7 +86,9 @@ def fetch_link(
     crawler.signals.connect(note, url_skipped)
     run_crawl(process, crawler, {"url": url, "named": sources, "lines": lines, **rules}, Reason("intake/no answer"))
     assert isinstance(crawler.spider, _LinkSpider)
-    walls = [Reason(f"intake/{flag}") for notice, _ in found for flag in WALLS if flag in notice.flags and not notice.text]
+    walls = [
+        Reason(f"intake/{flag}") for notice, _ in found for flag in WALLS if flag in notice.flags and not notice.text
+    ]
     if found and not walls:
         return found[0]
     why = [*walls, *crawler.spider.problems, *skips, Reason("intake/no notice")][0]

@@ -51,7 +51,9 @@ def read_brought(
         doubts = {"kind", *notice.doubts}
     if given:
         notice.published = None
-        doubts |= {"year"} if notice.deadline and str(notice.deadline.year) not in str(notice.deadline_evidence) else set()
+        doubts |= (
+            {"year"} if notice.deadline and str(notice.deadline.year) not in str(notice.deadline_evidence) else set()
+        )
     notice.doubts = [each for each in DOUBTS if each in doubts]
     notice.is_sure = notice.is_sure and not doubts
     return Reading(notice, list(scans or ()) if notice.deadline and "picture" in doubts else [])

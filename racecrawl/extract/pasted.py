@@ -24,7 +24,9 @@ _LONGEST_CAPTION = 80
 _LONGEST_TITLE = 150
 _OPENING = 600
 _CLAUSE = re.compile(r"[^\n，。；：！？,;:!?【】]{4,}")
-_BEFORE_NAME = re.compile(r"^.*(?:关于|举办|举行|开展|组织|参加|参与|启动|转发|欢迎|邀请|通知)(?=.{4,}(?:赛|征集|征文))")
+_BEFORE_NAME = re.compile(
+    r"^.*(?:关于|举办|举行|开展|组织|参加|参与|启动|转发|欢迎|邀请|通知)(?=.{4,}(?:赛|征集|征文))"
+)
 _NAME = re.compile(r".{3,80}(?:[大竞比]赛|[^\W参校初复决]赛(?![事项道区])|征集|征文)[”」》)）]?")
 
 
@@ -75,12 +77,12 @@ def notice_from_message(text: str, url: str | None, lexicon: Lexicon) -> Notice:
 
 
 def _title_within(text: str, lexicon: Lexicon) -> str | None:
-    """A heading further down, or else the first name of a contest in a sentence."""
+    """A heading further down, the first name of a contest in a sentence, or else a clause with a short name in it."""
     ends = lexicon.words("files", "headline_ends", "{}$")
-    for found in _CLAUSE.findall(_LINK.sub("\n", text[:_OPENING])):
-        clause = _ORNAMENTS.sub("", found[:_LONGEST_TITLE])
+    clauses = [_ORNAMENTS.sub("", each[:_LONGEST_TITLE]) for each in _CLAUSE.findall(_LINK.sub("\n", text[:_OPENING]))]
+    for clause in clauses:
         if "关于" in clause and ends.search(fold(clause)) and looks_like_contest(clause, lexicon):
             return clause[clause.index("关于") :]
         if (name := _NAME.match(_BEFORE_NAME.sub("", clause))) and looks_like_contest(name[0], lexicon):
             return name[0]
-    return None
+    return next((each for each in clauses[:2] if re.search("杯|(?<!参)赛", each)), None)

@@ -6,14 +6,22 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
-from racecrawl.catalog.matching.profiles import speaker_of
+from racecrawl.catalog.matching.profiles import hashed, speaker_of
 from racecrawl.catalog.searchable import with_search
 from racecrawl.catalog.series.finding import in_order, matching
 from racecrawl.catalog.series.listing import histories
 from racecrawl.extract.lexicon import Lexicon, fold
 from racecrawl.extract.pasted import link_in
 from racecrawl.items import InputError
-from racecrawl.operations.fates import Answer, contest_fate, notice_fate, series_fate, skip_fate, source_fate, visit_fate
+from racecrawl.operations.fates import (
+    Answer,
+    contest_fate,
+    notice_fate,
+    series_fate,
+    skip_fate,
+    source_fate,
+    visit_fate,
+)
 from racecrawl.operations.why import unseen_fate
 from racecrawl.reasons import Reason
 from racecrawl.scope.seeds import seed_url
@@ -27,13 +35,16 @@ from racecrawl.store.skips import find_skip
 from racecrawl.store.sources import find_sources, iter_sources, source_url_key
 from racecrawl.store.traces import idle_sources, named_notices, unfetched_rows
 from racecrawl.store.visits import visits_of_url
-from racecrawl.catalog.matching.profiles import hashed
 
 MOST_OF_A_KIND = 8
 _MOST_SOURCES = 5
 _SEARCHED_ROWS = 20_000
-_LOOKS_LIKE_A_LINK = re.compile(r"(?i:[a-z][a-z0-9+.-]*[:：]//|www\.)|[\w.-]+(?:\.[a-z]{2,}|\.\d+|localhost)(?::\d+)?/", re.A)
-_BARE_HOST = re.compile(r"(?:[a-z0-9-]+\.)+(?:cn|com|org|net|edu|gov|io|tw|hk|uk)|(?:localhost|\d+(?:\.\d+){3})(?::\d+)?")
+_LOOKS_LIKE_A_LINK = re.compile(
+    r"(?i:[a-z][a-z0-9+.-]*[:：]//|www\.)|[\w.-]+(?:\.[a-z]{2,}|\.\d+|localhost)(?::\d+)?/", re.A
+)
+_BARE_HOST = re.compile(
+    r"(?:[a-z0-9-]+\.)+(?:cn|com|org|net|edu|gov|io|tw|hk|uk)|(?:localhost|\d+(?:\.\d+){3})(?::\d+)?"
+)
 
 
 @dataclass
@@ -66,7 +77,9 @@ def answer(
     return _of_name(connection, question.words, now, lexicon)
 
 
-def _of_link(connection: Connection, url: str, now: datetime, lexicon: Lexicon, dropped: frozenset[str]) -> list[Answer]:
+def _of_link(
+    connection: Connection, url: str, now: datetime, lexicon: Lexicon, dropped: frozenset[str]
+) -> list[Answer]:
     found = [notice_fate(connection, row, now, lexicon) for row in find_notices(connection, [notice_key(url)]).values()]
     if not any(each.contest for each in found):  # one that was typed in or imported has the link, and no notice
         owners = key_owners(connection, [key := hashed(("url", identity(url)))])[key]
@@ -99,18 +112,16 @@ def _of_name(connection: Connection, words: str, now: datetime, lexicon: Lexicon
     filters = with_search(connection, Filters.at(now, words, statuses=(*LIVE, "deleted", "merged")), lexicon)
     assert filters.search
     terms = filters.search.terms
-    by_name = replace(filters, search=replace(filters.search, ids=filters.search.named))
-    contests = _contests(connection, by_name, now) if terms else []
+    contests = _contests(connection, filters, now, filters.search.named) if terms else []
     rows = named_notices(connection, filters, MOST_OF_A_KIND, has_contest=False) if terms else []
     aside = [notice_fate(connection, row, now, lexicon) for row in rows]
     unread = _unread_rows(connection, terms) if terms else []
     current, past = ([each for each in contests if each.is_current == wanted] for wanted in (True, False))
-    announced = {each.series for each in current}
     known = in_order(matching(histories(connection), words))[:MOST_OF_A_KIND]
-    series = [series_fate(each, now) for each in known if each.series.id not in announced and not _has_open(connection, each.series.id, now)]
+    series = [series_fate(each, now) for each in known if not _has_open(connection, each.series.id, now)]
     found = [*current, *unread, *aside, *series, *past]
     if not found and terms:
-        found = [_mentioning(each) for each in _contests(connection, filters, now)]
+        found = [_mentioning(each) for each in _contests(connection, filters, now, filters.search.ids)]
     if current:
         return found
     if not found:
@@ -124,13 +135,14 @@ def _has_open(connection: Connection, series_id: int, now: datetime) -> bool:
     return bool(find_contests(connection, Filters.at(now, state="open", series_id=series_id), "id", 0, 1))
 
 
-def _contests(connection: Connection, filters: Filters, now: datetime) -> list[Answer]:
-    """One that only a further notice names is told under that notice's title."""
+def _contests(connection: Connection, filters: Filters, now: datetime, ids: frozenset[int]) -> list[Answer]:
+    """Beside `ids`, one that only a further notice names, which is told under that notice's title."""
     titles: dict[int, list[str]] = {}
     for row in named_notices(connection, filters, 50 * MOST_OF_A_KIND, has_contest=True):
         titles.setdefault(row.race_id, []).append(row.title)
     found: dict[int | None, Answer] = {}
-    terms = filters.search.terms if filters.search else ()
+    assert filters.search
+    terms, filters = filters.search.terms, replace(filters, search=replace(filters.search, ids=ids.union(titles)))
     for race_id in find_contests(connection, filters, "urgent", 0, 2 * MOST_OF_A_KIND):
         fate = contest_fate(connection, race_id, now)
         if race_id in titles and fate.subject not in titles[race_id] and not _names(fate.subject, terms):

@@ -43,7 +43,9 @@ def explain_url(connection: Connection, url: str, dropped_suffixes: frozenset[st
         lines += [("flags", ", ".join(notice.flags))] * bool(notice.flags)
         lines += [("contest", str(row.race_id))] * bool(row.race_id)
     if picture := find_urls(connection, [url])[0]:
-        lines.append(("picture", Reason("trace/picture", hash=picture.sha256) if picture.sha256 else Reason("trace/icon")))
+        lines.append(
+            ("picture", Reason("trace/picture", hash=picture.sha256) if picture.sha256 else Reason("trace/icon"))
+        )
     neighbours = [] if lines else [each for each in iter_sources(connection) if host_of(each.url) == host_of(url)]
     return lines or [("never seen", _why_unseen(connection, url, neighbours, dropped_suffixes))]
 
@@ -81,7 +83,9 @@ def _when(moment: datetime | None) -> str:
     return f"{moment:%Y-%m-%d %H:%M} UTC" if moment else Reason("trace/never")
 
 
-def _why_unseen(connection: Connection, url: str, neighbours: list[Row[Any]], dropped_suffixes: frozenset[str]) -> Reason:
+def _why_unseen(
+    connection: Connection, url: str, neighbours: list[Row[Any]], dropped_suffixes: frozenset[str]
+) -> Reason:
     if reason := drop_reason(url, dropped_suffixes):
         return Reason("unseen/dropped", rule=reason)
     if not neighbours:
@@ -103,7 +107,13 @@ def unseen_fate(connection: Connection, url: str, neighbours: list[Row[Any]], dr
     if why.code == "unseen/dropped":
         return Answer("skipped", None, [Reason("why/skipped", why=Reason(why.arguments["rule"]))], ["paste"], url)
     if why.code == "unseen/rejected":
-        return Answer("skipped", None, [Reason("why/skipped", why=Reason("directive", line=why.arguments["line"]))], ["paste"], url)
+        return Answer(
+            "skipped",
+            None,
+            [Reason("why/skipped", why=Reason("directive", line=why.arguments["line"]))],
+            ["paste"],
+            url,
+        )
     if not neighbours:
         return Answer("no source", None, [Reason("why/no source", host=host_of(url))], ["fetch", "add source"], url)
     return Answer("not fetched", None, [Reason("why/unlisted")], ["fetch", "add source"], url)

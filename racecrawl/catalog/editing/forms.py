@@ -202,7 +202,11 @@ def _changes(form: Form, shown: Shown, lexicon: Lexicon) -> tuple[dict[str, Any]
     for name in [*values, reset if is_field(reset) or reset == "images" else f"{reset}.removed"]:
         if name in form.stamps and part_of(name) not in problems and _is_overtaken(name, form, shown):
             problems[name] = PICTURES_CONFLICT if name == "images" else CONFLICT
-    if ("title" in values or not (shown.contest.id or shown.contest.title)) and not values.get("title") and "title" not in problems:
+    if (
+        ("title" in values or not (shown.contest.id or shown.contest.title))
+        and not values.get("title")
+        and "title" not in problems
+    ):
         problems["title"] = "A contest needs a title."
     dropped = [] if _is_timing(reset) or reset in TIMING else [reset]
     # Were "not cancelled" kept as an edit, a cancellation at the source could never arrive.

@@ -5,7 +5,6 @@ from itertools import count
 from typing import Any
 
 from flask import flash, render_template, request
-from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 
 from racecrawl.catalog.editing.forms import CONFLICT, CONFLICTS, FIELDS, Form, Shown, is_field

@@ -87,7 +87,9 @@ def _start(text: str, link: str | None, names: tuple[str, ...], contents: list[b
         (folder / "order.json").write_text(json.dumps(order), "utf-8")
         return ["extract", "--order", str(folder / "order.json")]
 
-    return jobs_of("readings").start(Order(text, link, names, hashlib.sha256(b"".join(contents)).hexdigest()), arguments)
+    return jobs_of("readings").start(
+        Order(text, link, names, hashlib.sha256(b"".join(contents)).hexdigest()), arguments
+    )
 
 
 @pages.get("/contests/read")
@@ -147,10 +149,14 @@ def attach() -> ResponseReturnValue:
     """To the chosen contest, or else to one that the editor goes on to search for."""
     reading, database, lexicon = carried(request.form) or abort(400), site().database, site().lexicon
     if not (race_id := next(iter(steps.numbers(request.form.getlist("contest"))), None)):
-        return redirect(url_for("desk.later.show", notice_id=database.write(intake.keep_reading, reading, lexicon)), 303)
+        return redirect(
+            url_for("desk.later.show", notice_id=database.write(intake.keep_reading, reading, lexicon)), 303
+        )
     step = database.write(intake.attach_reading, current_user.name, reading, race_id, lexicon)
     is_public = step.rows[race_id].status == "published"
-    steps.tell(step, _("Added. The public sees the change once you accept it.") if is_public else _("Added to its contest."))
+    steps.tell(
+        step, _("Added. The public sees the change once you accept it.") if is_public else _("Added to its contest.")
+    )
     return redirect(url_for("desk.contests.show", race_id=race_id), 303)
 
 
