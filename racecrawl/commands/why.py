@@ -22,7 +22,7 @@ class Command(PlainCommand):
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from racecrawl.crawl.filtering import dropped_suffixes
-        from racecrawl.extract.dates.instants import now_in, zone_setting
+        from racecrawl.extract.dates.instants import now_in
         from racecrawl.operations.missing import answer, read_question
         from racecrawl.operations.why import explain_url
 
@@ -33,7 +33,7 @@ class Command(PlainCommand):
         except InputError as error:
             raise InputError(in_words(str(error), opts.lang or "en")) from None
         language = opts.lang or ("en" if question.url or question.words.isascii() else "zh")
-        now, dropped = now_in(zone_setting(self.settings["RACECRAWL_TIMEZONE"])), dropped_suffixes(self.settings)
+        now, dropped = now_in(self.office.zone), dropped_suffixes(self.settings)
         found = self.store.read(answer, question, now, self.lexicon, dropped)
         answers = [_record(each, language) for each in found]
         lines = self.store.read(explain_url, question.url, dropped) if question.url else []

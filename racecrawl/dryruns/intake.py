@@ -6,6 +6,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import date
 from email import message_from_bytes
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -86,7 +87,7 @@ def _open_file(parts: _Parts, data: bytes, name: str, settings: Settings) -> Non
     saved = _SAVED_FROM.search(data[:4096])
     url = resolve(saved[1].decode(errors="replace"), "") if saved else None
     try:
-        notice = open_notice(data, url, name, Path(name).suffix.lower(), lambda *file: read_in_child(*file, seconds))
+        notice = open_notice(data, url, name, Path(name).suffix.lower(), partial(read_in_child, seconds=seconds))
     except InputError as error:
         is_binary = getattr(error.args[0], "code", "") == "file/not text"
         raise InputError(Reason("intake/unreadable", file=name) if is_binary else error.args[0]) from None

@@ -76,8 +76,7 @@ def fetch_link(
     skips: list[str] = []
 
     async def keep(item: Notice) -> None:
-        found.append((item, images := []))
-        await _fetch_pictures(crawler, item, images)
+        found.append((item, await _fetch_pictures(crawler, item)))
 
     def note(detail: str) -> None:
         skips.append(detail)
@@ -95,12 +94,12 @@ def fetch_link(
     raise InputError(why if why == Reason("intake/list") else Reason("intake/not fetched", why=why))
 
 
-async def _fetch_pictures(crawler: Crawler, notice: Notice, images: list[Image]) -> None:
+async def _fetch_pictures(crawler: Crawler, notice: Notice) -> list[Image]:
     meta = {
         "allowed_suffixes": pictures.SUFFIXES,
         "download_maxsize": crawler.settings.getint("RACECRAWL_PICTURE_MAXSIZE"),
     }
-    kept = []
+    kept, images = [], []
     for picture in notice.images[:MOST_PICTURES]:
         image = None
         with suppress(Exception):  # the notice is worth having without it
@@ -110,3 +109,4 @@ async def _fetch_pictures(crawler: Crawler, notice: Notice, images: list[Image])
             kept.append(Picture(picture.url, image.sha256 if image else None))
             images += [image] if image else []
     set_pictures(notice, kept + notice.images[MOST_PICTURES:])
+    return images

@@ -12,7 +12,7 @@ from racecrawl.catalog.editing.fields import LEVEL_LABELS
 from racecrawl.extract.dates.instants import in_zone, instant, zone_label
 from racecrawl.extract.facts.category import category_labels
 from racecrawl.items import Contest, LevelDeadline
-from racecrawl.reasons import Reason, in_words, wordings
+from racecrawl.reasons import in_words
 from racecrawl.scope.urls import host_of, is_http
 from racecrawl.store.browse import CLOSING_WITHIN
 from racecrawl.web.context import now, site
@@ -64,18 +64,6 @@ def reason(why: object) -> str:
     return re.sub(r"(?m)^(?:it|its|the|no|not|only)\b", lambda word: word[0].title(), words)
 
 
-def plain_reason(why: object) -> str:
-    """As `reason`, but with no setting's name in it."""
-
-    def plain(text: object) -> object:
-        if not isinstance(text, Reason):
-            return text
-        code = f"plain/{text.code}" if f"plain/{text.code}" in wordings() else text.code
-        return Reason(code, **{name: plain(each) for name, each in text.arguments.items()})
-
-    return reason(plain(str(why)))
-
-
 def next_deadline(contest: Contest) -> LevelDeadline | None:
     """The first that has not passed, or else the last."""
     return closing.upcoming_deadline(contest, now()) or next(reversed(closing.deadlines_of(contest)), None)
@@ -113,6 +101,5 @@ def install(app: Flask) -> None:
         "closing_days": CLOSING_WITHIN.days,
     }
     app.jinja_env.filters |= {"day": day, "month": month, "weekday": weekday, "host": host_of, "reason": reason}
-    app.jinja_env.filters["plain_reason"] = plain_reason
     app.jinja_env.tests["open"] = lambda contest: closing.is_open(contest, now())
     app.jinja_env.tests["web_address"] = lambda url: bool(url) and is_http(url)

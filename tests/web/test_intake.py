@@ -199,7 +199,7 @@ def test_a_link_is_fetched_under_the_rules_of_a_crawl(database, editor, site, ma
     save(editor, page, do="save")
     assert contest(database, 1).url == site.url("/info/1.htm")
 
-    assert "does not allow programs" in (told := refusal(site.url("/closed/1.htm"))) and "paste its text" in told
+    assert "robots.txt forbids it" in (told := refusal(site.url("/closed/1.htm"))) and "paste its text" in told
     assert "HTTP 404" in refusal(site.url("/info/2.htm"))
     assert "list of notices" in refusal(site.url("/list.htm"))
     other = make_site()

@@ -73,7 +73,7 @@ def add() -> ResponseReturnValue:
     reading = intake.carried(sent.form if sent else request.form)
     again = partial(intake.show, reading) if reading else partial(render, Shown())
     if request.method != "POST":
-        return again(sent and read_kept(sent))
+        return again(read_kept(sent) if sent else None)
     form = read_form()
     try:
         step = site().database.write(_add, reading, form, "published" if request.form.get("do") == "publish" else "new")

@@ -27,7 +27,7 @@ from racecrawl.web.context import now, site
 from racecrawl.web.desk import steps, uploads
 from racecrawl.web.desk.contest_form import render
 from racecrawl.web.desk.jobs import Job, Jobs, jobs_of
-from racecrawl.web.wording import plain_reason
+from racecrawl.web.wording import reason
 
 MAX_PASTED = 50_000
 MAX_FILES = 10
@@ -113,8 +113,8 @@ def result() -> ResponseReturnValue:
 
 def _refusal(problems: list[str], pasted: str, link: str | None = None) -> ResponseReturnValue:
     is_list = Reason("intake/list") in problems
-    shown = {"refusals": map(plain_reason, problems), "pasted": f"{link}\n" if link else pasted}
-    return render(Shown(), list_url=link if is_list else None, **shown)[0], 400
+    pasted = f"{link}\n" if link else pasted
+    return render(Shown(), refusals=map(reason, problems), pasted=pasted, list_url=is_list and link)[0], 400
 
 
 def show(reading: Reading, form: Form | None = None, problems: dict[str, str] | None = None) -> ResponseReturnValue:
@@ -123,7 +123,7 @@ def show(reading: Reading, form: Form | None = None, problems: dict[str, str] | 
     details = {
         "notice": notice,
         "carried": _signer().dumps(to_record(reading) | {"remarks": pack(reading.remarks)}),
-        "remarks": list(map(plain_reason, reading.remarks)),
+        "remarks": list(map(reason, reading.remarks)),
         "kind": later_kind(notice, lexicon),
         "likes": site().database.read(intake.likes_of, notice, now().date(), lexicon),
         "sentences": SENTENCES,

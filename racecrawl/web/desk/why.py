@@ -11,7 +11,7 @@ from racecrawl.scope.filters import DEFAULT_DROPPED_SUFFIXES
 from racecrawl.scope.urls import origin_of
 from racecrawl.web.context import now, site
 from racecrawl.web.desk import steps
-from racecrawl.web.wording import plain_reason
+from racecrawl.web.wording import reason
 
 _SEARCHING = ("desk.queue", "desk.notices")
 
@@ -34,6 +34,6 @@ def ask() -> ResponseReturnValue:
     try:
         question = read_question(words)
     except InputError as error:
-        return render_template("desk/why.html", problem=plain_reason(error)), 400
+        return render_template("desk/why.html", problem=reason(error)), 400
     answers = site().database.read(answer, question, now(), site().lexicon, DEFAULT_DROPPED_SUFFIXES)
     return render_template("desk/why.html", answers=answers, origin_of=origin_of)
