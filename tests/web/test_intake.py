@@ -107,9 +107,13 @@ def test_a_likely_duplicate_is_shown_and_can_take_the_text(database, editor):
     assert "Possible duplicate" in save(editor, page, do="save").text
 
 
-def test_a_notice_that_is_crawled_later_joins_the_pasted_one(database, editor):
+def test_a_notice_that_is_crawled_later_is_matched_with_the_pasted_one(database, editor):
     save(editor, bring(editor, CALL), do="save")
-    assert crawl(database, f"关于举办{NAME}的通知", deadline=date(2031, 5, 20), organizers=["教务处"]).race_id == 1
+    crawl(database, f"关于举办{NAME}的通知", deadline=date(2031, 5, 20))
+    assert "Possible duplicate" in editor.get("/admin/contests/1").text  # any school may hold a contest of this name
+    wide = "第九届全国大学生书法大赛"
+    save(editor, bring(editor, CALL.replace(NAME, wide)), do="save")
+    assert crawl(database, f"关于举办{wide}的通知", deadline=date(2031, 5, 20)).race_id == 3
 
 
 @pytest.mark.parametrize(
