@@ -53,10 +53,10 @@ def test_it_holds_the_new_and_the_closing_as_the_public_has_them(portal):
     crawl(database, "关于举办机器人大赛的通知", deadline=date(2031, 5, 2), eligibility="未经审核")
     assert written(database, url="https://p.example/").text().split("\n\n") == [
         "竞赛网｜竞赛速递（2031年5月1日）\n本期共 3 项：新发布 2 项，七天内截止 2 项。",
-        "【艺术爱好】\n1. 摄影比赛（即将截止）\n截止：5月8日（周四）\n对象：见通知\n报名：作品发至 cup@example.edu。\n"
+        "【艺术爱好】\n1. 摄影比赛（即将截止）\n截止：5月8日（周四）\n报名：作品发至 cup@example.edu。\n"
         "详情：https://p.example/contests/2",
         "【科技创新】\n2. 编程比赛（新 · 即将截止）\n截止：5月3日（周六）23:59 AoE，即 5月4日（周日）19:59\n"
-        "对象：见通知\n报名：见通知\n详情：https://p.example/contests/3",
+        "报名及详情：https://p.example/contests/3",
         "3. 机器人大赛（新）\n截止：5月20日（周二）17:00\n对象：全日制本科生\n"
         "报名：https://cup.example/%E6%8A%A5%E5%90%8D\n详情：https://p.example/contests/1",
         "全部竞赛：https://p.example/\n日期和要求以原通知为准。",
@@ -76,7 +76,7 @@ def test_groups_and_languages(local_portal):
     ]
     assert re.findall("【(.*)】", written(database, "grade").text()) == ["A类", "未定等级"]
     english = written(database, lang="en").text()
-    assert "Chess Cup (New)\nDeadline: Tue 20 May\nWho may enter: see the notice" in english
+    assert "Chess Cup (New)\nDeadline: Tue 20 May\nDetails, and how to enter: https://" in english
 
 
 def test_it_leads_to_the_round_that_closes_next(local_portal):
@@ -84,6 +84,18 @@ def test_it_leads_to_the_round_that_closes_next(local_portal):
     first, second = (written(local_portal.database, now=NOW.replace(day=day)).text() for day in (1, 11))
     assert "校级截止：5月10日" in first and "bridge.org/enter" not in first
     assert "国家级截止：5月30日" in second and "报名：https://bridge.org/enter" in second
+
+
+def test_long_directions_keep_their_address_whole(local_portal):
+    rules, address = "每队不超过五人，" * 14, "https://cup.example/enter"
+    add(local_portal.database, "围棋赛", 20, text=f"报名方式：{rules}请发至 cup@example.edu，{rules}")
+    add(local_portal.database, "象棋赛", 21, eligibility=f"{'本科生' * 29}见 {address}")
+    add(local_portal.database, "桥牌赛", 22, text=f"报名方式：{rules}", registration_url=address + "x" * 2000)
+    text = written(local_portal.database).text()
+    (directions,) = re.findall("报名：(.*)", text)
+    assert re.fullmatch(r"…每队.*请发至 cup@example\.edu", directions) and "本科生见 …\n" in text
+    local_portal.database.write(review.edit, "li", 1, {"deadline": "2031-05-25"})
+    assert "cup@" not in written(local_portal.database).text()
 
 
 def test_an_extension_shows_the_earlier_date(local_portal):

@@ -70,5 +70,7 @@ def make_roundup(
 
 def _how_to_enter(contest: Contest, due: LevelDeadline | None, lexicon: Lexicon) -> str | None:
     if not contest.rounds:
+        if contest.amendments or {"deadline", "registration_url"} & {*contest.edited}:
+            return None  # its text may give a date or an address that no longer holds
         return read_how_to_enter(contest.text or "", lexicon)
     return next((each.how_to_enter for each in contest.rounds if due and each.deadline == due.date), None)

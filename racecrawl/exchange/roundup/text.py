@@ -1,5 +1,6 @@
 """A round-up in words: plain text for a group chat, and HTML for an article or an e-mail."""
 
+import re
 import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -26,7 +27,9 @@ _WORDS = tomllib.loads((files(__package__) / "words.toml").read_text("utf-8"))
 _ARTICLE = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True).from_string(
     (files(__package__) / "article.html").read_text("utf-8")
 )
-_LONGEST_NAME, _LONGEST_FACT = 80, 100
+_LONGEST_NAME, _LONGEST_FACT, _LONGEST_LINK = 80, 100, 400
+_PLACE = re.compile(r"(?:https?://|www\.|@ ?)[!-~]+|[0-9]{6,}")
+_CLAUSE_END = re.compile(r"[。；，\n]|[.;,] ")
 
 
 @dataclass
@@ -107,16 +110,14 @@ class RoundupText:
     def _entry(self, group: str, item: Item) -> Entry:
         contest, words = item.contest, self._words
         marks = {mark: words[mark] for mark, holds in (("new", item.is_new), ("closing", item.is_closing)) if holds}
-        facts = [
-            self._deadline(item),
-            Fact(words["who"], plain(contest.eligibility or words["see_notice"], _LONGEST_FACT)),
-        ]
-        if item.registration_url and is_http(item.registration_url):
-            facts.append(Fact(words["register"], plain_link(item.registration_url), True))
-        else:
-            facts.append(Fact(words["register"], plain(item.how_to_enter or words["see_notice"], _LONGEST_FACT)))
-        if (link := contest_link(contest, self._site_url)) and is_http(link):
-            facts.append(Fact(words["details"], plain_link(link), True))
+        facts = [self._deadline(item)]
+        if contest.eligibility:
+            facts.append(Fact(words["who"], plain(contest.eligibility, _LONGEST_FACT)))
+        form, page = _link(item.registration_url), _link(contest_link(contest, self._site_url))
+        if way_in := form or _gist(item.how_to_enter or ""):
+            facts.append(Fact(words["register"], way_in, bool(form)))
+        if page and page != form:
+            facts.append(Fact(words["details" if way_in else "all_details"], page, True))
         elif contest.contact:
             facts.append(Fact(words["contact"], plain(contest.contact, _LONGEST_FACT)))
         return Entry(group, plain(contest.name or contest.title or words["untitled"], _LONGEST_NAME), marks, facts)
@@ -142,3 +143,21 @@ class RoundupText:
 
     def _date(self, day: date, pattern: str) -> str:
         return format_date(day, self._words[pattern], "en" if self._is_english else "zh")
+
+
+def _link(url: str | None) -> str | None:
+    """One that is very long would not fit in a chat's message."""
+    return link if url and is_http(url) and len(link := plain_link(url)) <= _LONGEST_LINK else None
+
+
+def _gist(how_to_enter: str) -> str | None:
+    """Of long directions, only the clauses around a web or mail address or a group's number."""
+    if len(how_to_enter) <= _LONGEST_FACT:
+        return plain(how_to_enter)
+    if not (place := _PLACE.search(how_to_enter)):
+        return None
+    breaks = [0, *(each.end() for each in _CLAUSE_END.finditer(how_to_enter)), len(how_to_enter)]
+    end = min(each for each in breaks if each >= place.end())
+    starts = [each for each in breaks if each <= place.start()]
+    start = next((each for each in starts if end - each < _LONGEST_FACT), starts[-1])
+    return plain("…" * bool(start) + how_to_enter[start:end].strip().rstrip("；，;,"), _LONGEST_FACT)
