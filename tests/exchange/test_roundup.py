@@ -93,7 +93,7 @@ def test_long_directions_keep_their_address_whole(local_portal):
     add(local_portal.database, "桥牌赛", 22, text=f"报名方式：{rules}", registration_url=address + "x" * 2000)
     text = written(local_portal.database).text()
     (directions,) = re.findall("报名：(.*)", text)
-    assert re.fullmatch(r"…每队.*请发至 cup@example\.edu", directions) and "本科生见 …\n" in text
+    assert re.fullmatch(r"…每队.*请发至 cup@example\.edu…", directions) and "本科生见 …\n" in text
     local_portal.database.write(review.edit, "li", 1, {"deadline": "2031-05-25"})
     assert "cup@" not in written(local_portal.database).text()
 

@@ -160,4 +160,5 @@ def _gist(how_to_enter: str) -> str | None:
     end = min(each for each in breaks if each >= place.end())
     starts = [each for each in breaks if each <= place.start()]
     start = next((each for each in starts if end - each < _LONGEST_FACT), starts[-1])
-    return plain("…" * bool(start) + how_to_enter[start:end].strip().rstrip("；，;,"), _LONGEST_FACT)
+    clauses = how_to_enter[start:end].strip().rstrip("；，;,")
+    return plain("…" * bool(start) + clauses + "…" * (end < len(how_to_enter)), _LONGEST_FACT + 2)
