@@ -14,7 +14,7 @@ from racecrawl.items import Contest, LevelDeadline
 from racecrawl.store.sql import key_of
 
 _END = b"END:VCALENDAR\r\n"
-_REFRESH = timedelta(hours=6)
+_REFRESH_HOURS = 6
 _WARNING = timedelta(days=3)
 _MORNING = timedelta(hours=9)  # a whole day begins at midnight, when nobody wants to be rung
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f\ud800-\udfff]")
@@ -47,8 +47,8 @@ def ics_parts(
         calendar.add(each, " ".join(_text(name).split()))
     if zone[0].isalpha():  # an offset has no name that a calendar would know
         calendar.add("x-wr-timezone", zone)
-    calendar.add("refresh-interval", vDuration(_REFRESH), parameters={"value": "DURATION"})
-    calendar.add("x-published-ttl", vDuration(_REFRESH).to_ical().decode())
+    calendar.add("refresh-interval", vDuration(timedelta(hours=_REFRESH_HOURS)), parameters={"value": "DURATION"})
+    calendar.add("x-published-ttl", f"PT{_REFRESH_HOURS}H")
     yield calendar.to_ical().removesuffix(_END)
     for contest in contests:
         for key, deadline in _deadlines(contest).items():

@@ -41,10 +41,10 @@ def deliver(service: NotifyBase, title: str, body: str, *, is_html: bool = False
     """Raises Refusal. Apprise would miss that of a DingTalk or WeCom robot, which comes inside HTTP 200."""
     message: dict[str, Any] = {"msgtype": "text", "text": {"content": f"{title}\r\n{body}"}}
     if isinstance(service, NotifyDingTalk):
-        signed = dict(zip(("timestamp", "sign"), service.get_signature(), strict=True)) if service.secret else {}
+        signature = service.get_signature() if service.secret else ()  # type: ignore[no-untyped-call]
         message["at"] = {"atMobiles": service.targets, "isAtAll": False}
         # The signature is percent-encoded already.
-        query = "".join(f"&{name}={value}" for name, value in signed.items())
+        query = "".join(f"&{name}={value}" for name, value in zip(("timestamp", "sign"), signature, strict=False))
         _to_robot(service, service.notify_url.format(token=service.token) + query, message)
     elif isinstance(service, NotifyWeComBot):
         _to_robot(service, service.api_url, message)

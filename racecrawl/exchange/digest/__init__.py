@@ -60,7 +60,9 @@ def read_since(days: int | None, typed: str | None) -> datetime | None:
 
 def make_digest(connection: Connection, since: datetime, until: datetime, today: date, site_url: str | None) -> Digest:
     added = added_between(connection, since, until)
-    new, changed, cancelled = [], [], []
+    new: list[Entry] = []
+    changed: list[Entry] = []
+    cancelled: list[Entry] = []
     for each in iter_contests(connection, added):
         if each.is_cancelled:
             cancelled.append(_entry(each, site_url))
