@@ -22,6 +22,8 @@ def test_the_page_says_first_what_it_would_free(app, database, client):
     database.write(save_images, [(url, photo)])
     database.write(ingest, [notice(kind="other", published=date(2030, 9, 1), images=[Picture(url, photo.sha256)])])
     editor = log_in(client)
+    assert 'href="/admin/space"' in editor.get("/admin/settings").text
+    assert 'href="/admin/settings"' in editor.get("/admin/space").text
     assert texts(editor.get("/admin/space?months=x"), "main button") == []
     assert texts(editor.get("/admin/space?months=3"), "main button") == ["Free 3.0 MB"]
     page = editor.post("/admin/space", data={"months": 3}, follow_redirects=True)
