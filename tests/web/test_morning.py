@@ -83,6 +83,9 @@ def test_a_whole_morning(serve, page, site):
     go("Queue")
     expect(page.locator(".entry .name")).to_have_text([EDITED, CHESS])
     expect(page.locator(".entry").first).to_contain_text("Changed at its source")
+    assert page.request.get(f"{served.url}/api/contests").json()["items"][0]["deadline"] == "2031-05-20"
+    press("Accept")
+    expect(page.locator(".entry .name")).to_have_text([CHESS])
     go("Contests")
     expect(page.locator(".entry .name")).to_have_text([EDITED, BY_HAND, CHESS])
     go("Activity")
