@@ -13,6 +13,7 @@ from racecrawl.operations.schedule import clean_schedule, daily
 from racecrawl.operations.timer import Timer
 from racecrawl.reasons import Reason, in_words
 from racecrawl.store.database import Database
+from tests.support.waiting import wait_for
 
 WHOLE = ["crawl", "digest", "backup"]
 
@@ -42,6 +43,15 @@ class Server:
 
     def next(self, routine=MORNING):
         return self.database.read(next_turn, routine, self.database.read(read_office, self.settings), self.now)
+
+
+def wait_until_unlocked(database):
+    """MySQL frees a lock a moment after its connection is closed. A real timer simply ticks again."""
+    wait_for(lambda: not database.read(lambda connection: MORNING.lock(connection).is_taken(connection)))
+
+
+def refuse():
+    raise InputError(Reason("job/exit code", status=3))
 
 
 def states(database):
@@ -139,16 +149,20 @@ def test_a_clock_that_was_a_year_ahead_stops_nothing(database):
 
 
 def test_a_failed_step_is_recorded_and_stops_no_other(database):
-    def refuse():
-        raise InputError(Reason("job/exit code", status=3))
-
     server = Server(database, RACECRAWL_SCHEDULE="07:00")
     server.hooks = {"crawl": refuse, "digest": lambda: {}["hunter2"]}
     server.at(may(5, "06:00"))
     assert (server.at(may(5, "07:00")), states(database)) == (WHOLE, ["failed", "failed", "done"])
     reasons = [in_words(why, "zh") for step in database.read(last_turn, MORNING).steps for why in step.reasons]
     assert reasons == ["异常结束，退出码 3", "程序出错（KeyError），已记入日志"]
-    assert server.at(may(5, "07:01")) == []
+
+
+@pytest.mark.parametrize(("failing", "again"), [(["crawl", "digest"], WHOLE), (["crawl"], []), (["digest"], [])])
+def test_a_morning_with_no_network_is_tried_once_more(database, failing, again):
+    server = Server(database, RACECRAWL_SCHEDULE="07:00")
+    server.hooks = dict.fromkeys(failing, refuse)
+    server.at(may(5, "06:00"))
+    assert [server.at(may(5, time)) for time in ("08:00", "08:14", "08:15", "12:00")] == [WHOLE, [], again, []]
 
 
 def test_the_round_up_goes_weekly_once_it_has_an_address(database):
@@ -164,6 +178,7 @@ def test_two_servers_start_one_run(shared):
     servers[0].at(may(1, "12:00"))
     with ThreadPoolExecutor(2) as pool:
         for day in range(2, 8):
+            wait_until_unlocked(shared[0])
             first, second = pool.map(Server.at, servers, [may(day, "07:00")] * 2)
             assert first + second == WHOLE
 
@@ -173,6 +188,7 @@ def test_a_long_run_is_never_overlapped(shared):
     seen = []
     busy.hooks["crawl"] = lambda: seen.extend([other.at(may(6, "07:00")), states(other.database)])
     busy.at(may(5, "06:00"))
+    wait_until_unlocked(busy.database)
     assert busy.at(may(5, "07:00")) == WHOLE
     assert seen == [[], ["running", "waiting", "waiting"]]
 

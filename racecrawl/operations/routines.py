@@ -16,6 +16,7 @@ from racecrawl.reasons import pack, unpack
 from racecrawl.store.locks import Lock
 from racecrawl.store.values import first_value, get_value, set_value
 
+_SECOND_TRY_AFTER = timedelta(minutes=15)
 _CLOCK_SET_BACK = timedelta(days=1)  # more than two servers' clocks would differ
 
 
@@ -37,10 +38,17 @@ class Turn:
     started_at: datetime  # in UTC
     steps: list[Step]
     ended_at: datetime | None = None
+    is_second_try: bool = False
 
     @property
     def is_running(self) -> bool:
         return any(step.is_unfinished for step in self.steps)
+
+    def needs_second_try(self, now: datetime) -> bool:
+        """If it reached nobody. A machine that has just started or woken is often not on the network yet."""
+        states = {step.name: step.state for step in self.steps}
+        is_offline = states.get("crawl") == "failed" and states.get("digest") != "done"
+        return is_offline and not self.is_second_try and now >= (self.ended_at or now) + _SECOND_TRY_AFTER
 
 
 @dataclass(frozen=True)
@@ -82,7 +90,7 @@ def needs_claim(connection: Connection, routine: Routine, schedule: Schedule, no
     """Whether `claim` has anything to do. It only reads, so it can be asked often."""
     state = _state(connection, routine)
     since, turn = _since(state, schedule, now), _turn(state)
-    return not since or schedule.falls(since, now) or bool(turn and turn.is_running)
+    return not since or schedule.falls(since, now) or bool(turn and (turn.is_running or turn.needs_second_try(now)))
 
 
 def claim(connection: Connection, routine: Routine, schedule: Schedule, now: datetime) -> Turn | None:
@@ -94,6 +102,9 @@ def claim(connection: Connection, routine: Routine, schedule: Schedule, now: dat
     elif schedule.falls(since, now):
         turn = Turn(now, [Step(name) for name in routine.steps])
         state = {"since": dict.fromkeys(state["since"], now.isoformat()), "last": _record(turn)}
+    elif turn and turn.needs_second_try(now):
+        turn = Turn(now, [Step(name) for name in routine.steps], is_second_try=True)
+        state["last"] = _record(turn)
     set_value(connection, _name(routine), state)
     return turn if turn and turn.is_running else None
 
@@ -136,6 +147,7 @@ def _record(turn: Turn) -> dict[str, Any]:
         "started_at": turn.started_at.isoformat(),
         "ended_at": turn.ended_at and turn.ended_at.isoformat(),
         "steps": steps,
+        "is_second_try": turn.is_second_try,
     }
 
 
@@ -143,4 +155,4 @@ def _turn(state: dict[str, Any]) -> Turn | None:
     if not (last := state["last"]):
         return None
     steps = [Step(**unpack(each)) for each in last["steps"]]
-    return Turn(datetime.fromisoformat(last["started_at"]), steps, _moment(last["ended_at"]))
+    return Turn(datetime.fromisoformat(last["started_at"]), steps, _moment(last["ended_at"]), last["is_second_try"])

@@ -25,6 +25,7 @@ from racecrawl.store.locks import Lock
 logger = logging.getLogger(__name__)
 
 _TICK_SECONDS = 2
+_PATIENCE_SECONDS = 20  # at the end, with a database that does not answer
 
 Outcome = tuple[str, list[str]]  # a step's state, and the reasons for it
 Work = Callable[[Office], Outcome]
@@ -49,7 +50,7 @@ class Timer:
             yield
         finally:
             self._stopping.set()
-            thread.join(_TICK_SECONDS)
+            thread.join(_PATIENCE_SECONDS)
 
     def tick(self) -> None:
         """Starts what is due, each routine in a thread of its own."""

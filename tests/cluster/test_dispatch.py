@@ -10,7 +10,8 @@ from datetime import UTC, datetime
 import pytest
 
 from racecrawl.extract.lexicon import load_lexicon
-from racecrawl.operations.routines import MORNING, last_turn
+from racecrawl.operations.routines import MORNING, claim, last_turn
+from racecrawl.operations.schedule import daily
 from racecrawl.store.database import Database
 from racecrawl.web import create_app
 from racecrawl.web.context import Site
@@ -215,8 +216,7 @@ def test_the_timer_dispatches_to_the_nodes_and_waits_for_them(racecrawl, site, n
     environment = {"RACECRAWL_NODES": f"{node.url}, {node.url}/", "RACECRAWL_SCHEDULE": "07:00"}
     with Database(mysql_url) as database:
         timer = timer_of(create_app(Site(database, load_lexicon(), environment=environment, clock=lambda _: now)))
-        timer.tick()
-        now = now.replace(day=2)
+        database.write(claim, MORNING, daily("07:00", "Asia/Shanghai"), now.replace(month=4))
         timer.tick()
         timer.wait()
         assert [step.state for step in database.read(last_turn, MORNING).steps] == ["done", "skipped", "skipped"]

@@ -8,10 +8,12 @@ import pytest
 from apprise import Apprise
 from sqlalchemy import select
 
+from racecrawl.exchange.delivery import recipients
 from racecrawl.exchange.delivery.addresses import mail_urls, robot_url
 from racecrawl.extract.markup import parse
 from racecrawl.items import InputError
 from racecrawl.operations.office import Office, read_office, save_office
+from racecrawl.reasons import in_words
 from racecrawl.store import tables
 from racecrawl.web import create_app
 from tests.web.accounts import NAME, PASSWORD, csrf_token, log_in, make_user
@@ -128,6 +130,13 @@ def test_an_address_is_added_tested_and_removed_and_never_shown(desk, database, 
 )
 def test_a_webhook_is_taken_as_its_service_gives_it(pasted, secret, expected):
     assert vars(Apprise.instantiate(robot_url(pasted, secret, "教务处 & key=1 https://x"))).items() >= expected.items()
+
+
+def test_messages_name_a_service_in_chinese():
+    urls = ["wecombot://a", "dingtalk://a", "feishu://a", *mail_urls("a@example.edu", "b@example.edu", "x")]
+    assert [in_words(each.label, "zh") for each in recipients(urls)] == [
+        f"第 {number} 个地址（{name}）" for number, name in enumerate(["企业微信", "钉钉", "飞书", "邮箱"], 1)
+    ]
 
 
 @pytest.mark.parametrize("password", ["p@ss:w/o?r#d&%41+ =", "a, b://c"])

@@ -18,6 +18,7 @@ from racecrawl.store.sql import utc_now
 from racecrawl.web.morning import timer_of
 from tests.store.rows import count
 from tests.support.pages import add_board, contest_title
+from tests.support.sites import Reply
 from tests.support.waiting import wait_for
 from tests.web.accounts import log_in
 
@@ -80,14 +81,19 @@ def test_a_crawl_that_fails_is_told_in_the_digest(let_a_week_pass, database, sit
 def test_a_server_left_running_crawls_tells_and_backs_up(serve, database, site, make_site, racecrawl):
     chat = make_site()
     database.write(add_source, Seed(add_board(site, 2), rules={"delay": 0.0}))
-    database.write(save_office, schedule="off", digest_to=[hook(chat, "/editors")])
-    served = serve(env={"RACECRAWL_SCHEDULE": "* * * * * *"})
+
+    def run_only_once(_hit):
+        database.write(save_office, schedule="off")
+        return Reply(status=404)
+
+    site.add("/robots.txt", run_only_once)
+    served = serve()
+    database.write(save_office, schedule="* * * * * *", digest_to=[hook(chat, "/editors")])
     wait_for(lambda: list(racecrawl.folder.glob("data/backups/*.db")))
-    database.write(save_office, digest_to=[])
-    served.process.kill()
     assert contest_title(2) in messages(chat, "/editors")[0]["message"]
     assert (count(database, tables.notices), "Traceback" in served.log.read_text()) == (2, False)
 
 
+@pytest.mark.slow
 def test_a_mistyped_schedule_stops_the_start(racecrawl):
     assert "RACECRAWL_SCHEDULE is “7am”" in racecrawl.refused("serve", "--port", 0, env={"RACECRAWL_SCHEDULE": "7am"})

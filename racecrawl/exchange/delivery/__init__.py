@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 
 from racecrawl.exchange.delivery.services import Refusal
 from racecrawl.items import InputError
-from racecrawl.reasons import Reason
+from racecrawl.reasons import Reason, wordings
 from racecrawl.store.contests import lock_catalog
 from racecrawl.store.database import Database
 from racecrawl.store.sql import key_of, utc_now
@@ -48,7 +48,10 @@ def recipients(texts: Iterable[str], kind: str = "digest") -> list[Recipient]:
     for number, url in enumerate(urls, 1):
         if (service := Apprise.instantiate(url)) is None:
             raise InputError(Reason("send/bad address", number=number))
-        label = Reason("send/address", number=number, service=service.service_name)
+        name = f"service/{service.service_name}"
+        label = Reason(
+            "send/address", number=number, service=Reason(name) if name in wordings() else service.service_name
+        )
         found.append(Recipient(label, f"{kind} {key_of(url)}", service))
     return found
 

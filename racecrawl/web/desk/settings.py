@@ -15,6 +15,7 @@ from flask_login import current_user
 from sqlalchemy import Connection
 
 from racecrawl.exchange.delivery import Recipient, addresses, recipients, split_urls
+from racecrawl.exchange.delivery.plain import plain
 from racecrawl.exchange.delivery.services import Refusal, deliver
 from racecrawl.extract.dates.instants import DEFAULT_ZONE, clean_zone, in_zone, zone_label
 from racecrawl.items import InputError
@@ -26,7 +27,7 @@ from racecrawl.store.backups import backups_of
 from racecrawl.store.sql import key_of
 from racecrawl.web.context import now, office, site
 from racecrawl.web.languages import LANGUAGES, language
-from racecrawl.web.wording import reason, site_title
+from racecrawl.web.wording import reason
 
 MAX_ADDRESSES = 30
 
@@ -114,8 +115,12 @@ def remove(name: str) -> ResponseReturnValue:
 def test(name: str) -> ResponseReturnValue:
     try:
         (recipient,) = _recipients([_chosen(name)])
-        # With the site's name, which a robot may have as its keyword.
-        deliver(recipient.service, site_title(), _("This is a test. Messages from this site will arrive here."))
+        # Headed as the digest is, by the name that a robot may have as its keyword.
+        deliver(
+            recipient.service,
+            plain(office().name or "racecrawl"),
+            _("This is a test. Messages from this site will arrive here."),
+        )
         flash(_("The test was sent. See whether it has arrived."), "good")
     except InputError as error:
         flash(reason(error), "bad")
