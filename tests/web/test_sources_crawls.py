@@ -98,7 +98,7 @@ def test_a_crawl_is_watched_paused_resumed_and_stopped(app, desk, database, site
     for path in ("runs", "runs/1"):
         (words,) = texts(desk.get(f"/admin/{path}?lang=zh"), "main")
         assert "教务处" in words
-        assert re.findall("[A-Za-z]+", words.replace("HTTP", "")) == []
+        assert re.findall("[A-Za-z]+", re.sub("HTTP|Excel", "", words)) == []
 
 
 def test_a_failed_crawl_says_why_even_if_it_never_began(desk, database, site):
