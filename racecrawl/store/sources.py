@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from datetime import date, datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, case, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, and_, case, func, or_, select
 
 from racecrawl.scope.rules import merge_rules
 from racecrawl.scope.seeds import Seed
@@ -140,13 +140,14 @@ def count_quiet(connection: Connection, words: str = "") -> int:
 
 def _is_in(group: str) -> ColumnElement[bool]:
     if group == QUIET:  # as `discover.health.silence` judges
-        return _is_in("ok") & (sources.c.health["quiet", 1].as_string() <= str(date.today()))
+        return and_(_is_in("ok"), sources.c.health["quiet", 1].as_string() <= str(date.today()))
     return _GROUP.in_([GROUPS.index(group)])
 
 
 def first_active_at(connection: Connection) -> datetime | None:
     """When the oldest source that is not paused was added."""
-    return connection.scalar(select(func.min(sources.c.created_at)).where(~sources.c.is_paused))
+    first: datetime | None = connection.scalar(select(func.min(sources.c.created_at)).where(~sources.c.is_paused))
+    return first
 
 
 def new_notices(connection: Connection, keys: Collection[str], after: datetime, until: datetime) -> dict[str, int]:

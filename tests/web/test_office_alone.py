@@ -62,7 +62,7 @@ def test_an_office_sets_itself_up_and_the_next_morning_happens_by_itself(racecra
     expect(page.locator("#chosen")).to_contain_text("青禾大学 通知公告")
     press("Continue")
     time = f"{now_in(DEFAULT_ZONE) + timedelta(hours=12):%H:%M}"  # it cannot come during the test
-    page.get_by_label("Time of day").fill(time)
+    page.get_by_label("Time of the daily crawl").fill(time)
     press("Start the first crawl")
     expect(page.locator("#live")).to_contain_text("The first crawl is done", timeout=PATIENCE * 1000)
     expect(page.locator("#found li")).to_contain_text([ROBOTS])

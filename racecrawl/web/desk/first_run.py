@@ -55,7 +55,8 @@ def name() -> ResponseReturnValue:
     except InputError as error:
         return _page("name", most=MAX_NAME, problem=reason(error)), 400
     # Until Settings says otherwise, digests are in the language in which the site was set up.
-    return _go_on("sources", name=chosen, language=language())
+    is_first_time = first_run_step() == "name"
+    return _go_on("sources", name=chosen, language=language() if is_first_time else office().language)
 
 
 @pages.route("/sources", methods=["GET", "POST"])
@@ -127,10 +128,10 @@ def _time_page(problem: str = "") -> str:
 
 def _go_on(step: str, **changes: Any) -> ResponseReturnValue:
     def work(connection: Connection) -> None:
-        change_office(connection, current_user.name, **changes)
+        change_office(connection, current_user.name, **free)
         first_run.go_to(connection, step)
 
-    changes = {name: value for name, value in changes.items() if name not in office().given}
+    free = {name: value for name, value in changes.items() if name not in office().given}
     site().database.write(work)
     return redirect(url_for(f".{step}"), 303)
 
