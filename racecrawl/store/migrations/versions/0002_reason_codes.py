@@ -14,7 +14,12 @@ revision = "0002"
 down_revision = "0001"
 
 _BATCH = 500
-_NEVER_STORED = ("text", "source/", "preview/", "job/", "input/", "file/")
+# The kinds of code that 0.1.0 stored. A later one, such as "{name}: {why}", could fit any text.
+_STORED = re.compile(
+    r"(?:browser|calendar|cap|challenge|dead end|deep path|directive|download|empty|filter|growing query|handed over"
+    r"|hops|http|identical page|json|login|moved|offsite|private address|render|repeating path|result|robots"
+    r"|robots\.txt|run|same rows|scheme|scope|session id|since|suffix|type|unreachable|worker)(?:/.*)?"
+)
 # These hold another sentence, whose own pattern could swallow their words.
 _OUTERMOST = ("run/all failed", "moved/failed", "empty/unmapped")
 _SENTENCES = ("move", "why", "last")
@@ -23,7 +28,7 @@ _ARGUMENTS = {"move": "it has moved to .+?", "count": r"[\d,]+"}
 
 @cache
 def _patterns() -> dict[str, re.Pattern[str]]:
-    english = {code: each["en"] for code, each in wordings().items() if not code.startswith(_NEVER_STORED)}
+    english = {code: each["en"] for code, each in wordings().items() if _STORED.fullmatch(code)}
     patterns = {}
     for code in (*_OUTERMOST, *sorted(english, key=lambda code: -len(english[code]))):
         parts = re.split(r"\{(\w+)\}", english[code])
