@@ -1,7 +1,9 @@
 """The process that reads a link or files for "Add a contest". It stores their pictures, and nothing else."""
 
 import re
-from contextlib import closing
+import time
+from collections.abc import Iterator
+from contextlib import closing, suppress
 from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import date
@@ -18,12 +20,13 @@ from racecrawl.crawl.workers.scans import NoEngine, Scanner, can_scan
 from racecrawl.extract import complete
 from racecrawl.extract.brought import Reading
 from racecrawl.extract.documents import file_type
+from racecrawl.extract.facts.kind import looks_like_contest
 from racecrawl.extract.flags import set_pictures
 from racecrawl.extract.inputs import open_notice
 from racecrawl.extract.lexicon import Lexicon
 from racecrawl.extract.pasted import notice_from_message, read_message
 from racecrawl.extract.pictures import is_icon, read_image
-from racecrawl.items import Image, InputError, Notice, Picture
+from racecrawl.items import Image, InputError, Notice, Picture, Scan
 from racecrawl.operations.sources import DEFAULT_SPIDER
 from racecrawl.reasons import Reason
 from racecrawl.scope.urls import host_of, is_http, resolve
@@ -32,6 +35,7 @@ from racecrawl.store.images import kept_url, save_images
 from racecrawl.store.sources import iter_sources, saved_directives
 
 _SAVED_FROM = re.compile(rb"<!-- saved from url=\(\d{4}\)(https?://\S+) -->")
+_SCANNING_SECONDS = 120  # for one picture, and before the last is begun, so that the desk's limit is not met
 _WAY_IN = ("insecure", "render", "delay")  # a source's rules that hold for any page of its site
 
 
@@ -56,7 +60,7 @@ def read_order(
         parts.notices.append(notice_from_message(message.text, message.url, lexicon))
     for number, name in enumerate(order["files"]):
         try:
-            _open_file(parts, (folder / str(number)).read_bytes(), name, settings)
+            _open_file(parts, (folder / str(number)).read_bytes(), name, settings, lexicon)
         except InputError as error:
             parts.remarks.append(str(error))
     if order["link"]:
@@ -70,13 +74,20 @@ def read_order(
     blank.url = blank.url or order["link"]
     reading = read_notice(blank, today, lexicon)
     if not reading.notice.deadline and parts.images:
-        reading = _with_scans(blank, parts, today, settings, lexicon) or reading
+        for scans in _scans(parts, settings):
+            reading = read_notice(blank, today, lexicon, scans)
+            if reading.notice.deadline and not parts.own:  # a page's other pictures are seldom worth the wait
+                break
+    if not reading.notice.title:
+        names = (Path(each).stem for each in order["files"])
+        reading.notice.title = next((each for each in names if looks_like_contest(each, lexicon)), None)
+        parts.remarks.append(Reason("intake/no title"))
     database.write(save_images, [(kept_url(each.sha256), each) for each in parts.images.values()])
     reading.remarks = parts.remarks
     return reading
 
 
-def _open_file(parts: _Parts, data: bytes, name: str, settings: Settings) -> None:
+def _open_file(parts: _Parts, data: bytes, name: str, settings: Settings, lexicon: Lexicon) -> None:
     seconds = settings.getfloat("RACECRAWL_DOCUMENT_TIMEOUT")
     if not data.strip():
         raise InputError(Reason("intake/empty", file=name))
@@ -93,8 +104,11 @@ def _open_file(parts: _Parts, data: bytes, name: str, settings: Settings) -> Non
         raise InputError(Reason("intake/unreadable", file=name) if is_binary else error.args[0]) from None
     if notice.page and notice.page.documents:
         return _add_document(parts, notice, name, settings)
+    if not notice.page:  # a text file, which may have been saved from a chat
+        message = read_message("\n".join(filter(None, [notice.title, notice.text])))
+        return parts.notices.append(notice_from_message(message.text, None, lexicon))
     parts.notices.append(notice)
-    if notice.page and b"multipart/related" in data[:4096].lower():
+    if b"multipart/related" in data[:4096].lower():
         for part in message_from_bytes(data.removeprefix(b"\xef\xbb\xbf")).walk():
             if isinstance(body := part.get_payload(decode=True), bytes) and (image := read_image(body)):
                 parts.images["".join(str(part.get("Content-Location", "")).split())] = image
@@ -157,19 +171,17 @@ def _joined(parts: _Parts, lexicon: Lexicon) -> Notice:
     return blank
 
 
-def _with_scans(blank: Notice, parts: _Parts, today: date, settings: Settings, lexicon: Lexicon) -> Reading | None:
-    images = list(parts.images.values())[: settings.getint("RACECRAWL_OCR_PAGES")]
-    try:
-        if can_scan(settings):
-            with closing(Scanner(settings.getfloat("RACECRAWL_OCR_TIMEOUT"))) as scanner:
-                scans = []
-                for image in images:  # each takes seconds, and somebody is waiting
-                    scans.append(scanner.scan(image))
-                    reading = read_notice(blank, today, lexicon, scans)
-                    if reading.notice.deadline and image not in map(parts.images.get, (each.url for each in parts.own)):
-                        break
-                return reading
-    except NoEngine:
-        pass
-    parts.remarks.append(Reason("intake/no ocr"))
-    return None
+def _scans(parts: _Parts, settings: Settings) -> Iterator[list[Scan]]:
+    """Those made so far, after each picture."""
+    images, scans = list(parts.images.values()), list[Scan]()
+    until = time.monotonic() + _SCANNING_SECONDS
+    with suppress(NoEngine), closing(Scanner(_SCANNING_SECONDS)) as scanner:
+        for image in images[: settings.getint("RACECRAWL_OCR_PAGES")] if can_scan(settings) else ():
+            scans.append(scanner.scan(image))
+            yield scans
+            if time.monotonic() > until:
+                break
+    if not scans:
+        parts.remarks.append(Reason("intake/no ocr"))
+    elif len(scans) < len(images):
+        parts.remarks.append(Reason("intake/first pictures", count=len(scans)))

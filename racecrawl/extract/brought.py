@@ -41,7 +41,7 @@ def read_brought(
         return notice
 
     notice, given = read(), {}
-    if not notice.published and (not notice.deadline or "year" in notice.doubts or notice.kind != "contest"):
+    if not (notice.published or _states_year(notice)):
         dated = read(published=today)
         if dated.deadline and abs(dated.deadline - (notice.deadline or dated.deadline)).days <= _YEAR:
             notice, given = dated, {"published": today}
@@ -51,9 +51,11 @@ def read_brought(
         doubts = {"kind", *notice.doubts}
     if given:
         notice.published = None
-        doubts |= (
-            {"year"} if notice.deadline and str(notice.deadline.year) not in str(notice.deadline_evidence) else set()
-        )
+        doubts |= set() if _states_year(notice) else {"year"}
     notice.doubts = [each for each in DOUBTS if each in doubts]
     notice.is_sure = notice.is_sure and not doubts
     return Reading(notice, list(scans or ()) if notice.deadline and "picture" in doubts else [])
+
+
+def _states_year(notice: Notice) -> bool:
+    return bool(notice.deadline and str(notice.deadline.year) in "".join(str(notice.deadline_evidence).split()))

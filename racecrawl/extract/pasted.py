@@ -21,13 +21,14 @@ _ORNAMENT = r"(?:[\s*#★☆●◆■▶‼\u2600-\u27bf\ufe0f\u200d\U0001f000-\
 _ORNAMENTS = re.compile(rf"^{_ORNAMENT}+|(?:{_ORNAMENT}|[!！~～])+$")
 _LINK = re.compile(r"(?i:https?://|www\.)[^\s<>\"“”，。；！、（）【】]+")
 _LONGEST_CAPTION = 80
+_LONGEST_GREETING = 12
 _LONGEST_TITLE = 150
 _OPENING = 600
 _CLAUSE = re.compile(r"[^\n，。；：！？,;:!?【】]{4,}")
-_BEFORE_NAME = re.compile(
-    r"^.*(?:关于|举办|举行|开展|组织|参加|参与|启动|转发|欢迎|邀请|通知)(?=.{4,}(?:赛|征集|征文))"
-)
-_NAME = re.compile(r".{3,80}(?:[大竞比]赛|[^\W参校初复决]赛(?![事项道区])|征集|征文)[”」》)）]?")
+_BEFORE_NAME = re.compile(r"^.*(?:关于|[举主承]办的?|举行|开展|组织|参加|参与|启动|转发|欢迎|邀请|迎接|根据|按照)")
+_NAME = re.compile(r".{3,80}?(?:[大竞比]赛|(?:挑战|邀请|选拔|锦标|辩论|[联球])赛|征集|征文)")
+_EDITION = re.compile(r"第.{1,5}届|首届|20\d\d")
+_QUOTES = "“”《》「」"
 
 
 @dataclass
@@ -65,11 +66,17 @@ def _cleaned(pasted: str) -> Message:
     return Message("\n".join(filter(None, map(str.strip, lines))), sent=sent)
 
 
+def has_heading(notice: Notice, text: str) -> bool:
+    """For what `notice_from_message` made of the text."""
+    return notice.text != text or notice.title in text.splitlines()
+
+
 def notice_from_message(text: str, url: str | None, lexicon: Lexicon) -> Notice:
-    """The first line is the title if it names a contest. A greeting or a sender's name is none."""
+    """The first line is the title unless it is a sentence, a greeting or a sender's name."""
     notice = notice_from_text(text, url)
     title = _ORNAMENTS.sub("", notice.title or "")
-    if title and looks_like_contest(title, lexicon) and not re.search("[，。]", title):
+    is_heading = len(title) > _LONGEST_GREETING or looks_like_contest(title, lexicon)
+    if is_heading and not re.search("[，。]|^各位|^(?i:dear|hi|hello)\\b", title):
         return Notice(url, title=title, text=notice.text)
     if found := _title_within(text, lexicon):
         return Notice(url, title=found, text=text)
@@ -80,9 +87,20 @@ def _title_within(text: str, lexicon: Lexicon) -> str | None:
     """A heading further down, the first name of a contest in a sentence, or else a clause with a short name in it."""
     ends = lexicon.words("files", "headline_ends", "{}$")
     clauses = [_ORNAMENTS.sub("", each[:_LONGEST_TITLE]) for each in _CLAUSE.findall(_LINK.sub("\n", text[:_OPENING]))]
+    names = []
     for clause in clauses:
         if "关于" in clause and ends.search(fold(clause)) and looks_like_contest(clause, lexicon):
             return clause[clause.index("关于") :]
-        if (name := _NAME.match(_BEFORE_NAME.sub("", clause))) and looks_like_contest(name[0], lexicon):
-            return name[0]
+        if found := _NAME.search(clause):
+            names += _NAME.findall(_BEFORE_NAME.sub("", found[0]))
+    if names:  # one with its edition is likelier to be this contest than one that the text only mentions
+        return _unquoted(max(names, key=lambda name: bool(_EDITION.search(name))).strip())
     return next((each for each in clauses[:2] if re.search("杯|(?<!参)赛", each)), None)
+
+
+def _unquoted(name: str) -> str:
+    """Without the mark that opened a quotation of the whole name."""
+    for opening, closing in zip(_QUOTES[::2], _QUOTES[1::2], strict=True):
+        if name.count(opening) > name.count(closing):
+            name = name.replace(opening, "", 1)
+    return name.strip()

@@ -77,6 +77,12 @@ def test_a_pasted_text_fills_the_form_and_stays_with_its_contest(database, edito
     assert not all_ids(database)
 
 
+def test_a_title_that_is_taken_from_a_sentence_says_so(editor):
+    page = bring(editor, f"各位同学：学校将举办“{NAME}”，{SENTENCE}。")
+    assert values_of(page)["title"] == NAME and "no title of its own" in texts(page, ".remark")[0]
+    assert not texts(bring(editor, CALL), ".remark")
+
+
 def test_a_text_with_no_address_shows_none_in_public(database, editor):
     save(editor, bring(editor, CALL), do="publish")
     assert contest(database, 1).urls == []
@@ -161,7 +167,7 @@ def test_files_are_read_together_and_a_poster_becomes_the_picture(database, edit
         "none_pdf": b"",
     }
     page = bring(editor, "请各班转发", **files)
-    assert [each.split()[0] for each in texts(page, ".notice.bad")] == ["cut.pdf", "none.pdf"]
+    assert [each.split()[0] for each in texts(page, ".remark")] == ["cut.pdf", "none.pdf"]
     save(editor, page, do="publish")
     found = contest(database, 1)
     assert (found.name, found.deadline) == (NAME, date(2031, 5, 20)) and "请各班转发" in found.text

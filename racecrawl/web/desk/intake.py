@@ -19,7 +19,7 @@ from racecrawl.catalog.editing.forms import Form, Shown
 from racecrawl.catalog.matching.later import later_kind
 from racecrawl.catalog.suggestions import SENTENCES
 from racecrawl.extract.brought import Reading
-from racecrawl.extract.pasted import link_in, notice_from_message, read_message
+from racecrawl.extract.pasted import has_heading, link_in, notice_from_message, read_message
 from racecrawl.extract.scans.marks import find_marks
 from racecrawl.items import InputError, from_record, to_record
 from racecrawl.reasons import Reason, pack, unpack
@@ -76,7 +76,10 @@ def read() -> ResponseReturnValue:
     except (InputError, ValueError) as error:
         return _refusal([str(error)], text)
     blank = notice_from_message(message.text, message.url, site().lexicon)
-    return show(intake.read_notice(blank, message.sent or now().date(), site().lexicon))
+    reading = intake.read_notice(blank, message.sent or now().date(), site().lexicon)
+    if not (has_heading(blank, message.text) or later_kind(reading.notice, site().lexicon)):
+        reading.remarks.append(Reason("intake/no title"))
+    return show(reading)
 
 
 def _start(text: str, link: str | None, names: tuple[str, ...], contents: list[bytes]) -> Job:
