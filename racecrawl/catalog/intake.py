@@ -20,6 +20,7 @@ from racecrawl.catalog.matching.profiles import Profile, keys_of, profile_of
 from racecrawl.catalog.overlay import follow_edits
 from racecrawl.catalog.searchable import with_search
 from racecrawl.catalog.series.known import series_index
+from racecrawl.catalog.suggestions import suggest_for_typed
 from racecrawl.extract.brought import Reading, read_brought
 from racecrawl.extract.lexicon import Lexicon
 from racecrawl.items import Contest, Notice, Page, Scan, from_record, to_record
@@ -106,6 +107,8 @@ def add_reading(
     list_contests(connection, [saved], by_crawl=False, lexicon=lexicon)
     live = [key for key, row in matches.contest_states(connection, likes).items() if row.status in LIVE]
     matches.save_pairs(connection, {(step.added, key): likes[key] for key in live})
+    if edits.get("url"):  # so that the contest is known by that address too
+        suggest_for_typed(connection, step.added)
     return step
 
 

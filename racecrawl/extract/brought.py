@@ -24,8 +24,8 @@ def read_brought(
     blank: Notice,
     today: date,
     lexicon: Lexicon,
-    scans: list[Scan] | None = None,
-    is_later: Callable[[Notice, Lexicon], object] = lambda *_: False,
+    scans: list[Scan] | None,
+    is_later: Callable[[Notice, Lexicon], object],
 ) -> Reading:
     """It is read as a call for entries, since the editor takes it for one, unless `is_later` says otherwise.
 

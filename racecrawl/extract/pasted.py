@@ -28,6 +28,9 @@ _CLAUSE = re.compile(r"[^\n，。；：！？,;:!?【】]{4,}")
 _BEFORE_NAME = re.compile(r"^.*(?:关于|[举主承]办的?|举行|开展|组织|参加|参与|启动|转发|欢迎|邀请|迎接|根据|按照)")
 _NAME = re.compile(r".{3,80}?(?:[大竞比]赛|(?:挑战|邀请|选拔|锦标|辩论|[联球])赛|征集|征文)")
 _EDITION = re.compile(r"第.{1,5}届|首届|20\d\d")
+_QUOTED = re.compile("“[^“”]*”|「[^「」]*」|《[^《》]*》")
+_NO_HEADING = re.compile(r"[，。]|^各位|^(?:dear|hi|hello)\b", re.I)
+_NEWS = re.compile("延[期长后]|推迟|顺延|取消|停办")
 _QUOTES = "“”《》「」"
 
 
@@ -45,7 +48,7 @@ def link_in(pasted: str) -> str | None:
     caption = _LINK.sub("", text) if links != [text] else ""
     if len(links) != 1 or len(caption) > _LONGEST_CAPTION or re.search(r"\d ?[月/.-] ?\d|截止|(?i:deadline)", caption):
         return None
-    return seed_url(links[0])
+    return seed_url(links[0].rstrip(".,;!"))
 
 
 def read_message(pasted: str) -> Message:
@@ -76,7 +79,7 @@ def notice_from_message(text: str, url: str | None, lexicon: Lexicon) -> Notice:
     notice = notice_from_text(text, url)
     title = _ORNAMENTS.sub("", notice.title or "")
     is_heading = len(title) > _LONGEST_GREETING or looks_like_contest(title, lexicon)
-    if is_heading and not re.search("[，。]|^各位|^(?i:dear|hi|hello)\\b", title):
+    if is_heading and not _NO_HEADING.search(_QUOTED.sub("", title)):
         return Notice(url, title=title, text=notice.text)
     if found := _title_within(text, lexicon):
         return Notice(url, title=found, text=text)
@@ -87,11 +90,13 @@ def _title_within(text: str, lexicon: Lexicon) -> str | None:
     """A heading further down, the first name of a contest in a sentence, or else a clause with a short name in it."""
     ends = lexicon.words("files", "headline_ends", "{}$")
     clauses = [_ORNAMENTS.sub("", each[:_LONGEST_TITLE]) for each in _CLAUSE.findall(_LINK.sub("\n", text[:_OPENING]))]
-    names = []
+    names: list[str] = []
     for clause in clauses:
         if "关于" in clause and ends.search(fold(clause)) and looks_like_contest(clause, lexicon):
             return clause[clause.index("关于") :]
         if found := _NAME.search(clause):
+            if not names and _NEWS.search(clause):  # the title of a later notice says what has happened
+                return clause
             names += _NAME.findall(_BEFORE_NAME.sub("", found[0]))
     if names:  # one with its edition is likelier to be this contest than one that the text only mentions
         return _unquoted(max(names, key=lambda name: bool(_EDITION.search(name))).strip())

@@ -130,5 +130,5 @@ def series_fate(history: History, now: datetime) -> Answer:
         sentences.append(Reason(code, year=expected.day.year, month=expected.day.month))
     if history.series.is_muted:
         sentences.append(Reason("why/series/muted"))
-    remedies = ["add source", "paste", "series", *["unmute"] * history.series.is_muted]
+    remedies = ["series", "add source", "paste", *["unmute"] * history.series.is_muted]
     return Answer("not announced", history.series.name, sentences, remedies, series=history.series.id)

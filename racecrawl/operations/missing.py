@@ -83,7 +83,7 @@ def _of_link(
     found = [notice_fate(connection, row, now, lexicon) for row in find_notices(connection, [notice_key(url)]).values()]
     if not any(each.contest for each in found):  # one that was typed in or imported has the link, and no notice
         owners = key_owners(connection, [key := hashed(("url", identity(url)))])[key]
-        found += [contest_fate(connection, -owner, now) for owner in owners if owner < 0]
+        found = [contest_fate(connection, -owner, now) for owner in owners if owner < 0] or found
     if own := find_sources(connection, None, url_key=source_url_key(url)):
         return found + [source_fate(row) for row in own]
     if found:
@@ -118,8 +118,9 @@ def _of_name(connection: Connection, words: str, now: datetime, lexicon: Lexicon
     unread = _unread_rows(connection, terms) if terms else []
     current, past = ([each for each in contests if each.is_current == wanted] for wanted in (True, False))
     known = in_order(matching(histories(connection), words))[:MOST_OF_A_KIND]
-    series = [series_fate(each, now) for each in known if not _has_open(connection, each.series.id, now)]
-    found = [*current, *unread, *aside, *series, *past]
+    awaited = [each for each in known if not _has_open(connection, each.series.id, now)]
+    held, unseen = ([series_fate(each, now) for each in awaited if bool(each.editions) == was] for was in (True, False))
+    found = [*current, *unread, *aside, *held, *past, *unseen]
     if not found and terms:
         found = [_mentioning(each) for each in _contests(connection, filters, now, filters.search.ids)]
     if current:

@@ -24,6 +24,7 @@ def read(pasted, today=date(2031, 3, 1)):
         (f"{NAME}\n{BODY}", NAME),
         (f"@所有人\u2005\r\n📢[太阳]{NAME}！！\r\n\r\n{BODY}\r\n[图片]", NAME),
         (f"@全体成员 各位同学：\n学校将举办{NAME}，{BODY}", NAME),
+        (f"“动手，动脑”{NAME}\n{BODY}", f"“动手，动脑”{NAME}"),
         (f"【{NAME}】{BODY}", NAME),
         (f"教务处老师 2031/3/2 10:22:11\n各位同学好\n关于举办{NAME}的通知\n{BODY}", f"关于举办{NAME}的通知"),
         (f"教务处老师: 03-02 10:22:11\n{NAME}开始啦，{BODY}", NAME),

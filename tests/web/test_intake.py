@@ -91,6 +91,13 @@ def test_a_text_with_no_address_shows_none_in_public(database, editor):
         assert SENTENCE in page.text and "urn:" not in page.text
 
 
+def test_a_text_under_the_link_of_a_notice_that_was_set_aside_takes_that_link(database, editor):
+    url = crawl(database, "通知", kind="other", url="https://example.edu/1.htm").notice.url
+    save(editor, bring(editor, f"{url}\n{CALL}"), do="publish")
+    assert (contest(database, 1).url, contest(database, 1).name) == (url, NAME)
+    assert texts(editor.get("/admin/why", query_string={"q": url}), ".told")[0].startswith("It is published")
+
+
 def test_a_refused_or_interrupted_form_keeps_the_reading(database, editor):
     refused = save(editor, bring(editor, CALL), deadline_time="noon", fee="免费")
     assert refused.status_code == 400 and SENTENCE in texts(refused, ".originals")[0]
@@ -210,6 +217,8 @@ def test_a_link_is_fetched_under_the_rules_of_a_crawl(database, editor, site, ma
     assert contest(database, 1).url == site.url("/info/1.htm")
 
     assert "robots.txt forbids it" in (told := refusal(site.url("/closed/1.htm"))) and "paste its text" in told
+    site.add("/call.docx", docx(*CALL.split("\n")), content_type="application/octet-stream")
+    assert values_of(bring(editor, site.url("/call.docx")))["name"] == NAME
     assert "HTTP 404" in refusal(site.url("/info/2.htm"))
     assert "list of notices" in refusal(site.url("/list.htm"))
     other = make_site()

@@ -11,7 +11,10 @@ from racecrawl.catalog.series.editing import edit_series
 from racecrawl.catalog.suggestions import suggest_for_typed
 from racecrawl.extract.markup import parse
 from racecrawl.operations.sources import add_source, set_paused
+from racecrawl.scope.revisits import Visit
 from racecrawl.scope.seeds import Seed
+from racecrawl.store.notices import notice_key
+from racecrawl.store.visits import save_visits
 from tests.support.pages import article, board
 from tests.web.accounts import log_in
 from tests.web.desk_forms import contest, crawl, texts, values_of
@@ -134,6 +137,24 @@ def test_the_command_takes_a_name_and_answers_in_its_language(database, racecraw
     assert LANQIAO in printed and "正在等待审核" in printed and "/admin/contests/1" in printed
     (found,) = json.loads(racecrawl.ok("why", "蓝桥杯", "软件", "--lang", "en", "--json").stdout)["answers"]
     assert (found["fate"], found["contest"]) == ("waiting", 1) and found["text"].startswith("It waits")
+
+
+class TestOnBothDatabases:
+    @pytest.fixture
+    def database(self, new_database, database_url):
+        with new_database(database_url) as database:
+            yield database
+
+    @pytest.mark.parametrize(("state", "fate"), [("pending", "not fetched"), ("old", "skipped")])
+    def test_a_row_that_is_not_fetched_is_found_by_its_title(self, database, editor, state, fate):
+        url, request = (
+            "https://example.edu/1.htm",
+            json.dumps({"meta": {"row_title": "第二届合唱比赛通知"}}, separators=(",", ":")),
+        )
+        visit = Visit(notice_key(url), url, None, None, request, "", False, 1, 1, state)
+        database.write(save_visits, "race", [visit])
+        crawl(database, "合唱比赛成绩", kind="result")
+        assert fates(ask(editor, "合唱")) == [fate, "set aside"]
 
 
 @pytest.mark.slow

@@ -116,7 +116,7 @@ def result() -> ResponseReturnValue:
 
 def _refusal(problems: list[str], pasted: str, link: str | None = None) -> ResponseReturnValue:
     is_list = Reason("intake/list") in problems
-    pasted = f"{link}\n" if link else pasted
+    pasted = f"{link}\n{pasted.replace(link, '').strip()}" if link else pasted
     return render(Shown(), refusals=map(reason, problems), pasted=pasted, list_url=is_list and link)[0], 400
 
 
