@@ -8,7 +8,7 @@ INSTALLED_DEV := .venv/installed-dev
 override SEEDS := $(value SEEDS)
 export SEEDS
 
-.PHONY: crawl serve autostart-on autostart-off test test-slow test-lowest check bench
+.PHONY: crawl serve autostart-on autostart-off test test-slow test-lowest check bench screenshots
 
 crawl: $(INSTALLED)
 	@if [ -n "$$SEEDS" ]; then $(BIN)/scrapy crawl race -a "seeds=$$SEEDS"; else $(BIN)/scrapy crawl --all; fi
@@ -33,6 +33,9 @@ test-lowest: $(INSTALLED_DEV)
 
 bench: $(INSTALLED_DEV)
 	$(BIN)/python -m benchmarks.crawling $${PAGES:+--pages "$$PAGES"}
+
+screenshots: $(INSTALLED_DEV)
+	$(BIN)/python scripts/screenshots.py
 
 check: $(INSTALLED_DEV)
 	$(BIN)/ruff check .

@@ -115,7 +115,7 @@ def test_a_visitor_reads_only_what_is_published_and_writes_nothing(app, client, 
                 assert not any(each.sha256.encode() in answer.data for each in IMAGES[1:]), path
             if not endpoint.startswith("desk."):
                 assert "Set-Cookie" not in answer.headers, path
-            elif endpoint not in ("desk.login.log_in", "desk.login.set_up"):
+            elif endpoint not in ("desk.login.log_in", "desk.login.set_up", "desk.guide.show", "desk.guide.picture"):
                 assert (answer.status_code, answer.location[:12]) == (303, "/admin/login"), (method, path)
     assert everything(database) == before
     assert (app.extensions["crawls"].all(), app.extensions["previews"].all(), site.log) == ([], [], [])

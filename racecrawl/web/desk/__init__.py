@@ -25,7 +25,7 @@ from racecrawl.web.desk.login import HOME, desk_page, load_user
 
 MAX_REQUEST_BYTES = 32 * 1024 * 1024
 
-_OPEN = {"desk.login.log_in", "desk.login.set_up"}
+_OPEN = {"desk.login.log_in", "desk.login.set_up", "desk.guide.show", "desk.guide.picture"}
 _MAX_OPEN_BYTES = 64 * 1024
 
 
