@@ -8,9 +8,9 @@ import pytest
 
 from racecrawl.items import InputError
 from racecrawl.operations.office import read_office, save_office
-from racecrawl.operations.routines import MORNING, ROUNDUP, last_turn, next_turn
-from racecrawl.operations.schedule import clean_schedule, daily
-from racecrawl.operations.timer import Timer
+from racecrawl.operations.timer.routines import MORNING, ROUNDUP, last_turn, next_turn
+from racecrawl.operations.timer.runner import Timer
+from racecrawl.operations.timer.schedule import clean_schedule, daily
 from racecrawl.reasons import Reason, in_words
 from racecrawl.store.database import Database
 from tests.support.waiting import wait_for

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from typing import Any
 
-from racecrawl.catalog.amendments import Course, closing_of, follow, later_among
-from racecrawl.catalog.certainty import certainty_of
-from racecrawl.catalog.rounds import rounds_and_files
+from racecrawl.catalog.later.amendments import Course, closing_of, follow, later_among
+from racecrawl.catalog.later.rounds import rounds_and_files
+from racecrawl.catalog.publishing.certainty import certainty_of
 from racecrawl.items import LevelDeadline, Link, Milestone, Notice, to_record
 
 # The text is read from the lead notice when it is needed.

@@ -1,6 +1,6 @@
 """A contest is what its notices say, with the editor's changes laid over that.
 
-Once it is published, the public keeps the version that an editor saw: `catalog.gate` decides what may change it.
+Once it is published, the public keeps the version that an editor saw: `publishing.gate` says what may change it.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -9,11 +9,11 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
-from racecrawl.catalog.certainty import substance
 from racecrawl.catalog.closing import closing_columns
-from racecrawl.catalog.gate import Gate, State, has_news, version_from
 from racecrawl.catalog.overlay import follow_edits
-from racecrawl.catalog.publication import Version
+from racecrawl.catalog.publishing.certainty import substance
+from racecrawl.catalog.publishing.gate import Gate, State, has_news, version_from
+from racecrawl.catalog.publishing.versions import Version
 from racecrawl.catalog.searchable import words_of
 from racecrawl.catalog.series.assign import assign_series, series_fields
 from racecrawl.items import Contest, Link, from_record

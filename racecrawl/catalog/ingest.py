@@ -5,10 +5,10 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from racecrawl.catalog.attaching import attach
 from racecrawl.catalog.compose import with_copy
 from racecrawl.catalog.contests import refresh
 from racecrawl.catalog.faults import screen
+from racecrawl.catalog.later.attaching import attach
 from racecrawl.catalog.matcher import MAX_MEMBERS, Matcher
 from racecrawl.catalog.matching.later import later_kind
 from racecrawl.catalog.matching.pairs import is_next_edition

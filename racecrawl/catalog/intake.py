@@ -6,12 +6,12 @@ from uuid import uuid4
 
 from sqlalchemy import Connection
 
-from racecrawl.catalog.attaching import OFFERED, candidates_for
 from racecrawl.catalog.compose import NO_ADDRESS, compose
 from racecrawl.catalog.contests import load_contests
 from racecrawl.catalog.editing import review
 from racecrawl.catalog.editing.forms import Form, Shown, form_edits
 from racecrawl.catalog.ingest import list_contests
+from racecrawl.catalog.later.attaching import OFFERED, candidates_for
 from racecrawl.catalog.matcher import COMPARED, Matcher
 from racecrawl.catalog.matching.editions import clean_name
 from racecrawl.catalog.matching.later import later_kind

@@ -10,8 +10,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from racecrawl.catalog.certainty import beside_the_deadline
-from racecrawl.catalog.rounds import closing, is_of_campus
+from racecrawl.catalog.later.rounds import closing, is_of_campus
+from racecrawl.catalog.publishing.certainty import beside_the_deadline
 from racecrawl.extract.facts.roles import ENTRY_ROLES
 from racecrawl.items import Contest, LevelDeadline, Milestone, Round, from_record, to_record
 

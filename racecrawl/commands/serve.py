@@ -27,8 +27,8 @@ class Command(PlainCommand):
         from racecrawl.operations.office import office_of
         from racecrawl.store.backups import backups_of
         from racecrawl.web.context import Site
-        from racecrawl.web.opening import running_port
         from racecrawl.web.server import environment, listen, public_url, reopen, serve
+        from racecrawl.web.server.opening import running_port
 
         refuse_arguments(args)
         given, url = office_of(self.settings), public_url(self.settings["RACECRAWL_SITE_URL"])

@@ -8,7 +8,7 @@ from icalendar import Alarm, Calendar, Event, vDuration
 
 from racecrawl.catalog.closing import deadlines_of
 from racecrawl.catalog.editing.fields import LEVEL_LABELS
-from racecrawl.catalog.standing import cancellation_of, moves_to
+from racecrawl.catalog.later.standing import cancellation_of, moves_to
 from racecrawl.extract.dates.instants import DEFAULT_ZONE, instant, zone_label
 from racecrawl.items import Contest, LevelDeadline
 from racecrawl.store.sql import key_of

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from racecrawl.extract.dates.instants import DEFAULT_ZONE, zone_setting
 from racecrawl.items import InputError
-from racecrawl.operations.schedule import clean_schedule
+from racecrawl.operations.timer.schedule import clean_schedule
 from racecrawl.reasons import Reason
 from racecrawl.scope.urls import is_http, origin_of, resolve
 from racecrawl.store.actions import record_action

@@ -9,8 +9,8 @@ from sqlalchemy import Connection, Row
 from racecrawl.catalog.contests import load_contests
 from racecrawl.items import Contest
 from racecrawl.operations.office import Office
-from racecrawl.operations.routines import MORNING, ROUNDUP, Step, last_turn, next_turn
 from racecrawl.operations.runs import run_record
+from racecrawl.operations.timer.routines import MORNING, ROUNDUP, Step, last_turn, next_turn
 from racecrawl.store import sources
 from racecrawl.store.browse import Filters, count_contests, find_contests
 from racecrawl.store.runs import last_crawl

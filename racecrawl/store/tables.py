@@ -283,7 +283,7 @@ race = _table(
     Column("name_key", Key),  # that its editions share; none if a listed series or the editor has claimed it
     Column("edition_number", Integer),
     Column("edition_year", Integer),
-    Column("held", JSON(none_as_null=True)),  # what the public sees in place of `crawled`: see catalog/publication.py
+    Column("held", JSON(none_as_null=True)),  # what the public sees in place of `crawled`: see catalog/publishing/
     # It holds all that a list of series reads, since the rows are large.
     Index(
         "ix_race_series", "series_id", "status", "published", "deadline", "closes_on", "edition_number", "edition_year"

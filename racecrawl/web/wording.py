@@ -7,8 +7,9 @@ from urllib.parse import urlencode
 from flask import Flask, request
 from flask_babel import format_date, gettext
 
-from racecrawl.catalog import closing, standing
+from racecrawl.catalog import closing
 from racecrawl.catalog.editing.fields import LEVEL_LABELS
+from racecrawl.catalog.later import standing
 from racecrawl.extract.dates.instants import in_zone, instant, zone_label
 from racecrawl.extract.facts.category import category_labels
 from racecrawl.items import Contest, LevelDeadline

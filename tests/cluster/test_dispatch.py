@@ -10,12 +10,12 @@ from datetime import UTC, datetime
 import pytest
 
 from racecrawl.extract.lexicon import load_lexicon
-from racecrawl.operations.routines import MORNING, claim, last_turn
-from racecrawl.operations.schedule import daily
+from racecrawl.operations.timer.routines import MORNING, claim, last_turn
+from racecrawl.operations.timer.schedule import daily
 from racecrawl.store.database import Database
 from racecrawl.web import create_app
 from racecrawl.web.context import Site
-from racecrawl.web.morning import timer_of
+from racecrawl.web.server.morning import timer_of
 from tests.cluster.hosts import entangle, fetched_twice, results, results_alone, sites_of
 from tests.cluster.nodes import LOGIN
 from tests.crawl.test_rendering import built, chromium, shell  # noqa: F401

@@ -13,12 +13,12 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 from sqlalchemy import select
 
-from racecrawl.catalog import gate
 from racecrawl.catalog.contests import load_contests
 from racecrawl.catalog.editing import review, splitting
 from racecrawl.catalog.editing.changes import changes_of
 from racecrawl.catalog.editing.forms import load_shown
 from racecrawl.catalog.ingest import ingest
+from racecrawl.catalog.publishing import gate
 from racecrawl.items import Attachment, Notice, to_record
 from racecrawl.operations.sources import add_source, set_trusted
 from racecrawl.scope.seeds import Seed

@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from racecrawl.extract.dates.instants import DEFAULT_ZONE, now_in
-from racecrawl.operations import routines
 from racecrawl.operations.office import read_office
+from racecrawl.operations.timer import routines
 from racecrawl.store.database import Database
 from tests.support.days import today
 from tests.support.pages import article, board

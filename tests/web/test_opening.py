@@ -9,8 +9,8 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from racecrawl.web.opening import open_browser
 from racecrawl.web.server import listen
+from racecrawl.web.server.opening import open_browser
 from tests.support.waiting import wait_for
 
 

@@ -9,7 +9,7 @@ from racecrawl.discover.health import explain_status
 from racecrawl.extract.dates.instants import in_zone
 from racecrawl.extract.markup import parse
 from racecrawl.operations.office import save_office
-from racecrawl.operations.routines import MORNING, Step, Turn, save_turn
+from racecrawl.operations.timer.routines import MORNING, Step, Turn, save_turn
 from racecrawl.reasons import Reason
 from racecrawl.scope.seeds import Seed
 from racecrawl.store import tables

@@ -5,8 +5,8 @@ from io import BytesIO
 
 import pytest
 
-from racecrawl.catalog.certainty import CONTEST_DOUBTS
 from racecrawl.catalog.editing import review
+from racecrawl.catalog.publishing.certainty import CONTEST_DOUBTS
 from racecrawl.catalog.removal import purge_source
 from racecrawl.catalog.suggestions import REASONS
 from racecrawl.extract.flags import EXPLANATIONS

@@ -10,12 +10,12 @@ from racecrawl.catalog.ingest import ingest
 from racecrawl.extract.dates.instants import in_zone
 from racecrawl.items import Notice
 from racecrawl.operations.office import save_office
-from racecrawl.operations.routines import MORNING, ROUNDUP, last_turn
 from racecrawl.operations.sources import add_source
+from racecrawl.operations.timer.routines import MORNING, ROUNDUP, last_turn
 from racecrawl.scope.seeds import Seed
 from racecrawl.store import tables
 from racecrawl.store.sql import utc_now
-from racecrawl.web.morning import timer_of
+from racecrawl.web.server.morning import timer_of
 from tests.store.rows import count
 from tests.support.pages import add_board, contest_title
 from tests.support.sites import Reply

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, Row
 
 from racecrawl.catalog.contests import texts_of, to_contest
 from racecrawl.catalog.editing.merging import by_field
-from racecrawl.catalog.publication import Version, differing_fields, new_targets, relocated
+from racecrawl.catalog.publishing.versions import Version, differing_fields, new_targets, relocated
 from racecrawl.extract.versions.diff import FieldChange, Passage, diff
 from racecrawl.items import Contest, Link, Notice, from_record, to_record
 from racecrawl.store.contests import contest_rows, load_notices

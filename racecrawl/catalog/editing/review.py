@@ -9,14 +9,14 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
-from racecrawl.catalog.amendments import later_among
-from racecrawl.catalog.certainty import substance
 from racecrawl.catalog.contests import refresh, waiting_for_edits
 from racecrawl.catalog.editing.changes import logged_values
 from racecrawl.catalog.editing.merging import by_field, joined, merged_edits
 from racecrawl.catalog.editing.splitting import Family
 from racecrawl.catalog.editing.undoing import former_values, return_notices
+from racecrawl.catalog.later.amendments import later_among
 from racecrawl.catalog.overlay import BASIS
+from racecrawl.catalog.publishing.certainty import substance
 from racecrawl.items import InputError, to_record
 from racecrawl.store.actions import batch_rows, later_action, mark_undone, record_action
 from racecrawl.store.browse import LIVE, sure_among

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
-from racecrawl.catalog.gate import has_news
+from racecrawl.catalog.publishing.gate import has_news
 from racecrawl.store.contests import assign_notices, contest_rows, membership
 
 

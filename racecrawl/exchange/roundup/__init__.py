@@ -9,8 +9,8 @@ from sqlalchemy import Connection
 from racecrawl.catalog.closing import upcoming_deadline
 from racecrawl.catalog.contests import iter_contests
 from racecrawl.catalog.editing.fields import LEVEL_LABELS
+from racecrawl.catalog.later.standing import registration_link
 from racecrawl.catalog.series.finding import grade_rank
-from racecrawl.catalog.standing import registration_link
 from racecrawl.extract.facts.category import category_labels
 from racecrawl.extract.facts.entering import read_how_to_enter
 from racecrawl.extract.lexicon import Lexicon

@@ -13,7 +13,7 @@ from babel.dates import format_date
 from jinja2 import Environment
 
 from racecrawl.catalog.editing.fields import LEVEL_LABELS
-from racecrawl.catalog.standing import moves_to
+from racecrawl.catalog.later.standing import moves_to
 from racecrawl.exchange.delivery.plain import plain, plain_link
 from racecrawl.exchange.export import contest_link
 from racecrawl.exchange.roundup import Item, Roundup

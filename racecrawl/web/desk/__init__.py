@@ -82,8 +82,8 @@ def install(app: Flask) -> None:
         response.headers["Cache-Control"] = "no-store"
         return response
 
-    for module in pkgutil.iter_modules(__path__):
-        if isinstance(pages := getattr(import_module(f"{__name__}.{module.name}"), "pages", None), Blueprint):
+    for module in pkgutil.walk_packages(__path__, f"{__name__}."):
+        if isinstance(pages := getattr(import_module(module.name), "pages", None), Blueprint):
             desk.register_blueprint(pages)
     app.register_blueprint(desk)
 

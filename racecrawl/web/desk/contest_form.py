@@ -11,7 +11,7 @@ from racecrawl.catalog.editing.forms import CONFLICT, CONFLICTS, FIELDS, Form, S
 from racecrawl.catalog.editing.timetable import PART_FIELDS, field_of, part_of
 from racecrawl.web.content import SHA256
 from racecrawl.web.desk import kept, uploads
-from racecrawl.web.desk.series_hints import offers_taken
+from racecrawl.web.desk.series.hints import offers_taken
 from racecrawl.web.public.pictures import posters
 
 

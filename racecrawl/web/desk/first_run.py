@@ -14,9 +14,9 @@ from racecrawl.extract.dates.instants import zone_label
 from racecrawl.items import InputError
 from racecrawl.operations import first_run
 from racecrawl.operations.office import MAX_NAME, change_office, clean_name
-from racecrawl.operations.schedule import OFF, clean_time, is_time
 from racecrawl.operations.sources import DEFAULT_SPIDER
 from racecrawl.operations.status import records_with_weeks
+from racecrawl.operations.timer.schedule import OFF, clean_time, is_time
 from racecrawl.store.browse import Filters, count_contests, find_contests
 from racecrawl.store.sources import active_spiders, group_sizes, sources_by_health
 from racecrawl.web.context import now, office, site

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from flask import Blueprint, request, url_for
 from flask_babel import lazy_gettext
 
-from racecrawl.catalog.certainty import CONTEST_DOUBTS
+from racecrawl.catalog.publishing.certainty import CONTEST_DOUBTS
 from racecrawl.catalog.series.known import get_series
 from racecrawl.extract.flags import EXPLANATIONS
 from racecrawl.web import wording

@@ -8,9 +8,9 @@ from flask_babel import gettext as _
 from flask_login import current_user
 from sqlalchemy import Connection
 
-from racecrawl.catalog.attaching import candidates_for
 from racecrawl.catalog.contests import load_contests
 from racecrawl.catalog.editing import review
+from racecrawl.catalog.later.attaching import candidates_for
 from racecrawl.catalog.matching.later import later_kind, opening_of
 from racecrawl.items import Contest, Notice
 from racecrawl.store.browse import find_contests

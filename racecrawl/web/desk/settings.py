@@ -19,9 +19,9 @@ from racecrawl.exchange.delivery.plain import plain
 from racecrawl.exchange.delivery.services import Refusal, deliver
 from racecrawl.extract.dates.instants import DEFAULT_ZONE, clean_zone, in_zone, zone_label
 from racecrawl.items import InputError
-from racecrawl.operations import routines
 from racecrawl.operations.office import SETTINGS, change_office, clean_name, clean_url, saved_office
-from racecrawl.operations.schedule import OFF, clean_time, is_time
+from racecrawl.operations.timer import routines
+from racecrawl.operations.timer.schedule import OFF, clean_time, is_time
 from racecrawl.reasons import Reason, in_words
 from racecrawl.store.backups import backups_of
 from racecrawl.store.sql import key_of

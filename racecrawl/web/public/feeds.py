@@ -8,7 +8,7 @@ from flask import Blueprint, Response, render_template, request, url_for
 from flask_babel import gettext as _
 
 from racecrawl.catalog.closing import is_open
-from racecrawl.catalog.standing import cancellation_of, moves_to
+from racecrawl.catalog.later.standing import cancellation_of, moves_to
 from racecrawl.exchange.calendar import to_ics
 from racecrawl.items import Contest, to_record
 from racecrawl.web.context import now, site

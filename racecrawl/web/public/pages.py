@@ -12,7 +12,7 @@ from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 
 from racecrawl.catalog.contests import load_contests
-from racecrawl.catalog.standing import registration_link
+from racecrawl.catalog.later.standing import registration_link
 from racecrawl.store.browse import contest_deadlines
 from racecrawl.web.content import picture_response, render_text
 from racecrawl.web.context import now, site

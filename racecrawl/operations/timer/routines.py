@@ -11,7 +11,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from racecrawl.operations.office import Office
-from racecrawl.operations.schedule import Schedule, daily, weekly
+from racecrawl.operations.timer.schedule import Schedule, daily, weekly
 from racecrawl.reasons import pack, unpack
 from racecrawl.store.locks import Lock
 from racecrawl.store.values import first_value, get_value, set_value

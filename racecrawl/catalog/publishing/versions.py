@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
-from racecrawl.catalog.certainty import CERTAINTY
+from racecrawl.catalog.publishing.certainty import CERTAINTY
 from racecrawl.extract.versions.digest import steady_link, steady_text
 from racecrawl.items import Contest, Notice
 from racecrawl.scope.urls import origin_of

@@ -20,8 +20,8 @@ from racecrawl.store.database import Database
 from racecrawl.store.words import current_copy
 from racecrawl.web import create_app, desk
 from racecrawl.web.context import Site
-from racecrawl.web.morning import Spiders, timer_of
-from racecrawl.web.opening import open_browser, open_browser_aside, port_lock
+from racecrawl.web.server.morning import Spiders, timer_of
+from racecrawl.web.server.opening import open_browser, open_browser_aside, port_lock
 
 _THREADS = 8
 

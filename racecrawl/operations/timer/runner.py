@@ -14,10 +14,10 @@ from typing import Any
 from sqlalchemy.exc import SQLAlchemyError
 
 from racecrawl.items import InputError
-from racecrawl.operations import routines
 from racecrawl.operations.office import Office, read_office
-from racecrawl.operations.routines import MORNING, ROUNDUP, Routine, Step, Turn
-from racecrawl.operations.schedule import Schedule
+from racecrawl.operations.timer import routines
+from racecrawl.operations.timer.routines import MORNING, ROUNDUP, Routine, Step, Turn
+from racecrawl.operations.timer.schedule import Schedule
 from racecrawl.reasons import Reason
 from racecrawl.store.database import Database, StoreError
 from racecrawl.store.locks import Lock

@@ -13,7 +13,7 @@ from racecrawl.exchange.roundup.notify import send_roundup
 from racecrawl.operations.daily import own_sources
 from racecrawl.operations.office import Office
 from racecrawl.operations.runs import run_records
-from racecrawl.operations.timer import Outcome, Timer
+from racecrawl.operations.timer.runner import Outcome, Timer
 from racecrawl.reasons import Reason
 from racecrawl.store.backups import backups_of
 from racecrawl.store.sources import active_spiders

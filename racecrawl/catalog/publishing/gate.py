@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, Row
 
 from racecrawl.catalog.compose import compose
-from racecrawl.catalog.publication import (
+from racecrawl.catalog.publishing.versions import (
     Version,
     amended,
     describe,

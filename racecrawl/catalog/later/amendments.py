@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
+from racecrawl.catalog.later.rounds import is_of_campus
 from racecrawl.catalog.matching.fits import Fit, fit, says_no_more
 from racecrawl.catalog.matching.later import has, later_kind, noted_kind, opening_of
 from racecrawl.catalog.matching.names import pattern_of, read_name
 from racecrawl.catalog.matching.profiles import profile_of
-from racecrawl.catalog.rounds import is_of_campus
 from racecrawl.extract.facts.roles import ENTRY_ROLES
 from racecrawl.extract.lexicon import fold, load_lexicon
 from racecrawl.items import Amendment, Milestone, Notice

@@ -1,0 +1,1 @@
+"""The timer inside `serve`: its schedules, its routines, and running them."""
