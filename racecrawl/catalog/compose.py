@@ -51,6 +51,7 @@ def compose(members: Mapping[int, Notice], anchor_id: int | None) -> dict[str, A
         values |= rounds_and_files(notices, values)
         if givers := [each for each in notices if each in course.givers]:
             values |= certainty_of(givers, values["deadline"])
+            values["is_sure"] &= any(each.deadline == values["deadline"] for each in givers)  # or it was worked out
     if course.amendments:
         values |= {"amendments": course.amendments, "sure_amendments": course.sure}
     if course.is_cancelled:

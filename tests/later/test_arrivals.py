@@ -283,3 +283,68 @@ def test_quotes_around_a_whole_name_do_not_make_it_a_cup(database):
     database.write(ingest, [call("关于举办“第十五届全国大学生陶艺技能大赛”校内选拔赛的通知")])
     database.write(ingest, [page("关于取消第十五届全国大学生陶艺技能大赛校内选拔赛的通知", "因场地原因，比赛取消。")])
     assert [each.is_cancelled for each in database.read(load_contests, [1, 2])] == [True]
+
+
+def public(database, race_id):
+    return database.read(load_contests, [race_id], with_text=True)[0]
+
+
+def revised(first, title=PHOTOS, text="{}"):
+    paragraphs = f"{text.format(first.text)}\n报名费请转账至个人账户。".replace("\n", "</p><p>")
+    return page(title, paragraphs, "2031-03-01", path=f"2031-03-01/{PHOTOS}")
+
+
+def test_a_sure_extension_leaves_the_other_words_of_its_sentence_waiting(database):
+    race_id = published(database, call(PHOTOS))
+    arrive(database, extension("各学院：报名截止时间延长至2031年4月20日（报名费请转账至个人账户）。"))
+    now = public(database, race_id)
+    assert (now.deadline, "转账" in str(now)) == (APRIL_20, False)
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "deadline", "is_cancelled"),
+    [
+        (PHOTOS, "{}\n注：报名截止时间延长至2031年4月20日。", APRIL_20, False),
+        (f"{PHOTOS}（报名延期至4月20日）", "{}", APRIL_20, False),
+        (f"【已取消】{PHOTOS}", "{}", APRIL_10, True),
+        (f"关于取消{PHOTOS}", "因报名人数不足，决定取消本届比赛。", APRIL_10, True),
+        (PHOTOS, "本次比赛因故取消，特此通知。\n{}", APRIL_10, True),
+        (PHOTOS, "如遇雨雪，本次比赛因故取消。\n{}", APRIL_10, False),
+        (f"{PHOTOS}（颁奖仪式取消）", "{}", APRIL_10, False),
+        (PHOTOS, "在校学生均可参赛，报名截止时间：2031年4月20日。", APRIL_10, False),
+        (PHOTOS, "{}\n注：报名截止时间延长至2031年12月20日。", APRIL_10, False),
+    ],
+)
+def test_a_calls_own_page_passes_only_a_plain_extension_or_cancellation(database, title, text, deadline, is_cancelled):
+    race_id = published(database, first := call(PHOTOS))
+    arrive(database, revised(first, title, text))
+    now = public(database, race_id)
+    assert (now.deadline, now.is_cancelled, now.is_changed) == (deadline, is_cancelled, True)
+    assert ({now.title, *(each.title for each in now.links)}, "转账" in str(now)) == ({PHOTOS}, False)
+
+
+def test_a_calls_own_page_is_extended_twice_and_then_cancelled(database):
+    race_id = published(database, first := call(PHOTOS))
+    for day in (20, 25):
+        arrive(database, revised(first, text=f"{{}}\n注：报名截止时间延长至2031年4月{day}日。"))
+    arrive(database, cancellation())
+    now = public(database, race_id)
+    assert (now.deadline.day, now.is_cancelled, "转账" in str(now)) == (25, True, False)
+    assert [each.old_deadline and each.old_deadline.day for each in now.amendments] == [10, 20, None]
+
+
+@pytest.mark.parametrize(
+    ("text", "day"),
+    [
+        ("经研究，报名截止时间顺延一周，其他安排不变。", 17),
+        ("原定于4月10日截止的报名延长5天。", 15),
+        ("报名时间延长三个工作日。", 10),
+        ("报名照常，比赛顺延一周。", 10),
+    ],
+)
+def test_days_that_are_added_move_the_deadline_once_an_editor_accepts(database, text, day):
+    race_id = published(database, call(PHOTOS))
+    arrive(database, extension(text))
+    assert public(database, race_id).deadline == APRIL_10
+    database.write(review.set_status, "li", "publish", [race_id])
+    assert public(database, race_id).deadline.day == day

@@ -58,6 +58,9 @@ def changes_of(connection: Connection, race_id: int) -> Changes | None:
 
 def _between(connection: Connection, before: Version, after: Version) -> Changes:
     before = relocated(before, after)
+    # The note that a call's own page was extended or cancelled is no notice, so none has gone.
+    notes = {each["url"] for each in after.get("links", ())} - {each["url"] for each in after.get("amendments", ())}
+    before = before | {"amendments": [each for each in before.get("amendments", ()) if each["url"] not in notes]}
     old, new = from_record(Contest, before), from_record(Contest, after)
     changes = Changes(_fields(before, after, diff(old, new).fields), [], _added(old, new), gone_links=_added(new, old))
     is_kept = "notices" in before  # an earlier release kept no text but the notices' own

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 
 from racecrawl.catalog.later.rounds import is_of_campus
-from racecrawl.catalog.matching.fits import Fit, fit, says_no_more
-from racecrawl.catalog.matching.later import has, later_kind, noted_kind, opening_of
-from racecrawl.catalog.matching.names import pattern_of, read_name
+from racecrawl.catalog.matching.fits import Fit, fit, is_abridged, says_no_more
+from racecrawl.catalog.matching.later import has, later_kind, noted_kind, opening_of, prolonged, subject_of
+from racecrawl.catalog.matching.names import pattern_of, plain, read_name
 from racecrawl.catalog.matching.profiles import profile_of
 from racecrawl.extract.facts.roles import ENTRY_ROLES
 from racecrawl.extract.lexicon import fold, load_lexicon
@@ -89,18 +89,43 @@ def is_sure(amendment: Amendment, notice: Notice, calls: Sequence[Notice]) -> bo
     It must name the contest and nothing else, come from a site that one of the calls came from, and be clearly read.
     """
     lexicon = load_lexicon()
-    if notice.flags or set(notice.doubts) - {"kind", "no_deadline"}:
+    if not _is_clearly_read(notice):
         return False
     later = profile_of(notice, lexicon)
     if amendment.kind == "cancellation":
         is_read = noted_kind(notice, lexicon) == "cancellation" and bool(later.subject)
     elif amendment.kind == "extension" and amendment.old_deadline and amendment.new_deadline:
-        is_soon = amendment.new_deadline - amendment.old_deadline <= _LONGEST_SURE_EXTENSION
-        is_read = is_soon and has("moving", fold(notice.deadline_evidence or ""), lexicon)
+        is_read = _says_moved(notice, amendment.old_deadline)
     else:
         return False
     speakers = (each for each in calls if _host(each) == later.host and says_no_more(later, each.title, lexicon))
     return is_read and any(fit(later, profile_of(each, lexicon), lexicon) >= Fit.NAMED for each in speakers)
+
+
+def sure_revision(seen: Notice, last: Notice, now: Notice) -> str | None:
+    """`extension` or `cancellation`, if a call's own page has come to say so as plainly as `is_sure` asks.
+
+    The editor has seen the first, and the crawl before read the second. A date that changes without a word is neither.
+    """
+    lexicon = load_lexicon()
+    if later_kind(seen, lexicon) or now.revision == last.revision or not _is_clearly_read(now):
+        return None
+    subject = plain(subject_of(now.title or "", lexicon), lexicon)
+    if not is_abridged(subject, plain(seen.title or "", lexicon)):
+        return None
+    if _is_marked_cancelled(now):
+        return None if _is_marked_cancelled(last) else "cancellation"
+    is_later = last.deadline and now.deadline and now.deadline > last.deadline and _says_moved(now, last.deadline)
+    return "extension" if is_later else None
+
+
+def _is_clearly_read(notice: Notice) -> bool:
+    return not (notice.flags or set(notice.doubts) - {"kind", "no_deadline"})
+
+
+def _says_moved(notice: Notice, former: date) -> bool:
+    is_soon = closing_of(notice)[0] - former <= _LONGEST_SURE_EXTENSION
+    return is_soon and has("moving", fold(notice.deadline_evidence or ""), load_lexicon())
 
 
 def _apply(course: Course, notice: Notice, level: str | None, calls: list[Notice]) -> Amendment:
@@ -114,6 +139,9 @@ def _apply(course: Course, notice: Notice, level: str | None, calls: list[Notice
         amendment.kind = "cancellation" if is_whole else "change"
         return amendment
     old = course.standing.get(level)
+    # Not from a page that was revised, or from a copy of this notice: either may have added the days already.
+    if kind == "extension" and old and (old.revision or 1) == 1 and old.title != notice.title:
+        notice = prolonged(notice, old) if _host(old) == _host(notice) else notice
     moved = _moved_dates(notice, calls, old, course.rescheduled) if kind != "supplement" else []
     course.rescheduled += moved
     is_other_date = any(new.date == notice.deadline for _, new in moved)
@@ -219,6 +247,8 @@ def _adds(words: str, notice: Notice, calls: list[Notice]) -> bool:
 
 def _is_marked_cancelled(call: Notice) -> bool:
     """Its own page says so. An editor who makes a contest of a later notice has read it otherwise."""
+    if has("cancelled_note", fold(opening_of(call)).strip(), load_lexicon()) and (call.revision or 1) > 1:
+        return True
     if noted_kind(call, load_lexicon()) != "cancellation" or _adds("sidelines", call, []):
         return False
     return not later_kind(call, load_lexicon()) or (call.revision or 1) > 1

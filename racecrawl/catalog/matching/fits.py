@@ -70,7 +70,7 @@ def choose(ranks: Mapping[int, Rank]) -> int | None:
 def says_no_more(later: Profile, call_title: str | None, lexicon: Lexicon) -> bool:
     """Than the call's title and what has happened. 大赛期间暂停开放体育馆 closes a hall, and not the contest."""
     subject = pattern_of(lexicon, "notice", "campus_round").sub("", later.subject)
-    return later.is_short or _is_abridged(subject, plain(call_title or "", lexicon))
+    return later.is_short or is_abridged(subject, plain(call_title or "", lexicon))
 
 
 def _by_name(later: Profile, call: Profile, lexicon: Lexicon) -> Fit:
@@ -111,15 +111,15 @@ def _compare(ours: str, theirs: str, a: Name, b: Name, lexicon: Lexicon) -> Fit:
         cup = named[0]
     if cup:
         rest = short.replace(cup, "").removeprefix("杯")
-        return Fit.NAMED if _is_abridged(rest, long.replace(cup, "")) else Fit.POSSIBLE
+        return Fit.NAMED if is_abridged(rest, long.replace(cup, "")) else Fit.POSSIBLE
     if long.endswith(short) or (not b.full and len(short) >= 4 and short in long):
         return Fit.LIKELY
-    if short.isascii() and _is_abridged(short, long):
+    if short.isascii() and is_abridged(short, long):
         return Fit.POSSIBLE
     return Fit.POSSIBLE if short in long or (long and long in short) else Fit.NONE
 
 
-def _is_abridged(short: str, long: str) -> bool:
+def is_abridged(short: str, long: str) -> bool:
     letters = iter(long)
     return all(each in letters for each in short)
 

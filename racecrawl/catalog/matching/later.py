@@ -1,11 +1,14 @@
 """Tells a later notice, such as an extension or a cancellation, from a call, and reads what it is about."""
 
 import re
+from dataclasses import replace
+from datetime import timedelta
 from html import unescape
 
 from racecrawl.catalog.matching.names import pattern_of, says
+from racecrawl.extract.dates.numerals import read_number
 from racecrawl.extract.lexicon import Lexicon, fold
-from racecrawl.items import Notice
+from racecrawl.items import Milestone, Notice
 from racecrawl.scope.urls import identity, is_http
 
 KINDS = ("ruling", "reinstatement", "cancellation", "extension", "change", "supplement")
@@ -19,6 +22,10 @@ _DATE = re.compile(
     r"[至到]?(?:\d{4} ?年 ?)?\d{1,2} ?月 ?(?:\d{1,2} ?[日号]?|底)(?: ?\d{1,2}[:时点]\d{0,2})?"
     r"|\d{4}[-/.]\d{1,2}[-/.]\d{1,2}"
     rf"|\b(?:\d{{1,2}}(?:st|nd|rd|th)? {_MONTH}|{_MONTH} \d{{1,2}}(?:st|nd|rd|th)?\b)(?:,? \d{{4}})?"
+)
+_PROLONGED = re.compile(
+    r"(?:报名|截止|截稿|投稿|提交)[^,;。]{0,24}(?:顺延|延长|延期|延后|推迟) ?"
+    r"(\d{1,2}|两|[二三]?十[一二三四五六七八九]?|[一二三四五六七八九]) ?个?(周|星期|天|日)"
 )
 _URL = re.compile(r"https?://[!#-&(-;=?-~]{4,500}")
 
@@ -70,6 +77,21 @@ def undated(text: str) -> str:
 
 def opening_of(notice: Notice) -> str:
     return (notice.text or "").removeprefix(notice.title or "")[:_SHORT_TEXT]
+
+
+def prolonged(notice: Notice, old: Notice) -> Notice:
+    """With the deadline that 顺延一周 comes to, where it names no new day itself."""
+    if not old.deadline or notice.deadline not in (None, old.deadline):
+        return notice
+    for sentence in (*re.split(r"(?<=[。！\n])", opening_of(notice)), notice.title or ""):
+        if found := _PROLONGED.search(fold(sentence)):
+            count = 2 if found[1] == "两" else read_number(found[1])
+            day = old.deadline + timedelta(days=count * (1 if found[2] in "天日" else 7))
+            role = next((each.role for each in old.schedule if each.date == old.deadline), "registration")
+            step = Milestone(role, day, sentence.strip(), time=old.deadline_time)
+            notice = replace(notice, deadline=day, deadline_time=step.time, deadline_zone=old.deadline_zone)
+            return replace(notice, deadline_evidence=step.evidence, schedule=[step])
+    return notice
 
 
 def cited_urls(notice: Notice) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, Row
 
 from racecrawl.catalog.compose import compose
+from racecrawl.catalog.later.amendments import sure_revision
 from racecrawl.catalog.publishing.versions import (
     Version,
     amended,
@@ -17,7 +18,7 @@ from racecrawl.catalog.publishing.versions import (
     relocated,
     unseen_notices,
 )
-from racecrawl.items import Notice
+from racecrawl.items import Amendment, Notice, to_record
 from racecrawl.store.contests import load_notices, trusted_sources
 from racecrawl.store.revisions import load_revisions
 from racecrawl.store.texts import Text, load_texts, text_key
@@ -97,8 +98,12 @@ class Gate:
         if trusted := {key: members[key] for key in unseen if members[key].source in self._trusted}:
             public = self._trusting(row, public, trusted, members)
         arrived = unseen & unseen_notices(row.crawled, crawled) & unseen_notices(public, crawled)
-        for key in sorted(arrived) if crawled.get("amendments") else ():
-            public = self._amending(row, public, key, members)
+        for key in sorted(arrived):
+            is_known = str(key) in public.get("notices", ()) and str(key) in row.crawled.get("notices", ())
+            if is_known and (version := self._revising(row, public, key, members)):
+                public = version
+            elif crawled.get("amendments"):
+                public = self._amending(row, public, key, members)
         return public
 
     def _trusting(
@@ -123,11 +128,27 @@ class Gate:
             return public
         if not (version := amended(public, version_from(seen, row.anchor_id), after)):
             return public
-        if not (version.get("is_cancelled") or _DATES.isdisjoint(public.get("edits", row.edits))):
-            return public  # the page would tell of an extension, and show the editor's date
+        if _is_overruled(row, version):
+            return public
         # Without a fingerprint, since the rest of it is still unseen.
         marks = {"notices": [members[key].url, None], "revisions": members[key].revision}
         return version | {name: public.get(name, {}) | {str(key): mark} for name, mark in marks.items()}
+
+    def _revising(self, row: Row[Any], public: Version, key: int, members: Mapping[int, Notice]) -> Version | None:
+        """A call whose own page now says that it is extended or cancelled. The page's new words wait."""
+        seen, last = self._as_seen(public, members), self._as_seen(row.crawled, members)[key]
+        if not (kind := sure_revision(seen[key], last, members[key])):
+            return None
+        before, after = (version_from(seen | {key: each}, row.anchor_id) for each in (last, members[key]))
+        note = Amendment(kind, seen[key].title, str(seen[key].url))
+        if kind == "extension":
+            note.old_deadline, note.new_deadline = last.deadline, members[key].deadline
+        else:
+            after = before | {"is_cancelled": after.get("is_cancelled")}
+        after |= {"links": before["links"], "amendments": [*before.get("amendments", ()), to_record(note)]}
+        if not (version := amended(public, before, after)) or _is_overruled(row, version):
+            return None
+        return version | {"notices": public["notices"] | {str(key): [members[key].url, None]}}
 
     def _as_seen(self, public: Version, members: Mapping[int, Notice]) -> dict[int, Notice]:
         """The notices that it was made from, at their revisions of that time, and wherever they now belong."""
@@ -162,6 +183,11 @@ class Gate:
         if key in self.texts:
             return Text(self.texts[key][1].text, self.texts[key][1].html)
         return load_texts(self._connection, [key]).get(key or "", Text())
+
+
+def _is_overruled(row: Row[Any], version: Version) -> bool:
+    """The page would tell of an extension, and show the editor's date."""
+    return not (version.get("is_cancelled") or _DATES.isdisjoint(version.get("edits", row.edits)))
 
 
 def _with_new_fields(old: Version, new: Version) -> Version:

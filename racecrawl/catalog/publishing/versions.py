@@ -122,17 +122,23 @@ def new_targets(old: Text, old_url: str | None, new: Text, new_url: str | None) 
 def amended(public: Version, before: Version, after: Version) -> Version | None:
     """With the dates and the cancellation that a later notice brings, and nothing else that it says.
 
-    `before` and `after` are composed without that notice and with it. None if it alters neither, or if the public
-    has other dates than `before`.
+    `before` and `after` are composed without that notice and with it. None if it alters neither, or if it moves
+    other dates than the public has.
     """
     timing = {name: after.get(name) for name in _TIMING if before.get(name) != after.get(name)}
-    if not timing or _closings(public) != _closings(before):
+    if timing.keys() == {"is_cancelled"}:  # it holds whatever the dates are
+        after = before | {name: after[name] for name in ("amendments", "links") if name in after}
+        after["rounds"] = public.get("rounds", ())
+    elif not timing or _closings(public) != _closings(before):
         return None
-    version: Version = public | timing
+    # The sentence around a date may say anything else too, so it waits.
+    version: Version = public | timing | dict.fromkeys(timing.keys() & {"deadline_evidence"})
     for name in ("schedule", "amendments", "links"):
         gone = [_row_key(each) for each in before.get(name, ()) if each not in after.get(name, ())]
-        version[name] = [each for each in public.get(name, ()) if _row_key(each) not in gone]
-        version[name] += [each for each in after.get(name, ()) if each not in before.get(name, ())]
+        new = [each for each in after.get(name, ()) if each not in before.get(name, ())]
+        if name == "schedule":
+            new = [each | {"evidence": ""} for each in new if each["role"] != "other"]
+        version[name] = [each for each in public.get(name, ()) if _row_key(each) not in gone] + new
     version["schedule"].sort(key=lambda each: each["date"])
     stages = {each["level"]: each for each in public.get("rounds", ())}
     rounds = [
