@@ -14,7 +14,7 @@ def reset_password() -> None:
     name = names[0] if len(names) == 1 else input("用户名 User name: ").strip()
     say(
         "请输入新密码，至少 10 个字符。输入时不会显示。",
-        "Type a new password of 10 characters or more. It is not shown.",
+        "Type a new one, of 10 characters or more. It is hidden.",
     )
     password = getpass.getpass("新密码 New password: ")
     if getpass.getpass("再输入一次 The same again: ") != password:

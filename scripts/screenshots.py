@@ -101,7 +101,7 @@ def paste(editor: Editor) -> None:
     day = date.today() + timedelta(days=100)
     when = f"{day.year}年{day.month}月{day.day}日"
     read(
-        f"@所有人 第三届青岚大学书法大赛开始报名啦！全校本科生均可参加，报名截止时间为{when}。主办单位：青岚大学团委。"
+        f"@所有人 第三届青岚大学书法大赛开始报名啦！全校本科生均可参加，{when}报名截止。主办单位：青岚大学团委。"
     )
     editor.shoot("add", 720)
     read(f"关于{PHOTOGRAPHY}延期的通知\n{PHOTOGRAPHY}投稿截止时间延长至{when}。")

@@ -5,9 +5,11 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from importlib import import_module
 
 import pytest
 
+from racecrawl.operations import users
 from tests.support.processes import ROOT, plain_environment
 
 PIP = "import os, sys; print('pip', sys.argv[-1]); sys.exit(sys.argv[-1] == os.environ.get('FAILING'))"
@@ -80,3 +82,20 @@ def test_batch_files_have_the_line_endings_that_cmd_needs():
     for path in (ROOT / "start.bat", *ROOT.glob("scripts/*.bat")):
         data = path.read_bytes()
         assert data.startswith(b"@echo off\r\n") and data.count(b"\n") == data.count(b"\r\n"), path
+
+
+@pytest.mark.slow
+def test_a_forgotten_password_is_reset_with_no_command(racecrawl, new_database, monkeypatch, capsys):
+    monkeypatch.syspath_prepend(ROOT / "scripts")
+    script = import_module("password")
+    monkeypatch.setattr(script, "PYTHON", sys.executable)
+    monkeypatch.setenv("RACECRAWL_DATABASE_URL", racecrawl.database_url)
+    typed = iter(["新的密码有十个字以上 1", "mistyped", *["新的密码有十个字以上 2"] * 2])
+    monkeypatch.setattr("getpass.getpass", lambda prompt: next(typed))
+    with new_database(racecrawl.database_url) as database:
+        database.write(users.add_user, "竞赛办", users.hash_password("the forgotten one"), "test")
+        with pytest.raises(SystemExit):
+            script.reset_password()
+        assert "密码没有更改" in capsys.readouterr().err
+        script.reset_password()
+        assert users.authenticate(database, "竞赛办", "新的密码有十个字以上 2")
