@@ -56,7 +56,7 @@ def import_series(database: Database, data: bytes, origin: str, user: str) -> Se
             raise InputError(Reason("series/too many", file=origin, most=MAX_ROWS))
     if not rows and not result.refused:
         raise InputError(Reason("series/empty", file=origin))
-    return database.write(import_rows, user, rows, result)
+    return database.write(import_rows, user, origin, rows, result)
 
 
 def _read(sheet: Sheet, result: SeriesImport) -> Iterator[SeriesRow]:

@@ -126,8 +126,8 @@ class SeriesIndex:
         if (short := _REMARK.sub("", name)) != name:
             return self.named(short)
         own = set(words("idle").sub("", spell(_CUP.sub(" ", name)).text))
-        # With no owner named, 数学建模竞赛 in a list is the national one.
-        found_in = self.candidates(name) or self.candidates(f"全国{name}")
+        # With no owner named, 数学建模竞赛 in a list is the national one. A cup may be a school's own.
+        found_in = self.candidates(name) or (() if _CUP.search(name) else self.candidates(f"全国{name}"))
         return tuple(each for each in found_in if own <= set("".join(_spellings(each))))
 
     def _candidates(self, title: str) -> tuple[Series, ...]:

@@ -44,7 +44,9 @@ class SeriesImport:
     rows: list[RowOutcome] = field(default_factory=list)  # those that were taken, in the sheet's order
 
 
-def import_rows(connection: Connection, user: str, rows: Sequence[SeriesRow], read: SeriesImport) -> SeriesImport:
+def import_rows(
+    connection: Connection, user: str, file: str, rows: Sequence[SeriesRow], read: SeriesImport
+) -> SeriesImport:
     """`read` has what was wrong in the file."""
     lock_catalog(connection)
     result = SeriesImport(refused=[*read.refused], warnings=[*read.warnings])  # a transaction may run twice
@@ -76,7 +78,7 @@ def import_rows(connection: Connection, user: str, rows: Sequence[SeriesRow], re
     if result.added or result.changed:
         rematch(connection)
         detail = {"added": result.added, "changed": result.changed}
-        record_action(connection, user, "import_series", {"subject": rows[0].origin, "detail": detail})
+        record_action(connection, user, "import_series", {"subject": file, "detail": detail})
     return result
 
 
