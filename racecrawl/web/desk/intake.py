@@ -158,7 +158,7 @@ def attach() -> ResponseReturnValue:
     step = database.write(intake.attach_reading, current_user.name, reading, race_id, lexicon)
     is_public = step.rows[race_id].status == "published"
     steps.tell(
-        step, _("Added. The public sees the change once you accept it.") if is_public else _("Added to its contest.")
+        step, _("Added. The public sees any change once you accept it.") if is_public else _("Added to its contest.")
     )
     return redirect(url_for("desk.contests.show", race_id=race_id), 303)
 

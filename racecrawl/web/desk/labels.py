@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from flask import Blueprint, request, url_for
 from flask_babel import lazy_gettext
 
+from racecrawl import sample
 from racecrawl.catalog.publishing.certainty import CONTEST_DOUBTS
 from racecrawl.catalog.series.known import get_series
 from racecrawl.extract.flags import EXPLANATIONS
@@ -42,6 +43,8 @@ def _value(name: str, value: Any) -> str:
 
 
 def _source(url: str | None, names: dict[str, str]) -> str:
+    if url == sample.SEED:
+        return str(lazy_gettext("The built-in sample"))
     return names.get(url or "") or urlsplit(url or "").hostname or ""
 
 

@@ -88,5 +88,5 @@ def attach(notice_id: int) -> ResponseReturnValue:
     if step.rows[race_id].status != "published":
         steps.tell(step, _("Added to its contest."))
         return steps.go_back()
-    steps.tell(step, _("Added. The public sees the change once you accept it."))
+    steps.tell(step, _("Added. The public sees any change once you accept it."))
     return redirect(url_for("desk.contests.show", race_id=race_id), 303)
