@@ -1,6 +1,7 @@
 """Makes the pictures of the editor's guide and of the README again: `make screenshots`.
 
-It works through the desk in Chromium, from an empty folder, on the built-in sample. It needs a Chinese font.
+It works through the desk in Chromium, from an empty folder, on the built-in sample. It needs a Chinese font,
+and for dates in Chinese order Chromium's translations (Debian's chromium-l10n).
 """
 
 import os
@@ -56,6 +57,11 @@ class Editor:
         print(folder / f"{name}.png")
 
 
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, format: str, *args: object) -> None:
+        pass
+
+
 def first_run(editor: Editor) -> None:
     editor.fill("用户名", "竞赛办")
     editor.fill("密码", "only for pictures")
@@ -100,9 +106,7 @@ def paste(editor: Editor) -> None:
 
     day = date.today() + timedelta(days=100)
     when = f"{day.year}年{day.month}月{day.day}日"
-    read(
-        f"@所有人 第三届青岚大学书法大赛开始报名啦！全校本科生均可参加，{when}报名截止。主办单位：青岚大学团委。"
-    )
+    read(f"@所有人 第三届青岚大学书法大赛开始报名啦！全校本科生均可参加，{when}报名截止。主办单位：青岚大学团委。")
     editor.shoot("add", 720)
     read(f"关于{PHOTOGRAPHY}延期的通知\n{PHOTOGRAPHY}投稿截止时间延长至{when}。")
     editor.press("就是这项")
@@ -113,7 +117,7 @@ def look_around(editor: Editor) -> None:
     editor.go("^为什么没有它")
     editor.fill("赛事名称", "明辨杯")
     editor.press("查询")
-    editor.shoot("why", 480)
+    editor.shoot("why", 500)
     editor.go("^赛事系列$")
     editor.shoot("series", 560)
     editor.go("^设置$")
@@ -147,7 +151,7 @@ def sample_board(folder: str) -> Iterator[str]:
         file = Path(folder, re.sub("/$", "/index.html", path).lstrip("/"))
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(html, "utf-8")
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=folder)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}{BOARD}"
         server.shutdown()
