@@ -1,40 +1,37 @@
 """What an editor does to contests. Each step is recorded with its user, and returns the batch that undoes it."""
 
 import json
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import KW_ONLY, dataclass, field
+from collections.abc import Collection, Mapping
 from datetime import date
 from typing import Any
 
 from sqlalchemy import Connection, Row
 
 from racecrawl.catalog.contests import refresh, waiting_for_edits
-from racecrawl.catalog.editing.changes import logged_values
 from racecrawl.catalog.editing.merging import by_field, joined, merged_edits
 from racecrawl.catalog.editing.splitting import Family
+from racecrawl.catalog.editing.steps import MAX_AT_ONCE, taking_step, write_curated
+from racecrawl.catalog.editing.steps import ReviewError as ReviewError
+from racecrawl.catalog.editing.steps import Step as Step
 from racecrawl.catalog.editing.undoing import former_values, return_notices
 from racecrawl.catalog.later.amendments import later_among
 from racecrawl.catalog.overlay import BASIS
 from racecrawl.catalog.publishing.certainty import substance
-from racecrawl.items import InputError, to_record
+from racecrawl.items import to_record
 from racecrawl.store.actions import batch_rows, later_action, mark_undone, record_action
 from racecrawl.store.browse import LIVE, sure_among
 from racecrawl.store.contests import (
     add_contest,
-    assign_notices,
     contest_rows,
     load_notices,
     lock_catalog,
     membership,
     readings_of,
     set_dismissed,
-    update_contests,
 )
 from racecrawl.store.images import ask_for_pictures, keep_images
 from racecrawl.store.sql import key_of, utc_now
 
-MAX_AT_ONCE = 500
 STATUS_AFTER = {
     "publish": "published",
     "reject": "rejected",
@@ -44,82 +41,6 @@ STATUS_AFTER = {
     "decline": "published",  # the site keeps its version, and the contest leaves the queue
 }
 _LABELLED = ("deadline", "category", "organizers")
-_UNDONE = ("status", "edits", "merged_into", "anchor_id", "published_at")
-
-
-class ReviewError(InputError):
-    """Its message is a fixed sentence, so that the desk can translate it."""
-
-    subject = ""  # the contest that it is about, where a step has several
-
-
-@dataclass
-class Step:
-    rows: dict[int, Row[Any]]  # as they were
-    changes: dict[int, dict[str, Any]] = field(default_factory=dict)
-    moves: dict[int, int | None] = field(default_factory=dict)  # each notice's new contest
-    added: int | None = None
-    detail: dict[str, Any] | None = None
-    batch: str = ""
-    _: KW_ONLY
-    judged: Collection[str] | None = None  # the fields that the editor decided; none if nothing was read
-
-
-@contextmanager
-def _step(
-    connection: Connection, user: str, verb: str, ids: Collection[int], allowed: Collection[str] = LIVE
-) -> Iterator[Step]:
-    if len(ids) > MAX_AT_ONCE:
-        raise ReviewError("Choose at most 500 contests at a time.")
-    lock_catalog(connection)
-    step = Step(contest_rows(connection, ids))
-    if len(step.rows) < len(set(ids)) or any(row.status not in allowed for row in step.rows.values()):
-        raise ReviewError("That contest has been deleted or merged meanwhile.")
-    yield step
-    before = {race_id: {name: to_record(getattr(row, name)) for name in _UNDONE} for race_id, row in step.rows.items()}
-    for race_id, row in step.rows.items():
-        if row.status == "published" and (verb != "edit" or row.held):
-            before[race_id] |= {name: getattr(row, name) for name in ("crawled", "reviewed", "held")}
-    if step.added and step.added not in before:  # undone, it leaves a tombstone, since its id may have been public
-        before[step.added] = {"status": "deleted"}
-    homes = {str(key): home for key, home in membership(connection, ids=step.moves).items()}
-    assign_notices(connection, step.moves)
-    changes = {race_id: step.changes.get(race_id, {}) for race_id in before}
-    _write(connection, changes)
-    refresh(connection, changes, by_editor=True, accepted=changes if verb in ("publish", "publish_sure") else ())
-    entries = [
-        {"race_id": key, "subject": row.title, "before": [before[key], homes]}
-        | {"detail": _detail(connection, step, verb, row) | _values(connection, step, verb, row) or None}
-        for key, row in contest_rows(connection, before).items()
-    ]
-    step.batch = record_action(connection, user, verb, *entries)
-
-
-def _detail(connection: Connection, step: Step, verb: str, row: Row[Any]) -> dict[str, Any]:
-    """With what the editor saw, for `catalog.labels`: a crawl or `reextract` may change the contest later."""
-    if step.judged is None:
-        return step.detail or {}
-    if verb == "edit":
-        fields = {name: row.edits[name] for name in step.judged}
-    else:  # a blank that was left may only have been too much trouble to fill
-        fields = {name: row.crawled[name] for name in step.judged if row.crawled.get(name) and name not in row.edits}
-    is_kind_in_doubt = "kind" in row.crawled.get("doubts", ()) and row.closes_on >= date.today()
-    revisions = row.crawled.get("revisions", {})
-    seen = {"revisions": revisions, "readings": readings_of(connection, revisions), "fields": fields}
-    return {**(step.detail or {}), "seen": seen | {"is_kind_in_doubt": is_kind_in_doubt}}
-
-
-def _values(connection: Connection, step: Step, verb: str, row: Row[Any]) -> dict[str, Any]:
-    old = step.rows.get(row.id)
-    is_accepted = verb == "publish" and bool(old and old.held)
-    if not old or old.status == "merged" or not (is_accepted or old.edits != row.edits):
-        return {}
-    return {"values": logged_values(connection, old, row, is_accepted=is_accepted)}
-
-
-def _write(connection: Connection, changes: Mapping[int, dict[str, Any]]) -> None:
-    for race_id, values in changes.items():
-        update_contests(connection, {race_id: {**values, "is_curated": True, "updated_at": utc_now()}})
 
 
 def set_status(connection: Connection, user: str, verb: str, ids: Collection[int], *, is_opened: bool = False) -> Step:
@@ -127,7 +48,9 @@ def set_status(connection: Connection, user: str, verb: str, ids: Collection[int
 
     `is_opened` says that the editor had all its fields in view, and not just its row in a list.
     """
-    with _step(connection, user, verb, ids, (*LIVE, "deleted") if verb in ("requeue", "delete") else LIVE) as step:
+    with taking_step(
+        connection, user, verb, ids, (*LIVE, "deleted") if verb in ("requeue", "delete") else LIVE
+    ) as step:
         for race_id, row in step.rows.items():
             if verb == "requeue" and not (row.title or row.crawled.get("lead_id")):
                 raise ReviewError("Nothing is left of that contest: its notices have gone elsewhere.")
@@ -162,7 +85,7 @@ def publish_sure(connection: Connection, user: str, seen: Mapping[int, str], tod
     lock_catalog(connection)
     rows = contest_rows(connection, sure_among(connection, seen, today))
     ids = [key for key, row in rows.items() if version_of(row) == seen[key]]
-    with _step(connection, user, "publish_sure", ids) as step:
+    with taking_step(connection, user, "publish_sure", ids) as step:
         step.changes = {key: {"status": "published", "reviewed": None, "published_at": utc_now()} for key in ids}
     return step
 
@@ -171,7 +94,7 @@ def edit(
     connection: Connection, user: str, race_id: int, values: Mapping[str, Any], reset: Collection[str] = ()
 ) -> Step:
     """`values` come from `fields.clean_fields`. Fields in `reset` follow the source again."""
-    with _step(connection, user, "edit", [race_id]) as step:
+    with taking_step(connection, user, "edit", [race_id]) as step:
         row = step.rows[race_id]
         edits = {name: value for name, value in row.edits.items() if name not in reset} | to_record(dict(values))
         if "text" in [*values, *reset] and "html" not in values:
@@ -195,7 +118,7 @@ def add_by_hand(
 ) -> Step:
     if not values.get("title"):
         raise ReviewError("A contest needs a title.")
-    with _step(connection, user, "import" if import_key else "add", []) as step:
+    with taking_step(connection, user, "import" if import_key else "add", []) as step:
         edits = to_record({name: value for name, value in values.items() if value})
         _keep_pictures(connection, edits)
         step.added = add_contest(connection, status, edits=edits, import_key=import_key)
@@ -204,7 +127,7 @@ def add_by_hand(
 
 def add_with_notice(connection: Connection, user: str, notice_id: int, values: Mapping[str, Any], status: str) -> Step:
     """`values` are the editor's changes to what the notice says."""
-    with _step(connection, user, "add", []) as step:
+    with taking_step(connection, user, "add", []) as step:
         _keep_pictures(connection, edits := to_record(dict(values)))
         step.added = add_contest(connection, status, anchor_id=notice_id, edits=edits)
         step.moves = {notice_id: step.added}
@@ -243,7 +166,7 @@ def merge(
     """The first takes the others' notices and edits. `choices` says whose edit of a field holds, if not the first's."""
     if not (others := sorted(set(others) - {into})):
         raise ReviewError("Choose two different contests to merge.")
-    with _step(connection, user, "merge", [into, *others]) as step:
+    with taking_step(connection, user, "merge", [into, *others]) as step:
         rows = [step.rows[key] for key in (into, *others)]
         step.changes = {key: {"status": "merged", "merged_into": into} for key in others}
         step.changes[into] = {"edits": merged_edits({row.id: row.edits for row in rows}, choices or {})}
@@ -261,7 +184,7 @@ def split(connection: Connection, user: str, race_id: int, notice_ids: Collectio
 
     Later notices alone begin none. They are set aside, where matching leaves them to the editor.
     """
-    with _step(connection, user, "split", [race_id]) as step:
+    with taking_step(connection, user, "split", [race_id]) as step:
         members, row, leaving = membership(connection, race_ids=[race_id]), step.rows[race_id], set(notice_ids)
         later = later_among(load_notices(connection, members), row.anchor_id).keys()
         calls = {int(key) for key in row.crawled.get("revisions", ())} - later
@@ -286,7 +209,7 @@ def split(connection: Connection, user: str, race_id: int, notice_ids: Collectio
 
 def rescue(connection: Connection, user: str, notice_id: int) -> Step:
     """A notice that was set aside becomes a contest in the queue, whatever its kind."""
-    with _step(connection, user, "rescue", []) as step:
+    with taking_step(connection, user, "rescue", []) as step:
         if membership(connection, ids=[notice_id]) != {notice_id: None}:
             raise ReviewError("That notice is gone, or already belongs to a contest.")
         step.added = add_contest(connection, "new", anchor_id=notice_id)
@@ -298,7 +221,7 @@ def rescue(connection: Connection, user: str, notice_id: int) -> Step:
 
 def attach(connection: Connection, user: str, notice_id: int, race_id: int) -> Step:
     """A later notice joins the contest that it concerns. The public sees what it changes once that is accepted."""
-    with _step(connection, user, "attach", [race_id]) as step:
+    with taking_step(connection, user, "attach", [race_id]) as step:
         if membership(connection, ids=[notice_id]) != {notice_id: None}:
             raise ReviewError("That notice is gone, or already belongs to a contest.")
         step.moves = {notice_id: race_id}
@@ -340,5 +263,5 @@ def _put_back(connection: Connection, rows: list[Row[Any]]) -> None:
         raise error
     return_notices(connection, rows)
     changes = former_values(connection, rows)
-    _write(connection, changes)
+    write_curated(connection, changes)
     refresh(connection, changes, by_crawl=changes)

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from alembic import op
 
 from racecrawl.reasons import Reason, wordings
-from racecrawl.store.tables import ReasonJSON, ReasonText
+from racecrawl.store.column_types import ReasonJSON, ReasonText
 
 revision = "0002"
 down_revision = "0001"
