@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast, get_type_hints
 
 T = TypeVar("T")
 Day = date  # for classes that have a field named `date`
+MOMENT = ("deadline", "deadline_time", "deadline_zone")  # the fields that say together when a contest closes
 
 
 class InputError(Exception):

@@ -22,7 +22,7 @@ class Matcher:
     def __init__(
         self, connection: Connection, arrivals: Mapping[int, Profile], homes: Mapping[int, int | None]
     ) -> None:
-        self._connection, self._arrivals = connection, arrivals
+        self._connection = connection
         self._keys = {owner: keys_of(profile) for owner, profile in arrivals.items()}
         matches.forget_profiles(connection, arrivals)
         self._owners = matches.key_owners(connection, set().union(*self._keys.values()))

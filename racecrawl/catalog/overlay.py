@@ -13,9 +13,8 @@ from typing import Any
 from racecrawl.catalog.later.rounds import closing, is_of_campus
 from racecrawl.catalog.publishing.certainty import beside_the_deadline
 from racecrawl.extract.facts.roles import ENTRY_ROLES
-from racecrawl.items import Contest, LevelDeadline, Milestone, Round, from_record, to_record
+from racecrawl.items import MOMENT, Contest, LevelDeadline, Milestone, Round, from_record, to_record
 
-MOMENT = ("deadline", "deadline_time", "deadline_zone")
 # Beside an edit of the contest's own deadline: the `round` that it was made on, and what still `follows` the source.
 BASIS = "deadline_basis"
 TIMING = (*MOMENT, BASIS, "rounds", "schedule")

@@ -7,8 +7,8 @@ from scrapy.exceptions import UsageError
 
 from racecrawl.cli import ProjectCommand, choice, complain, option, switch
 from racecrawl.crawl.running import run_crawl
-from racecrawl.crawl.workers import collect_less
 from racecrawl.items import InputError
+from racecrawl.memory import collect_less
 
 # An import shares a crawl's pipelines, and nothing that fetches, schedules or watches sources.
 _OFFLINE: dict[str, Any] = {

@@ -14,11 +14,11 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 
 from racecrawl.crawl.component import Component
-from racecrawl.crawl.workers import collect_less
 from racecrawl.crawl.workers.pool import Pool
 from racecrawl.crawl.workers.writing import WritingChild
 from racecrawl.extensions.storage import writer_of
 from racecrawl.items import InputError
+from racecrawl.memory import collect_less
 
 T = TypeVar("T")
 

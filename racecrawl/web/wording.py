@@ -1,7 +1,7 @@
 """What templates use to put a contest's fields and a crawl's reasons into words."""
 
 import re
-from datetime import date
+from datetime import date, datetime
 from urllib.parse import urlencode
 
 from flask import Flask, request
@@ -13,6 +13,7 @@ from racecrawl.catalog.later import standing
 from racecrawl.extract.dates.instants import in_zone, instant, zone_label
 from racecrawl.extract.facts.category import category_labels
 from racecrawl.items import Contest, LevelDeadline
+from racecrawl.operations import times
 from racecrawl.reasons import in_words
 from racecrawl.scope.urls import host_of, is_http
 from racecrawl.store.browse import CLOSING_WITHIN
@@ -45,6 +46,15 @@ def month(value: date, *, with_year: bool = True) -> str:
 
 def weekday(value: date) -> str:
     return str(format_date(value, "EEE"))
+
+
+def in_site_zone(moment: datetime | str) -> datetime:
+    """Of a time in UTC. The site's zone is that of the daily crawl, and need not be this machine's."""
+    return times.from_utc(moment, now().tzinfo)
+
+
+def local_time(moment: datetime | str | None) -> str | None:
+    return times.local_time(moment, now().tzinfo)
 
 
 def zone_words(value: date, time: str | None, zone: str | None) -> str:
@@ -102,5 +112,6 @@ def install(app: Flask) -> None:
         "closing_days": CLOSING_WITHIN.days,
     }
     app.jinja_env.filters |= {"day": day, "month": month, "weekday": weekday, "host": host_of, "reason": reason}
+    app.jinja_env.filters |= {"in_site_zone": in_site_zone, "local_time": local_time}
     app.jinja_env.tests["open"] = lambda contest: closing.is_open(contest, now())
     app.jinja_env.tests["web_address"] = lambda url: bool(url) and is_http(url)

@@ -15,6 +15,7 @@ from racecrawl.operations.timer.routines import MORNING, ROUNDUP, last_turn
 from racecrawl.scope.seeds import Seed
 from racecrawl.store import tables
 from racecrawl.store.sql import utc_now
+from racecrawl.store.values import set_value
 from racecrawl.web.server.morning import timer_of
 from tests.store.rows import count
 from tests.support.pages import add_board, contest_title
@@ -66,6 +67,13 @@ def test_with_no_source_the_sample_is_not_crawled_and_the_rest_is_done(
     page = log_in(client).get("/admin/settings?lang=zh").text
     for expected in ("2031-05-09 07:30", "2031-05-10 07:00", "没有可抓取的来源", "HTTP 500", "racecrawl-2031-05-09.db"):
         assert expected in page
+
+
+def test_the_digest_gives_its_time_in_the_zone_of_the_schedule(let_a_week_pass, database, site):
+    database.write(set_value, "digest", "2020-04-30T23:00:00")
+    database.write(save_office, zone="Asia/Kathmandu", digest_to=[hook(site, "/editors")])
+    let_a_week_pass()
+    assert "2020-05-01 04:45" in messages(site, "/editors")[0]["title"]
 
 
 @pytest.mark.slow

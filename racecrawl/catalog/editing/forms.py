@@ -13,10 +13,10 @@ from racecrawl.catalog.editing.fields import FieldError, as_typed, clean_form_fi
 from racecrawl.catalog.editing.timetable import Timetable, field_of, is_of_part, part_of
 from racecrawl.catalog.editing.timing import Revision
 from racecrawl.catalog.matching.editions import clean_name
-from racecrawl.catalog.overlay import MOMENT, TIMING
+from racecrawl.catalog.overlay import TIMING
 from racecrawl.catalog.series.choosing import choice_of, edit_for
 from racecrawl.extract.lexicon import Lexicon
-from racecrawl.items import Contest, InputError, Picture, from_record
+from racecrawl.items import MOMENT, Contest, InputError, Picture, from_record
 from racecrawl.store.contests import contest_rows, load_notices, lock_catalog
 from racecrawl.store.images import kept_url
 

@@ -7,7 +7,8 @@ import re
 from typing import Any
 
 from racecrawl.catalog import overlay
-from racecrawl.catalog.overlay import MOMENT, Record, Timing
+from racecrawl.catalog.overlay import Record, Timing
+from racecrawl.items import MOMENT
 
 PART_FIELDS = {
     "round": ("level", *MOMENT, "registration_url", "contact", "how_to_enter", "attachments", "removed"),

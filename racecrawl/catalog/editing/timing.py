@@ -5,9 +5,9 @@ from itertools import count
 from typing import Any
 
 from racecrawl.catalog import overlay
-from racecrawl.catalog.overlay import BASIS, MOMENT, TIMING, Patches, Record, Timing, due_key
+from racecrawl.catalog.overlay import BASIS, TIMING, Patches, Record, Timing, due_key
 from racecrawl.extract.facts.roles import ENTRY_ROLES
-from racecrawl.items import to_record
+from racecrawl.items import MOMENT, to_record
 
 MAX_ROWS = 60
 ROW_MOMENT = {"date": "deadline", "time": "deadline_time"}

@@ -4,12 +4,11 @@ from datetime import date
 from typing import Any
 
 from racecrawl.extract.doubts import DOUBTS
-from racecrawl.items import Notice
+from racecrawl.items import MOMENT, Notice
 
 # These tell of our reading, and not of the contest.
 CERTAINTY = ("contest_probability", "is_sure", "doubts", "second_reading")
 CONTEST_DOUBTS = {**DOUBTS, "disagree": "Its notices give different deadlines."}
-_MOMENT = ("deadline", "deadline_time", "deadline_zone")
 _NOT_OF_THE_DEADLINE = ("kind", "unread")
 
 
@@ -18,7 +17,7 @@ def certainty_of(calls: list[Notice], deadline: date | None) -> dict[str, Any]:
     givers = [each for each in calls if each.deadline == deadline] or calls
     best = min(givers, key=lambda each: (not each.is_sure, each.contest_probability is None, len(each.doubts)))
     dated = [each for each in calls if each.deadline]
-    disagree = any(len({getattr(each, name) for each in dated} - {None}) > 1 for name in _MOMENT)
+    disagree = any(len({getattr(each, name) for each in dated} - {None}) > 1 for name in MOMENT)
     known = [each.contest_probability for each in calls if each.contest_probability is not None]
     return {
         "contest_probability": max(known, default=None),

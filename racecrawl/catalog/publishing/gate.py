@@ -18,14 +18,14 @@ from racecrawl.catalog.publishing.versions import (
     relocated,
     unseen_notices,
 )
-from racecrawl.items import Amendment, Notice, to_record
+from racecrawl.items import MOMENT, Amendment, Notice, to_record
 from racecrawl.store.contests import load_notices, trusted_sources
 from racecrawl.store.revisions import load_revisions
 from racecrawl.store.texts import Text, load_texts, text_key
 
 # Where changes are published unread, a further notice that alters none of these is only one more link.
 _NEWS = ("title", "deadline", "deadline_time", "lead_id", "is_cancelled")
-_DATES = {"deadline", "deadline_time", "deadline_zone", "rounds"}
+_DATES = {*MOMENT, "rounds"}
 _LATER_FIELDS = ("contact", "deadline_zone", "rounds")
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from racecrawl.catalog.publishing.certainty import CERTAINTY
 from racecrawl.extract.versions.digest import steady_link, steady_text
-from racecrawl.items import Contest, Notice
+from racecrawl.items import MOMENT, Contest, Notice
 from racecrawl.scope.urls import origin_of
 from racecrawl.store.sql import key_of
 from racecrawl.store.texts import Text
@@ -23,8 +23,7 @@ Version = dict[str, Any]
 _UNSHOWN = (*CERTAINTY, "kind", "kind_reason", "flags", "source", "revision", "updated_at", "lead_id", "text", "html")
 _SHOWN = [each.name for each in fields(Contest) if each.name not in _UNSHOWN]
 _READ = [each.name for each in fields(Notice) if each.name not in (*_UNSHOWN, "url", "images", "attachments")]
-_MOMENT = ("deadline", "deadline_time", "deadline_zone")
-_TIMING = (*_MOMENT, "deadline_evidence", "deadlines", "is_cancelled")
+_TIMING = (*MOMENT, "deadline_evidence", "deadlines", "is_cancelled")
 _HREF = re.compile(r'\bhref="([^"]*)"')
 
 
@@ -142,7 +141,7 @@ def amended(public: Version, before: Version, after: Version) -> Version | None:
     version["schedule"].sort(key=lambda each: each["date"])
     stages = {each["level"]: each for each in public.get("rounds", ())}
     rounds = [
-        stages[each["level"]] | {name: each[name] for name in _MOMENT}
+        stages[each["level"]] | {name: each[name] for name in MOMENT}
         for each in after.get("rounds", ())
         if each["level"] in stages
     ]

@@ -1,7 +1,8 @@
 """Work done in child processes, so that it uses other cores, and a page that hangs or crashes costs only itself."""
 
-import gc
 import sys
+
+from racecrawl.memory import collect_less as collect_less  # released as `workers.collect_less`
 
 # The child gets our path, which may hold the zipped egg that we run from. Unlike `multiprocessing`, this does not
 # import the main program, and with it Scrapy.
@@ -15,12 +16,6 @@ _START = (
 def child_command(module: str, argument: int) -> list[str]:
     """Runs `serve(argument)` of a module of this package."""
     return [sys.executable, "-c", _START.format(module), str(argument), *map(str, sys.path)]
-
-
-def collect_less() -> None:
-    """By default, the garbage collector runs many times for each page, and at times walks every imported module."""
-    gc.freeze()
-    gc.set_threshold(20_000)
 
 
 def limit_resources(memory: int, cpu_seconds: int | None = None) -> None:

@@ -10,7 +10,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from racecrawl.crawl.workers import child_command, collect_less
+from racecrawl.crawl.workers import child_command
+from racecrawl.memory import collect_less
 
 # What either end sees when the other has died.
 GONE = (EOFError, OSError, pickle.UnpicklingError)

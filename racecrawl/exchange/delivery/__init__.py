@@ -94,6 +94,17 @@ def tell(
         raise InputError(Reason(f"send/{recipient.kind} not sent", causes=causes))
 
 
+def outcomes_of(everyone: list[Recipient], send: Callable[[Recipient], bool]) -> list[tuple[bool, str]]:
+    """For each, whether all went well, and a Reason that says what happened. `send` says if it had anything to send."""
+    outcomes: list[tuple[bool, str]] = []
+    for recipient in everyone:
+        try:
+            outcomes.append((True, Reason("send/sent" if send(recipient) else "send/nothing", label=recipient.label)))
+        except InputError as error:
+            outcomes.append((False, str(error)))
+    return outcomes
+
+
 def _mailboxes(recipient: Recipient) -> list[Recipient]:
     """Apprise says only whether all of them took a message, so each is written to on its own."""
     service = recipient.service

@@ -1,40 +1,37 @@
 """Sends the digest."""
 
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, tzinfo
 
 from apprise import NotifyBase
 
-from racecrawl.exchange.delivery import Recipient, begin_sending, last_sent, recipients, tell
+from racecrawl.exchange.delivery import Recipient, begin_sending, last_sent, outcomes_of, recipients, tell
 from racecrawl.exchange.delivery.services import deliver, fits
 from racecrawl.exchange.digest import make_digest
 from racecrawl.exchange.digest.text import DigestText
 from racecrawl.extract.dates.instants import now_in
-from racecrawl.items import InputError
 from racecrawl.operations.office import Office
-from racecrawl.reasons import Reason
 from racecrawl.store.database import Database
 
 __all__ = ["Recipient", "begin_sending", "last_sent", "recipients", "send_digest", "send_digests"]
 
 
-def send_digests(database: Database, office: Office, *, since: datetime | None = None) -> list[tuple[bool, str]]:
+def send_digests(
+    database: Database, office: Office, *, since: datetime | None = None, zone: tzinfo | None = None
+) -> list[tuple[bool, str]]:
     """To the office's addresses. For each, whether all went well, and a Reason that says what happened."""
     everyone = recipients(office.digest_to)
     until = database.write(begin_sending, everyone)
 
     def write(start: datetime) -> DigestText:
         digest = database.read(make_digest, start, until, now_in(office.zone), office.url)
-        return DigestText(digest, office.name or "racecrawl", office.language)
+        return DigestText(digest, office.name or "racecrawl", office.language, zone)
 
-    outcomes: list[tuple[bool, str]] = []
-    for recipient in everyone:
-        try:
-            send_digest(database, recipient, since, until, write)
-            outcomes.append((True, Reason("send/sent", label=recipient.label)))
-        except InputError as error:
-            outcomes.append((False, str(error)))
-    return outcomes
+    def send(recipient: Recipient) -> bool:
+        send_digest(database, recipient, since, until, write)
+        return True
+
+    return outcomes_of(everyone, send)
 
 
 def send_digest(

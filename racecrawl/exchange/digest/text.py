@@ -4,7 +4,7 @@ import tomllib
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable
-from datetime import date
+from datetime import date, tzinfo
 from importlib.resources import files
 
 from racecrawl.exchange.delivery.plain import plain, plain_link
@@ -21,7 +21,8 @@ _LONGEST_NOTE = 500
 
 
 class DigestText:
-    def __init__(self, digest: Digest, name: str, lang: str) -> None:
+    def __init__(self, digest: Digest, name: str, lang: str, zone: tzinfo | None = None) -> None:
+        """`zone` is that of the time in its title, if not this machine's."""
         self._words: dict[str, str] = {key: both[lang == "en"] for key, both in _WORDS.items()}
         self._language = "en" if lang == "en" else "zh"
         self._closed = digest.new_but_closed
@@ -34,7 +35,7 @@ class DigestText:
                 entries = [each for each in entries if each.get("id") not in told]
                 told |= {each["id"] for each in entries if "id" in each}
             self._sections[key] = [self._item(key, each) for each in entries]
-        self.title = self._words["title"].format(name=plain(name), since=local_time(digest.since))
+        self.title = self._words["title"].format(name=plain(name), since=local_time(digest.since, zone))
 
     def body(self, max_bytes: int | None = None) -> str:
         return self.fitted(lambda body: max_bytes is None or len(body.encode()) <= max_bytes)

@@ -5,15 +5,13 @@ from functools import partial
 
 from apprise import NotifyBase
 
-from racecrawl.exchange.delivery import begin_sending, recipients, tell
+from racecrawl.exchange.delivery import Recipient, begin_sending, outcomes_of, recipients, tell
 from racecrawl.exchange.delivery.services import deliver, fits, is_mail
 from racecrawl.exchange.roundup import make_roundup
 from racecrawl.exchange.roundup.text import RoundupText
 from racecrawl.extract.dates.instants import now_in
 from racecrawl.extract.lexicon import Lexicon
-from racecrawl.items import InputError
 from racecrawl.operations.office import Office
-from racecrawl.reasons import Reason
 from racecrawl.store.database import Database
 
 
@@ -41,12 +39,9 @@ def send_roundup(
                 deliver(service, title, body)
         sent.append(service)
 
-    outcomes: list[tuple[bool, str]] = []
-    for recipient in everyone:
+    def send_to(recipient: Recipient) -> bool:
         sent.clear()
-        try:
-            tell(database, recipient, since, until, send)
-            outcomes.append((True, Reason("send/sent" if sent else "send/nothing", label=recipient.label)))
-        except InputError as error:
-            outcomes.append((False, str(error)))
-    return outcomes
+        tell(database, recipient, since, until, send)
+        return bool(sent)
+
+    return outcomes_of(everyone, send_to)

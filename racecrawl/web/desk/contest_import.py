@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 from flask_login import current_user
@@ -14,6 +14,7 @@ from racecrawl.exchange.contest_rows import RowReader
 from racecrawl.items import InputError
 from racecrawl.reasons import Reason
 from racecrawl.web.context import site
+from racecrawl.web.desk.sheet_upload import upload_page
 from racecrawl.web.wording import reason
 
 MAX_ROWS = 5000
@@ -23,14 +24,7 @@ pages = Blueprint("contest_import", __name__)
 
 @pages.route("/contests/import", methods=["GET", "POST"])
 def upload() -> ResponseReturnValue:
-    if request.method != "POST":
-        return _page()
-    if not (file := request.files.get("file")):
-        return _page(problem=_("Choose a file first.")), 400
-    try:
-        return _page(**_import(file.read(), str(file.filename)[-100:]))
-    except InputError as error:
-        return _page(problem=str(error)), 400
+    return upload_page("desk/contest_import.html", _import, most=MAX_ROWS, words=_words, columns=COLUMNS)
 
 
 def _import(data: bytes, name: str) -> dict[str, Any]:
@@ -61,7 +55,3 @@ def _words(problem: str) -> str:
     if problem.code == "sheet/of notices":
         return str(_("This is a list of notices, and not of contests."))
     return reason(problem)
-
-
-def _page(**outcome: object) -> str:
-    return render_template("desk/contest_import.html", most=MAX_ROWS, words=_words, columns=COLUMNS, **outcome)

@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import cache
 from typing import Any
 
-from flask import Response, current_app, get_template_attribute
+from flask import Response, get_template_attribute
 from flask_babel import gettext as _
 from markupsafe import Markup
 from sqlalchemy import Connection, Row
@@ -27,7 +27,7 @@ from racecrawl.web.desk import comparing
 from racecrawl.web.desk.excel import Column, download, every_page, table
 from racecrawl.web.desk.labels import WORDS
 from racecrawl.web.languages import language
-from racecrawl.web.wording import reason
+from racecrawl.web.wording import in_site_zone, reason
 
 
 def contests(name: str, filters: Filters) -> Response:
@@ -178,4 +178,4 @@ def _percent(probability: float | None) -> int | None:
 
 def _time(moment: datetime | str | None) -> datetime | None:
     """In the zone in which the page gives it."""
-    return datetime.fromisoformat(current_app.jinja_env.filters["local_time"](moment)) if moment else None
+    return in_site_zone(moment).replace(tzinfo=None, second=0, microsecond=0) if moment else None

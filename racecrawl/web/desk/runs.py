@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,6 @@ from flask_login import current_user
 from sqlalchemy import Connection, Row
 
 from racecrawl import sample
-from racecrawl.extract.dates.instants import in_zone
 from racecrawl.items import InputError
 from racecrawl.operations import runs
 from racecrawl.operations.sources import DEFAULT_SPIDER
@@ -42,17 +40,6 @@ class Crawl:
     spider: str | None = None
     url: str | None = None
     name: str | None = None
-
-
-@pages.app_template_filter()
-def in_site_zone(moment: datetime | str) -> datetime:
-    """Of a time in UTC. The site's zone is that of the daily crawl, and need not be this machine's."""
-    return in_zone(datetime.fromisoformat(str(moment)).replace(tzinfo=UTC), site().zone)
-
-
-@pages.app_template_filter()
-def local_time(moment: datetime | str | None) -> str | None:
-    return f"{in_site_zone(moment):%Y-%m-%d %H:%M}" if moment else None
 
 
 @pages.app_template_global()

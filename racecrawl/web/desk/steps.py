@@ -1,6 +1,5 @@
 """What the pages about contests share: reading a request, and telling the editor what a step did."""
 
-import math
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -14,12 +13,12 @@ from racecrawl.catalog.editing.review import ReviewError, Step
 from racecrawl.store.browse import STATES, Filters
 from racecrawl.web.context import now
 from racecrawl.web.desk.login import desk_page
+from racecrawl.web.paging import MAX_PAGE, page_of
 from racecrawl.web.search import searched
 
 PAGE_SIZE = 50
 _TOLD_TITLE = 24
 _NAMED_TITLE = 80
-_LAST_PAGE = 1_000_000
 _NUMBER = re.compile(r"[0-9]{1,18}")
 
 
@@ -49,14 +48,13 @@ def numbers(texts: Iterable[str]) -> list[int]:
 
 
 def page_number() -> int:
-    return min(max([1, *numbers(request.args.getlist("page"))]), _LAST_PAGE)
+    return min(max([1, *numbers(request.args.getlist("page"))]), MAX_PAGE)
 
 
 def paging(total: int, size: int | None = None) -> tuple[dict[str, Any], int]:
     """For the template, and the page's offset."""
-    size = size or PAGE_SIZE
-    page = min(page_number(), math.ceil(total / size) or 1)  # the last page may have been emptied
-    return {"total": total, "page": page, "size": size}, (page - 1) * size
+    pager, part = page_of(total, page_number(), size or PAGE_SIZE)
+    return pager, part.start
 
 
 def read_filters(**fixed: Any) -> Filters:

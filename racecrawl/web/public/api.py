@@ -8,6 +8,7 @@ from racecrawl.catalog.closing import is_open, upcoming_deadline
 from racecrawl.items import Contest, to_record
 from racecrawl.web.content import render_text
 from racecrawl.web.context import now
+from racecrawl.web.paging import API_PAGE_SIZE, MAX_API_PAGE_SIZE
 from racecrawl.web.public.feeds import page_url
 from racecrawl.web.public.pictures import picture_url
 from racecrawl.web.public.query import absolute, listing, number, published, read_filters
@@ -15,7 +16,6 @@ from racecrawl.web.wording import here
 
 blueprint = Blueprint("api", __name__, url_prefix="/api")
 
-_PAGE_SIZE, _MAX_PAGE_SIZE = 50, 200
 # Named one by one, so that a field added for editors does not become public.
 _PUBLIC = (
     *("id", "status", "kind", "title", "url", "urls", "links", "results", "text", "published"),
@@ -37,7 +37,7 @@ def _record(contest: Contest) -> dict[str, Any]:
 
 @blueprint.get("/contests")
 def contests() -> dict[str, Any]:
-    found = listing(read_filters(), number("per_page", _PAGE_SIZE, _MAX_PAGE_SIZE), with_text=True)
+    found = listing(read_filters(), number("per_page", API_PAGE_SIZE, MAX_API_PAGE_SIZE), with_text=True)
     return {
         "items": [_record(each) for each in found.contests],
         "total": found.total,

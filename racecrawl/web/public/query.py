@@ -1,6 +1,5 @@
 """The parameters that every public list takes, and the only two ways in which public views reach contests."""
 
-import math
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -17,12 +16,12 @@ from racecrawl.items import Contest
 from racecrawl.store.browse import MAX_QUERY, STATES, Filters, page_of_contests
 from racecrawl.store.series import grades_in_use
 from racecrawl.web.context import now, site
+from racecrawl.web.paging import MAX_PAGE, last_page
 from racecrawl.web.search import searched
 from racecrawl.web.wording import categories, here, levels
 
 _FILTERS = ("q", "category", "level", "grade", "series", "state", "from", "until")
 _ORDERS = ("urgent", "best", "latest", "id")
-_MAX_PAGE = 1_000_000
 _MAX_SERIES = 999_999_999
 
 
@@ -35,7 +34,7 @@ class Listing:
 
     @property
     def last_page(self) -> int:
-        return math.ceil(self.total / self.size) or 1
+        return last_page(self.total, self.size)
 
     @property
     def has_next(self) -> bool:
@@ -123,7 +122,7 @@ def absolute(path: str) -> str:
 
 
 def listing(filters: Filters, size: int, *, order: str = "urgent", with_text: bool = False) -> Listing:
-    page, order = number("page", 1, _MAX_PAGE), _choice("order", _ORDERS) or order
+    page, order = number("page", 1, MAX_PAGE), _choice("order", _ORDERS) or order
     with site().database.reading() as connection:
         ids, total = page_of_contests(connection, filters, order, (page - 1) * size, size)
         contests = load_contests(connection, ids, with_text=with_text)

@@ -15,6 +15,7 @@ from racecrawl.catalog.series.listing import PUBLIC, History, expected_soon, his
 from racecrawl.items import Contest, to_record
 from racecrawl.store.browse import MAX_QUERY
 from racecrawl.web.context import now, site
+from racecrawl.web.paging import API_PAGE_SIZE, MAX_API_PAGE_SIZE, MAX_PAGE, page_of
 from racecrawl.web.public.query import absolute, number
 from racecrawl.web.wording import here
 
@@ -22,7 +23,6 @@ blueprint = Blueprint("series", __name__)
 
 PAGE_SIZE = 50
 MONTHS, _MOST_MONTHS = 6, 24
-_MAX_PAGE, _MAX_PAGE_SIZE = 1_000_000, 200
 # Named one by one, so that a field added for editors does not become public.
 _PUBLIC = ("id", "name", "aliases", "site", "grade", "is_national")
 
@@ -61,16 +61,10 @@ def _history(series_id: int) -> History:
     return _for_public(history)
 
 
-def paging(total: int, page: int) -> tuple[dict[str, int], slice]:
-    """For the pager, and the rows to show. A page past the end is the last."""
-    page = max(min(page, -(-total // PAGE_SIZE)), 1)
-    return {"page": page, "total": total, "size": PAGE_SIZE}, slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE)
-
-
 def timeline(history: History, page: int, statuses: tuple[str, ...]) -> dict[str, Any]:
     """One page of its contests under their editions, the newest first."""
     ids = history.contest_ids[::-1]
-    pager, part = paging(len(ids), page)
+    pager, part = page_of(len(ids), page, PAGE_SIZE)
     contests = {each.id: each for each in site().database.read(load_contests, ids[part]) if each.status in statuses}
     editions: list[tuple[Edition, list[Contest]]] = []
     for edition in reversed(history.editions):
@@ -85,7 +79,7 @@ def index() -> str:
     found = _chosen(everything)
     expected = _expected(found)
     rows = expected if _is_set("expected") else in_order(found)
-    pager, part = paging(len(rows), number("page", 1, _MAX_PAGE))
+    pager, part = page_of(len(rows), number("page", 1, MAX_PAGE), PAGE_SIZE)
     return render_template(
         "public/series_list.html",
         rows=rows[part],
@@ -99,7 +93,7 @@ def index() -> str:
 
 @blueprint.get("/series/<int:series_id>")
 def show(series_id: int) -> str:
-    return render_template("public/series.html", **timeline(_history(series_id), number("page", 1, _MAX_PAGE), PUBLIC))
+    return render_template("public/series.html", **timeline(_history(series_id), number("page", 1, MAX_PAGE), PUBLIC))
 
 
 def _record(history: History) -> dict[str, Any]:
@@ -117,7 +111,7 @@ def _record(history: History) -> dict[str, Any]:
 def records() -> dict[str, Any]:
     found = _chosen(site().database.read(histories, PUBLIC))
     found = _expected(found) if _is_set("expected") else found
-    page, size = number("page", 1, _MAX_PAGE), number("per_page", PAGE_SIZE, _MAX_PAGE_SIZE)
+    page, size = number("page", 1, MAX_PAGE), number("per_page", API_PAGE_SIZE, MAX_API_PAGE_SIZE)
     return {
         "items": [_record(each) for each in found[(page - 1) * size : page * size]],
         "total": len(found),

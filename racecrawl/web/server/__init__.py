@@ -12,8 +12,8 @@ from urllib.parse import urlsplit
 from waitress import create_server
 
 from racecrawl.catalog.series.listing import PUBLIC, histories
-from racecrawl.crawl.workers import collect_less
 from racecrawl.items import InputError
+from racecrawl.memory import collect_less
 from racecrawl.operations.office import clean_url
 from racecrawl.store.browse import LIVE
 from racecrawl.store.database import Database

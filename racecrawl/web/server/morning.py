@@ -56,7 +56,7 @@ class _Steps:
         if not office.digest_to:
             return "skipped", [Reason("timer/nobody")]
         time.sleep(1)  # a digest leaves the current second to the next, and the crawl has only just ended
-        return _of_sending(send_digests(self.site.database, office))
+        return _of_sending(send_digests(self.site.database, office, zone=self.site.clock(office.zone).tzinfo))
 
     def roundup(self, office: Office) -> Outcome:
         return _of_sending(send_roundup(self.site.database, office, self.site.lexicon))

@@ -21,7 +21,8 @@ from racecrawl.store.browse import LIVE, MAX_QUERY
 from racecrawl.store.contests import contest_rows, lock_catalog, source_names
 from racecrawl.web.context import now, site
 from racecrawl.web.desk import excel, excel_lists, steps
-from racecrawl.web.public.series import MONTHS, paging, timeline
+from racecrawl.web.paging import page_of
+from racecrawl.web.public.series import MONTHS, timeline
 
 _FIELDS = ("name", "aliases", "site", "grade", "note")
 _TOLD_NAME = 60  # a flashed message travels in a cookie
@@ -45,7 +46,7 @@ def index() -> ResponseReturnValue:
         tab = request.args["show"] if request.args.get("show") in tabs else "all"
         if excel.is_wanted():
             return excel_lists.series(tabs[tab])
-        pager, part = paging(len(tabs[tab]), steps.page_number())
+        pager, part = page_of(len(tabs[tab]), steps.page_number(), steps.PAGE_SIZE)
         rows = tabs[tab][part]
         last = _last_sources(connection, rows) if tab == "overdue" else {}
     counts = {name: len(each) for name, each in tabs.items()}

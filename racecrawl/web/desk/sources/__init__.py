@@ -27,6 +27,7 @@ from racecrawl.web.context import site
 from racecrawl.web.desk import excel, excel_lists
 from racecrawl.web.desk.jobs import jobs_of
 from racecrawl.web.desk.runs import crawling, start_crawl
+from racecrawl.web.paging import page_of
 from racecrawl.web.wording import reason
 
 PAGE_SIZE = 200
@@ -51,11 +52,9 @@ def board() -> ResponseReturnValue:
     with site().database.reading() as connection:
         sizes: dict[Any, int] = store.group_sizes(connection, words)
         sizes |= {None: sum(sizes.values()), store.QUIET: store.count_quiet(connection, words)}
-        total = sizes[group]
-        page = max(1, min(request.args.get("page", 1, type=int), -(-total // PAGE_SIZE)))
-        rows = store.sources_by_health(connection, group, words, (page - 1) * PAGE_SIZE, PAGE_SIZE)
+        paging, part = page_of(sizes[group], request.args.get("page", 1, type=int), PAGE_SIZE)
+        rows = store.sources_by_health(connection, group, words, part.start, PAGE_SIZE)
         records = records_with_weeks(connection, rows)
-    paging = {"page": page, "total": total, "size": PAGE_SIZE}
     shown = {"sources": records, "sizes": sizes, "group": group, "words": words, "weeks": WEEKS}
     return render_template("desk/sources.html", paging=paging, **shown, **crawling())
 
