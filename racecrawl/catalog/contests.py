@@ -4,7 +4,6 @@ Once it is published, the public keeps the version that an editor saw: `publishi
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import islice
 from typing import Any
 
 from sqlalchemy import Connection, Row
@@ -18,7 +17,7 @@ from racecrawl.catalog.searchable import words_of
 from racecrawl.catalog.series.assign import assign_series, series_fields
 from racecrawl.items import Contest, Link, from_record
 from racecrawl.store.contests import contest_rows, load_notices, members_of, save_words, update_contests
-from racecrawl.store.sql import utc_now
+from racecrawl.store.sql import batches, utc_now
 from racecrawl.store.texts import Text, load_texts, save_texts
 
 __all__ = [
@@ -61,15 +60,13 @@ def load_contests(connection: Connection, ids: Sequence[int], *, with_text: bool
 
 def iter_contests(connection: Connection, ids: Iterable[int]) -> Iterator[Contest]:
     """With their text, and a few at a time, so that memory stays flat."""
-    remaining = iter(ids)
-    while batch := list(islice(remaining, 200)):
+    for batch in batches(ids, 200):
         yield from load_contests(connection, batch, with_text=True)
 
 
 def iter_latest(connection: Connection, ids: Iterable[int]) -> Iterator[Contest]:
     """As `iter_contests`, but as the desk shows them: with the changes that the public has not been given yet."""
-    remaining = iter(ids)
-    while batch := list(islice(remaining, 200)):
+    for batch in batches(ids, 200):
         rows = contest_rows(connection, batch)
         contests = [to_contest(rows[each], rows[each].crawled) for each in batch if each in rows]
         leads = load_notices(connection, [each.lead_id for each in contests if each.lead_id])

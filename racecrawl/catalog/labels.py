@@ -26,6 +26,7 @@ from racecrawl.scope.urls import host_of
 from racecrawl.store.actions import standing_actions
 from racecrawl.store.contests import load_notices
 from racecrawl.store.revisions import load_revisions
+from racecrawl.store.sql import batches
 
 # Nobody has read each of more contests than this that one step decides.
 MAX_READ_AT_ONCE = 10
@@ -63,8 +64,7 @@ def labelled_readings(connection: Connection) -> Iterator[tuple[dict[str, Any], 
     """Each label with what the reader had said of its notice until then. Word-for-word copies count once."""
     verdicts, met = _replay(standing_actions(connection, [*_DECISIONS, "requeue", "merge"])), set()
     ids = sorted(verdicts, key=lambda key: (verdicts[key].is_contest is None, key))
-    for start in range(0, len(ids), _BATCH):
-        batch = ids[start : start + _BATCH]
+    for batch in batches(ids, _BATCH):
         notices = load_notices(connection, batch)
         for key in filter(notices.__contains__, batch):
             notice = _version(connection, key, notices[key], verdicts[key].revision)

@@ -29,6 +29,7 @@ from racecrawl.store.database import Database
 from racecrawl.store.exchange import contest_identities
 from racecrawl.store.images import save_images
 from racecrawl.store.notices import notice_key
+from racecrawl.store.sql import batches
 
 # A crawl or the desk waits for one batch at most.
 _BATCH = 500
@@ -52,9 +53,9 @@ class SheetImport:
         """Counts the rows `added` and `known`, and the `pictures` stored."""
         counts: Counter[str] = Counter()
         fresh = list(self._unknown(rows))
-        for start in range(0, len(fresh), _BATCH):
-            time.sleep(_SQLITE_RETRY_SECONDS if start else 0)  # its waiting writers poll, and are not queued
-            batch = self.database.read(self._without_crawled, fresh[start : start + _BATCH])
+        for number, part in enumerate(batches(fresh, _BATCH)):
+            time.sleep(_SQLITE_RETRY_SECONDS if number else 0)  # its waiting writers poll, and are not queued
+            batch = self.database.read(self._without_crawled, part)
             values = {row.key: (self._completed(row), row.status) for row in batch}
             added = self.database.write(self._add, values)
             counts["added"] += len(added)

@@ -14,7 +14,7 @@ from racecrawl.discover.health import Reading as Reading
 from racecrawl.discover.shortfalls import Miss, quiet_from, source_shortfall
 from racecrawl.items import to_record
 from racecrawl.store.sources import PAGE, saved_sources
-from racecrawl.store.sql import among, key_of, select_among, update_by_id, utc_now
+from racecrawl.store.sql import among, batches, key_of, select_among, update_by_id, utc_now
 from racecrawl.store.tables import notices, sources
 from racecrawl.store.visits import forget_visits, missed_visits
 
@@ -76,9 +76,8 @@ def record_shortfalls(
             misses[visit.source].append(miss)
     forget_visits(connection, spider, needless)
     shortfalls = {url: source_shortfall(misses.get(url, ()), cap) for url, cap in caps.items()}
-    urls = list(caps)
-    for start in range(0, len(urls), PAGE):
-        saved = saved_sources(connection, spider, urls[start : start + PAGE], lock=True)
+    for urls in batches(caps, PAGE):
+        saved = saved_sources(connection, spider, urls, lock=True)
         days, changes = _days_with_notices(connection, [row.url for row in saved.values()]), {}
         for url, row in saved.items():
             trouble = None if row.state in ("ok", None) else Trouble(row.state, row.reason)

@@ -16,7 +16,7 @@ from racecrawl.store.contests import lock_catalog
 from racecrawl.store.database import Database, StoreError
 from racecrawl.store.notices import rewrite_notice, to_notice
 from racecrawl.store.runs import live_runs
-from racecrawl.store.sql import among, key_of, select_among
+from racecrawl.store.sql import among, batches, key_of, select_among
 from racecrawl.store.tables import actions, image_urls, images, match_profiles, notices, race, revisions, scans
 
 _HASH = re.compile(r"[0-9a-f]{64}")
@@ -125,8 +125,7 @@ def free_pictures(connection: Connection, before: date) -> Spare:
     lock_catalog(connection)
     _refuse_during_a_crawl(connection)
     spare = spare_pictures(connection, before)
-    for start in range(0, len(spare.notice_ids), _BATCH):
-        ids = spare.notice_ids[start : start + _BATCH]
+    for ids in batches(spare.notice_ids, _BATCH):
         for row in connection.execute(select(notices).where(notices.c.id.in_(ids))).all():
             notice = to_notice(row)
             for picture in notice.images:
@@ -134,9 +133,8 @@ def free_pictures(connection: Connection, before: date) -> Spare:
             rewrite_notice(connection, row.id, notice)
         for row in connection.execute(select(revisions).where(revisions.c.notice_id.in_(ids))).all():
             _forget_in_revision(connection, row, spare)
-    hashes = sorted(spare.sizes)
-    for start in range(0, len(hashes), _BATCH):
-        connection.execute(images.delete().where(images.c.sha256.in_(hashes[start : start + _BATCH])))
+    for hashes in batches(sorted(spare.sizes), _BATCH):
+        connection.execute(images.delete().where(images.c.sha256.in_(hashes)))
     _refuse_during_a_crawl(connection)  # on MySQL, one may have begun meanwhile
     return spare
 

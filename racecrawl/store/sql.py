@@ -1,14 +1,17 @@
 """Small tools for SQL that is the same on SQLite, MySQL and MariaDB."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache, lru_cache
+from itertools import islice
 from operator import itemgetter
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import Column, Connection, Dialect, Executable, Insert, Table, Update, bindparam
 from sqlalchemy.dialects import mysql, sqlite
+
+T = TypeVar("T")
 
 Values = Mapping[str, Any]
 
@@ -79,6 +82,12 @@ def _plan(
     return compiled.string, [(n, compiled.binds[n].type.dialect_impl(dialect).bind_processor(dialect)) for n in order]
 
 
+def batches(values: Iterable[T], size: int) -> Iterator[list[T]]:
+    remaining = iter(values)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
 def among(column: Column[Any]) -> Any:
     """The condition of a query that is built once, and run by `select_among`."""
     return column.in_(bindparam("keys", expanding=True))
@@ -86,6 +95,5 @@ def among(column: Column[Any]) -> Any:
 
 def select_among(connection: Connection, query: Executable, keys: Iterable[Any], **values: Any) -> list[Any]:
     """An order holds among the rows of each key."""
-    wanted = list(dict.fromkeys(keys))
-    chunks = (wanted[start : start + _KEYS_AT_ONCE] for start in range(0, len(wanted), _KEYS_AT_ONCE))
+    chunks = batches(dict.fromkeys(keys), _KEYS_AT_ONCE)
     return [row for chunk in chunks for row in connection.execute(query, {"keys": chunk, **values}).all()]

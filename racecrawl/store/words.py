@@ -14,6 +14,7 @@ from sqlalchemy import ColumnElement, Connection, Engine, and_, false, func, or_
 from racecrawl.search.query import Reader
 from racecrawl.search.terms import Term, facts_of
 from racecrawl.search.vocabulary import Fact
+from racecrawl.store.sql import batches
 from racecrawl.store.tables import notices, race, race_words
 
 if TYPE_CHECKING:
@@ -96,10 +97,8 @@ def _updated(connection: Connection, old: _Copy | None) -> _Copy:
             checksums[race_id], entries[race_id] = checksum, old.index.entries[race_id]
         else:
             stale.append(race_id)
-    for start in range(0, len(stale), _BATCH):
-        for row in connection.execute(
-            select(race_words).where(race_words.c.race_id.in_(stale[start : start + _BATCH]))
-        ):
+    for batch in batches(stale, _BATCH):
+        for row in connection.execute(select(race_words).where(race_words.c.race_id.in_(batch))):
             checksums[row.race_id], entries[row.race_id] = row.checksum, entry_of(row.words.decode())
     total = sum(checksum * (race_id % _WEIGHTS + 1) for race_id, checksum in checksums.items())
     return _Copy(checksums, Index(entries), total)

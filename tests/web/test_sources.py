@@ -17,6 +17,7 @@ from racecrawl.store.sources import save_sources
 from racecrawl.store.sql import key_of, utc_now
 from racecrawl.web.desk.sources import PAGE_SIZE
 from tests.web.accounts import NAME, log_in
+from tests.web.desk_forms import texts
 
 URL = "http://127.0.0.1:9/list.htm"
 
@@ -30,10 +31,6 @@ def database(new_database, database_url):
 @pytest.fixture
 def desk(client):
     return log_in(client)
-
-
-def texts(response, selector):
-    return [" ".join(node.text().split()) for node in parse(response.text).css(selector)]
 
 
 def test_what_was_learnt_is_shown_and_forgotten_apart_from_the_rules(desk, database):

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
-from itertools import islice
 from typing import Any
 
 from sqlalchemy import Connection
@@ -20,7 +19,7 @@ from racecrawl.store.browse import Filters, find_contests
 from racecrawl.store.contests import contest_rows, load_notices
 from racecrawl.store.exchange import added_between, members_before, touched_between
 from racecrawl.store.matches import asked_notices, count_asked
-from racecrawl.store.sql import utc_now
+from racecrawl.store.sql import batches, utc_now
 
 Entry = dict[str, Any]
 
@@ -119,8 +118,7 @@ def _entry(contest: Contest, site_url: str | None) -> Entry:
 
 def _changes(connection: Connection, since: datetime, until: datetime) -> Iterator[tuple[Contest, Entry]]:
     """What each contest's notices said then and say now, whatever an editor has laid over that."""
-    ids = iter(touched_between(connection, since, until))
-    while batch := list(islice(ids, 200)):
+    for batch in batches(touched_between(connection, since, until), 200):
         rows = contest_rows(connection, batch)
         versions = [members_before(connection, batch, moment) for moment in (since, until)]
         for contest in load_contests(connection, batch):

@@ -4,7 +4,7 @@ import logging
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 from scrapy import Request, Spider
@@ -25,6 +25,7 @@ from racecrawl.scope.seeds import Entry, Seed, parse_line
 from racecrawl.spiders.base import NoticeSpider
 from racecrawl.store import sources
 from racecrawl.store.database import Database
+from racecrawl.store.sql import batches
 
 logger = logging.getLogger(__name__)
 
@@ -87,8 +88,8 @@ class SourcesMiddleware(Component):
         # The daily run could not find a spider that `runspider` was given.
         if not (self._database and seeds and spider.name in get_spider_loader(self.crawler.settings).list()):
             return {}
-        for first in range(0, len(seeds), sources.PAGE):
-            self._database.write(sources.save_sources, spider.name, seeds[first : first + sources.PAGE])
+        for batch in batches(seeds, sources.PAGE):
+            self._database.write(sources.save_sources, spider.name, batch)
         keys = {sources.source_url_key(seed.url) for seed in seeds}
         rows = self._database.read(sources.find_sources, spider.name)
         for row in rows:
@@ -101,8 +102,7 @@ class SourcesMiddleware(Component):
         return {row.url_key: row for row in rows}
 
     def _given(self, spider: NoticeSpider, entries: Iterable[Entry]) -> Iterator[Entry]:
-        entries = iter(entries)
-        while batch := list(islice(entries, sources.PAGE)):
+        for batch in batches(entries, sources.PAGE):
             seeds = [entry for entry in batch if isinstance(entry, Seed)]
             urls = [seed.url for seed in seeds]
             saved = self._database.read(sources.saved_sources, spider.name, urls) if self._database else {}
