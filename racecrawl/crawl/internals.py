@@ -146,7 +146,7 @@ def browser_handler(crawler: Crawler) -> "ScrapyPlaywrightDownloadHandler":
     """On Windows it would drive the browser from another thread, where a tab could not call the engine."""
     from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 
-    class Handler(ScrapyPlaywrightDownloadHandler):
+    class Handler(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         def __setattr__(self, name: str, value: Any) -> None:
             super().__setattr__(name, replace(value, use_threaded_loop=False) if name == "config" else value)
 

@@ -22,7 +22,7 @@ class WindowsLoop(asyncio.SelectorEventLoop):
     def __init__(self) -> None:
         super().__init__(_Selector())
 
-    async def subprocess_exec(self, protocol_factory: Callable[[], Any], *command: Any, **options: Any) -> Any:  # type: ignore[override]
+    async def subprocess_exec(self, protocol_factory: Callable[[], Any], *command: Any, **options: Any) -> Any:
         """For Playwright's driver. A pipe cannot be selected, so each gets a thread."""
         protocol = protocol_factory()
         return _Process(self, protocol, subprocess.Popen(command, **options)), protocol
