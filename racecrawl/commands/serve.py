@@ -1,9 +1,14 @@
 import argparse
 from functools import partial
+from typing import TYPE_CHECKING
 
 from scrapy.spiderloader import get_spider_loader
 
-from racecrawl.cli import PlainCommand, option, refuse_arguments, switch
+from racecrawl.cli import PlainCommand, complain, option, refuse_arguments, switch
+from racecrawl.items import InputError
+
+if TYPE_CHECKING:
+    from racecrawl.operations.office import Office
 
 
 def _ports(text: str) -> range:
@@ -11,6 +16,19 @@ def _ports(text: str) -> range:
     if not all(end.isdecimal() and len(end) < 6 and int(end) < 2**16 for end in ends) or int(ends[0]) > int(ends[-1]):
         raise argparse.ArgumentTypeError("a port is a number from 0 to 65535, or a range such as 8000-8009")
     return range(int(ends[0]), int(ends[-1]) + 1)
+
+
+def _check_addresses(office: "Office") -> None:
+    """The site is served all the same."""
+    from racecrawl.operations.office import SETTINGS
+
+    for name in sorted(office.given & {"digest_to", "roundup_to"}):
+        from racecrawl.exchange.delivery import recipients
+
+        try:
+            recipients(getattr(office, name))
+        except InputError as error:
+            complain(f"{SETTINGS[name]}: {error}")
 
 
 class Command(PlainCommand):
@@ -33,6 +51,7 @@ class Command(PlainCommand):
         refuse_arguments(args)
         given, url = office_of(self.settings), public_url(self.settings["RACECRAWL_SITE_URL"])
         backups_of(self.store, self.settings)  # a mistake shows now, and not tomorrow morning
+        _check_addresses(given)
         host, running = opts.host.strip("[]"), running_port(self.store, opts.port)
         if running and opts.open:
             return reopen(self.store, url, host, running, partial(print, flush=True))

@@ -1,15 +1,19 @@
 """Publishing the sure contests in one step, the doubts of the others, and the Maybe tab."""
 
+from dataclasses import replace
 from datetime import date
 
 import pytest
 from playwright.sync_api import expect
 
+from racecrawl.catalog.contests import load_contests, refresh
 from racecrawl.catalog.editing import review
 from racecrawl.extract.markup import parse
 from racecrawl.items import SecondReading
 from racecrawl.store.contests import contest_rows, update_contests
+from racecrawl.store.notices import next_rows, rewrite_notice, to_notice
 from racecrawl.store.sql import utc_now
+from tests.support.waiting import wait_for
 from tests.web.accounts import log_in
 from tests.web.desk_forms import contest, crawl, in_days, opened, texts, undo, values_of
 from tests.web.test_review_keys import enter, leave_by
@@ -86,7 +90,7 @@ class TestOnBothDatabases:
 
     def test_a_new_certainty_is_no_change_and_is_not_public(self, database, editor):
         race_id = crawl(database, "摄影比赛").race_id
-        assert "racecrawl reextract" in editor.get("/admin").text
+        assert "Read them again" in editor.get("/admin").text
         database.write(review.set_status, "editor", "publish", [race_id])
         database.write(update_contests, {race_id: {"updated_at": utc_now().replace(year=2020, day=1)}})
         paths = ["/", f"/contests/{race_id}", f"/api/contests/{race_id}", "/api/contests", "/feed.atom"]
@@ -154,3 +158,26 @@ def test_a_contest_names_its_second_reader_and_the_date_that_was_replaced(client
     (note,) = texts(page, ".second-reading")
     assert all(each in note for each in ("<small>", "6月9日前交表。", "The first reading was"))
     assert "a language model" in texts(page, ".doubts")[0]
+
+
+def test_a_fuller_reading_after_an_upgrade_waits_outside_the_queue(database):
+    ids = [crawl(database, title).race_id for title in ("摄影比赛", "歌手大赛")]
+    database.write(review.set_status, "editor", "publish", ids)
+    for row in database.read(next_rows, 0, 2):
+        notice = replace(to_notice(row), prize="奖金", **SURE)
+        notice.deadline = in_days(40) if row.race_id == ids[1] else notice.deadline
+        database.write(rewrite_notice, row.id, notice)
+    database.write(refresh, ids)
+    public = database.read(load_contests, ids)
+    assert [(each.prize, each.is_changed) for each in public] == [
+        (None, False),
+        (None, True),
+    ]
+
+
+@pytest.mark.slow
+def test_a_button_reads_the_stored_notices_again(app, client):
+    assert "being read again" in log_in(client).post("/admin/read-again", follow_redirects=True).text
+    (job,) = app.extensions["rereadings"].all()
+    wait_for(lambda: job.is_done)
+    assert (job.problem, "read again" in job.output) == (None, True)

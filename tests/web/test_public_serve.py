@@ -17,7 +17,8 @@ def test_mistakes_get_a_plain_message(racecrawl):
 
 def test_a_visitor_finds_a_contest_by_keyboard_on_a_phone(racecrawl, serve, page):
     racecrawl.crawl(env={"RACECRAWL_AUTO_PUBLISH": "1"})
-    served = serve("-s", "RACECRAWL_SITE_NAME=青岚赛事")
+    served = serve("-s", "RACECRAWL_SITE_NAME=青岚赛事", "-s", "RACECRAWL_ROUNDUP_NOTIFY=group")
+    assert "RACECRAWL_ROUNDUP_NOTIFY: Address 1 is no Apprise URL" in served.log.read_text()
     page.set_viewport_size({"width": 360, "height": 700})
     page.goto(served.url)
     expect(page).to_have_title("青岚赛事")

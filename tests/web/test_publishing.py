@@ -199,3 +199,10 @@ def test_an_undone_rescue_leaves_no_row(database, editor):
     database.write(review.undo, "li", step.batch)
     for path in ("", "/contests", "/contests?status=deleted", "/activity"):
         assert "(no title)" not in editor.get(f"/admin{path}").text, path
+
+
+def test_the_queue_tells_a_merge_from_a_change_at_the_source(database, client):
+    ids = [crawl(database, title).race_id for title in ("摄影比赛", "歌手大赛")]
+    database.write(review.set_status, "editor", "publish", ids[:1])
+    database.write(review.merge, "editor", ids[0], ids[1:])
+    assert texts(log_in(client).get("/admin"), ".entry .badge.warn") == ["Merged or split"]

@@ -48,6 +48,7 @@ class Shown:
     version: str = ""
     _: KW_ONLY
     crawled: dict[str, Any] = field(default_factory=dict)
+    is_regrouped: bool = False  # what waits for Accept began with a merge or a split
 
     @cached_property
     def timetable(self) -> Timetable:
@@ -157,7 +158,8 @@ def _plain(name: str, value: object) -> str:
 def shown_of(row: Row[Any]) -> Shown:
     """Without the crawled text."""
     contest, source = to_contest(row, row.crawled), from_record(Contest, row.crawled)
-    return Shown(contest, source, row.edits, review.version_of(row), crawled=row.crawled)
+    is_regrouped = "edits" in (row.reviewed or ())
+    return Shown(contest, source, row.edits, review.version_of(row), crawled=row.crawled, is_regrouped=is_regrouped)
 
 
 def load_shown(connection: Connection, race_id: int) -> Shown | None:

@@ -68,7 +68,7 @@ class Gate:
         if not self.is_alike(public, crawled, members):
             held = {name: value for name, value in relocated(public, crawled).items() if name != "edits"}
         is_news = is_heard and has_news(row.crawled, crawled)
-        if is_new and held and not is_news:
+        if is_new and held and not is_news and not _is_only_read_anew(row.crawled, crawled):
             # A field that an earlier release did not read waits too, but would put every contest in the queue.
             is_news = "lead_id" not in row.crawled or not self.is_alike(
                 _with_new_fields(row.crawled, crawled), crawled, members
@@ -188,6 +188,13 @@ class Gate:
 def _is_overruled(row: Row[Any], version: Version) -> bool:
     """The page would tell of an extension, and show the editor's date."""
     return not (version.get("is_cancelled") or _DATES.isdisjoint(version.get("edits", row.edits)))
+
+
+def _is_only_read_anew(old: Version, new: Version) -> bool:
+    """An earlier release read the same pages, and found the same title and deadline. Most contests are so, once."""
+    is_upgrade = old.get("contest_probability") is None and new.get("contest_probability") is not None
+    is_same = all(old.get(name) == new.get(name) for name in ("revisions", "results"))
+    return is_upgrade and is_same and not has_news(old, new)
 
 
 def _with_new_fields(old: Version, new: Version) -> Version:

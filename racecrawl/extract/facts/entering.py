@@ -10,7 +10,8 @@ _MAX_LINES = 6
 _NUMBERING = r"(?:[一二三四五六七八九十]{1,2}[、.]|\([一二三四五六七八九十]{1,2}\)|(?:\( ?)?\d{1,2} ?[、.)](?!\d))"
 # Some editors put a whole notice on one line.
 _RUN_ON = re.compile(rf"(?<=[^\s\x00-\x7f]) (?={_NUMBERING} ?[一-鿿]|[一-鿿]{{4}}:)")
-_HEADING = rf"(?m)^[^\w\n(]*(?P<number>{_NUMBERING})? ?{{}}[ 】\]*?]*(?::|$)"
+_NEXT_SECTION = re.compile(r"(?:(?<=[。;!):])|(?<=[!-~] ))(?=[一二三四五六七八九十]{1,2}、(?![二三四五六])[一-鿿])")
+_HEADING = rf"(?m)^[^\w\n(]*(?P<number>{_NUMBERING})? ?{{}}(?:[ 】\]*?]*(?::|$)|(?(number) |(?!)))"
 _NUMBERED = re.compile(rf" *({_NUMBERING})")
 _OTHER_HEADING = re.compile(r" *(?:[一二三四五六七八九十]{1,2}[、.]|#|【|附件)")
 _LABEL = re.compile(r"[^\s:,。]{2,8}:")
@@ -38,6 +39,8 @@ def _in_lines(text: str) -> str:
     characters = list(text)
     for space in _RUN_ON.finditer(fold(text)):
         characters[space.start()] = "\n"
+    for section in _NEXT_SECTION.finditer(fold(text)):
+        characters[section.start() - 1] += "\n"
     return "".join(characters)
 
 

@@ -47,6 +47,7 @@ def install(app: Flask) -> None:
         WTF_CSRF_SSL_STRICT=False,  # a proxy may pass on another Host than the browser's
     )
     app.extensions["crawls"] = Jobs(site.environment, runs.MAX_CRAWLS, runs.MAX_CRAWL_SECONDS)
+    app.extensions["rereadings"] = Jobs(site.environment, 1, runs.MAX_CRAWL_SECONDS)
     app.extensions["previews"] = Jobs(site.environment, sources.MAX_PREVIEWS, sources.MAX_PREVIEW_SECONDS)
     app.extensions["searches"] = Jobs(site.environment, sources.MAX_PREVIEWS, sources.MAX_SEARCH_SECONDS)
     logins = LoginManager(app, add_context_processor=False)

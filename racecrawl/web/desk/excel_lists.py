@@ -135,7 +135,7 @@ def activity(race_id: int | None) -> Response:
     """A step that changed several contests has a row for each."""
     columns = [
         Column(_("Done at"), 17, lambda row: _time(row.done_at)),
-        Column(_("Done by"), 14, lambda row: row.user),
+        Column(_("Done by"), 14, lambda row: _("(command line)") if row.user == "(command line)" else row.user),
         Column(_("What was done"), 24, _verb),
         Column(_("Contest number"), 10, lambda row: row.race_id),
         Column(_("Done to"), 50, lambda row: row.subject),

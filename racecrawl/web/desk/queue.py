@@ -26,7 +26,9 @@ from racecrawl.store.browse import (
 from racecrawl.store.contests import contest_rows, source_names
 from racecrawl.web.context import now, site
 from racecrawl.web.desk import excel, excel_lists, merging, steps
+from racecrawl.web.desk.jobs import jobs_of
 from racecrawl.web.search import searched
+from racecrawl.web.wording import reason
 
 TABS = {"open": "open", "sure": "open", "expired": "closed"}  # those that hold contests
 
@@ -105,6 +107,17 @@ def publish_sure() -> ResponseReturnValue:
         abort(400)
     step = site().database.write(review.publish_sure, current_user.name, seen, now())
     return _tell(step, "publish", len(seen))
+
+
+@pages.post("/read-again")
+def read_again() -> ResponseReturnValue:
+    """Runs `reextract`. Pressed once more after a failure, it first says what went wrong."""
+    jobs = jobs_of("rereadings")
+    if (before := jobs.all()) and before[-1].problem:
+        flash(_("The last try failed: %(why)s", why=reason(before[-1].problem)[:300]), "warn")
+    jobs.start("notices", lambda job, folder: ["reextract"])
+    flash(_("The stored notices are being read again, which may take some minutes. You can go on working."), "good")
+    return steps.go_back()
 
 
 def _tell(step: review.Step, verb: str, asked: int) -> ResponseReturnValue:
