@@ -9,14 +9,21 @@ set "FOUND="
 call :try py -3
 call :try python
 rem The installer leaves Python off the PATH unless it is asked.
-for /d %%D in ("%LocalAppData%\Programs\Python\Python3*") do call :try "%%~D\python.exe"
-for /d %%D in ("%ProgramFiles%\Python3*") do call :try "%%~D\python.exe"
+call :try_in "%LocalAppData%\Programs\Python"
+call :try_in "%ProgramFiles%"
 if not defined FOUND goto no_python
 
 call %FOUND% scripts\start.py %*
 if "%errorlevel%"=="0" exit /b 0
 pause
 exit /b 1
+
+:try_in
+if not exist %1 exit /b
+pushd %1
+for /d %%D in (Python3*) do call :try "%%~fD\python.exe"
+popd
+exit /b
 
 rem Only running it tells a real Python from an old one, or from the Microsoft Store's placeholder.
 :try
