@@ -8,7 +8,7 @@ INSTALLED_DEV := .venv/installed-dev
 override SEEDS := $(value SEEDS)
 export SEEDS
 
-.PHONY: crawl serve autostart-on autostart-off test test-slow test-lowest check bench screenshots
+.PHONY: crawl serve autostart-on autostart-off test test-slow test-lowest test-wine check bench screenshots
 
 crawl: $(INSTALLED)
 	@if [ -n "$$SEEDS" ]; then $(BIN)/scrapy crawl race -a "seeds=$$SEEDS"; else $(BIN)/scrapy crawl --all; fi
@@ -30,6 +30,9 @@ test-lowest: $(INSTALLED_DEV)
 	$(BIN)/uv pip install --quiet --python build/lowest --resolution lowest-direct -r requirements.txt
 	$(BIN)/uv pip install --quiet --python build/lowest -e '.[dev]'
 	build/lowest/bin/pytest -n auto --dist worksteal -m "not slow"
+
+test-wine: $(INSTALLED_DEV)
+	PATH="$$PWD/$(BIN):$$PATH" $(BIN)/pytest -v tests/wine/checks.py
 
 bench: $(INSTALLED_DEV)
 	$(BIN)/python -m benchmarks.crawling $${PAGES:+--pages "$$PAGES"}
