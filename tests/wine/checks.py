@@ -21,6 +21,7 @@ from tests.support.certificates import Certificate
 from tests.support.cli import IMPATIENT
 from tests.support.documents import pdf
 from tests.support.pages import add_board, article, board, call_for, subject_title
+from tests.support.posters import drawn, saved
 from tests.support.processes import ROOT, plain_environment
 from tests.support.waiting import wait_for
 from tests.web.accounts import NAME, PASSWORD
@@ -33,9 +34,10 @@ ENVIRONMENT = {
     "LC_ALL": "zh_CN.UTF-8",  # code page 936, as in a Chinese office
     "LOCPATH": str(HOME / "locales"),
     "WINEPREFIX": str(HOME / "prefix"),
-    "WINEDLLOVERRIDES": "mscoree,mshtml=",
+    "WINEDLLOVERRIDES": "mscoree,mshtml=;ucrtbase=n,b",  # numpy needs the C runtime that comes with Python
     "WINEDEBUG": "-all",
     "WINEPATH": f"Z:{HOME}/store",
+    "PLAYWRIGHT_NODEJS_PATH": f"Z:{HOME}/node/node.exe",
     "PIP_NO_INDEX": "1",
     "PIP_FIND_LINKS": f"Z:{HOME}/wheels",
     "PIP_COMPILE": "0",
@@ -211,6 +213,11 @@ def test_workers_read_pages_and_files_and_the_results_are_exported(site):
     assert "程序设计大赛" in racecrawl("digest")
 
 
+def test_a_poster_is_read():
+    (FOLDER / "海报.png").write_bytes(saved(drawn()))
+    assert '"deadline": "2031-05-20"' in racecrawl("extract", "海报.png", RACECRAWL_OCR="1")
+
+
 def test_600_hosts_stay_connected_at_once():
     body = article().replace("href", "id").replace("src", "id").encode()
     reply = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body)
@@ -241,7 +248,10 @@ def test_windows_playwright_renders_with_a_chromium_outside_wine(site, tmp_path)
     with subprocess.Popen([system_browser(), *options]) as chromium:
         try:
             port = wait_for(lambda: announced.exists() and announced.read_text().split())[0]
-            crawl(seed, "-a", "render=1", "-s", f"PLAYWRIGHT_CDP_URL=http://127.0.0.1:{port}")
+            options = f"-a seeds={seed} -a render=1 -s PLAYWRIGHT_CDP_URL=http://127.0.0.1:{port}"
+            # Node cannot write its errors to a pipe of Linux.
+            status, _ = wine("cmd", "/c", f"{PYTHON} -m racecrawl crawl race {options} 2>log")
+            assert status == 0, (FOLDER / "log").read_text("gbk", "replace")
         finally:
             chromium.terminate()
     assert notices()[seed]["deadline"] == "2031-05-20"

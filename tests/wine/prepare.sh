@@ -6,7 +6,9 @@ project=$(cd "$(dirname "$0")/../.." && pwd)
 mkdir -p "$1" && cd "$1"
 export WINEPREFIX=$PWD/prefix WINEDLLOVERRIDES="mscoree,mshtml=" WINEDEBUG=-all
 
-[ -d python ] || micromamba create --yes --quiet --prefix "$PWD/python" --platform win-64 --channel conda-forge python=3.12
+fetch() { [ -d "$1" ] || micromamba create --yes --quiet --prefix "$PWD/$1" --platform win-64 --channel conda-forge "$2"; }
+fetch python python=3.12
+fetch node nodejs=20 # Playwright's own is too new for Wine 8
 # Wine 8 crashes at each of these two.
 rm -f python/DLLs/_wmi.pyd
 sed -i 's/hasattr(_winapi, "CopyFile2")/False/' python/Lib/shutil.py
@@ -24,6 +26,8 @@ ln -sfn /usr/lib/locale/C.utf8 locales/zh_CN.UTF-8
 
 [ -d prefix ] || wineboot --init
 wine reg add 'HKCU\Software\Wine' /v Version /d win10 /f
+wine reg add 'HKCU\Software\Wine\Drivers' /v Graphics /d null /f # windows open without a display
+wine reg add 'HKCU\Software\Wine\WineDbg' /v ShowCrashDialog /t REG_DWORD /d 0 /f
 wine reg add 'HKCU\Software\Wine\WineBrowser' /v Browsers /d "$PWD/browser" /f
 printf '#!/bin/sh\necho "$1" >>"%s/opened"\n' "$PWD" >browser
 chmod +x browser

@@ -54,7 +54,8 @@ class Jobs:
                 return same
             if len(running) >= self._most:
                 raise InputError(Reason("job/too many", count=self._most))
-            job, scratch = Job(subject), TemporaryDirectory(prefix="racecrawl-")
+            # Windows cannot delete the log while a killed crawl's worker still has it open.
+            job, scratch = Job(subject), TemporaryDirectory(prefix="racecrawl-", ignore_cleanup_errors=True)
             try:
                 self._spawn(job, arguments(job, Path(scratch.name)), Path(scratch.name))
             except (OSError, ValueError) as error:
