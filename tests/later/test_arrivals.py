@@ -348,3 +348,18 @@ def test_days_that_are_added_move_the_deadline_once_an_editor_accepts(database, 
     assert public(database, race_id).deadline == APRIL_10
     database.write(review.set_status, "li", "publish", [race_id])
     assert public(database, race_id).deadline.day == day
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "deadline", "is_cancelled"),
+    [
+        ("冬季校园摄影大赛补报名通知", "现开放补报名，报名截止时间为2031年4月20日。", APRIL_20, False),
+        ("紧急通知", "2031年冬季校园摄影大赛因故取消，请互相转告。", APRIL_10, True),
+        (f"关于撤销《{PHOTOS}》的通知", "经研究，撤销该通知。", APRIL_10, True),
+        ("2031年冬季校园摄影大赛报名倒计时3天！", "报名将于2031年4月10日截止，请参赛同学抓紧报名。", APRIL_10, False),
+    ],
+)
+def test_other_wordings_reach_their_contest(database, title, text, deadline, is_cancelled):
+    arrive(database, call(PHOTOS), page(title, text))
+    (found,) = contests(database)
+    assert (found.deadline, found.is_cancelled, len(found.links)) == (deadline, is_cancelled, 2)

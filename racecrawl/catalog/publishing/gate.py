@@ -145,7 +145,7 @@ class Gate:
             note.old_deadline, note.new_deadline = last.deadline, members[key].deadline
         else:
             after = before | {"is_cancelled": after.get("is_cancelled")}
-        after |= {"links": before["links"], "amendments": [*before.get("amendments", ()), to_record(note)]}
+        after |= {"links": before.get("links", []), "amendments": [*before.get("amendments", ()), to_record(note)]}
         if not (version := amended(public, before, after)) or _is_overruled(row, version):
             return None
         return version | {"notices": public["notices"] | {str(key): [members[key].url, None]}}
