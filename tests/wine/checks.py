@@ -219,6 +219,7 @@ def test_a_poster_is_read():
 
 
 def test_600_hosts_stay_connected_at_once():
+    """This Python takes more sockets than python.org's 512, so tests/crawl/test_windows.py imitates that limit."""
     body = article().replace("href", "id").replace("src", "id").encode()
     reply = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body)
 
