@@ -103,7 +103,7 @@ def test_the_commands(racecrawl, local_office):
     record = json.loads(racecrawl.ok("series", "list", "--json").stdout)[26]
     assert [record[key] for key in ("name", "grade", "editions", "expected")] == [LANQIAO, "A类", ids, "2023-10-10"]
     rows = racecrawl.ok("export", "--format", "csv", "--series", "蓝桥杯", "--grade", "a").stdout.splitlines()
-    assert rows[0].endswith(",竞赛名,系列,认定等级,已取消") and rows[2].endswith(f",2022年蓝桥杯,{LANQIAO},A类,")
+    assert ",竞赛名,系列,认定等级,已取消," in rows[0] and f",2022年蓝桥杯,{LANQIAO},A类,," in rows[2]
     assert len(rows) == 3
     assert "In use: A类" in racecrawl.refused("export", "--grade", "Z")
     racecrawl.ok("export", "-o", "all.xlsx")
