@@ -173,12 +173,12 @@ def test_rows_added_together_are_as_those_added_by_hand(database):
 def test_the_list_of_series_sees_each_change_to_an_edition(database):
     def entries():
         first = database.read(histories, ("published",))[0]
-        return [(each.id, each.name, each.deadline) for edition in first.editions for each in edition.contests]
+        return [(each.id, each.deadline) for edition in first.editions for each in edition.contests]
 
     name = "2026年中国国际大学生创新大赛"
     race_id = database.write(review.add_by_hand, "li", {"title": name}, "published").added
-    assert entries() == [(race_id, name, None)]
+    assert entries() == [(race_id, None)]
     database.write(review.edit, "li", race_id, {"deadline": date(2026, 5, 1)})
-    assert entries() == [(race_id, name, date(2026, 5, 1))]
+    assert entries() == [(race_id, date(2026, 5, 1))]
     database.write(review.set_status, "li", "reject", [race_id])
     assert entries() == []

@@ -46,6 +46,7 @@ def test_what_is_saved_holds_at_once(desk, database):
     assert parse(desk.get(PAGE).text).css_first("[name=zone] [selected]").text().endswith(" Berlin")
     desk.post(PAGE, data={"name": "", "url": "", "schedule": "06:30", "roundup_weekday": "4", "language": "en"})
     assert saved(database) == Office(zone="Europe/Berlin", schedule="off", roundup_weekday=4, language="en")
+    assert "is not ticked, so nothing will be crawled" in desk.get(PAGE).text
     assert "changed the settings" in desk.get("/admin/activity").text
 
 

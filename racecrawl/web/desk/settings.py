@@ -81,6 +81,8 @@ def save() -> ResponseReturnValue:
         return _page(problems), 400
     site().database.write(change_office, current_user.name, **changes)
     flash(_("The settings are saved, and hold from now on."), "good")
+    if changes.get("schedule") == OFF:
+        flash(_("“Crawl by itself every day” is not ticked, so nothing will be crawled, sent or backed up."), "warn")
     return _back()
 
 
