@@ -301,6 +301,13 @@ def test_a_sure_extension_leaves_the_other_words_of_its_sentence_waiting(databas
     assert (now.deadline, "转账" in str(now)) == (APRIL_20, False)
 
 
+def test_a_sure_extension_does_not_disagree_with_its_call_and_an_unsure_one_does(database):
+    for text, doubts in [(EXTENDED, []), ("各学院：报名截止时间延长至2031年12月20日。", ["disagree"])]:
+        database.write(clear)
+        race_id = arrive(database, call(PHOTOS), extension(text))[0].race_id
+        assert [each for each in public(database, race_id).doubts if each == "disagree"] == doubts
+
+
 @pytest.mark.parametrize(
     ("title", "text", "deadline", "is_cancelled"),
     [

@@ -4,11 +4,14 @@ import pytest
 from playwright.sync_api import expect
 
 from racecrawl.catalog.editing import review
+from racecrawl.catalog.ingest import ingest
 from racecrawl.extract.pictures import read_image
 from racecrawl.items import Attachment, Picture
 from racecrawl.operations.sources import add_source
 from racecrawl.scope.seeds import Seed
 from racecrawl.store.images import save_images
+from tests.later.pairs import call
+from tests.later.pairs import page as page_of
 from tests.web.accounts import log_in
 from tests.web.desk_forms import contest, crawl, in_days, opened, png, texts
 from tests.web.test_review_keys import enter
@@ -155,6 +158,15 @@ def test_no_public_view_shows_a_change_that_waits(client, database):
     assert showing() == ([], 404)
     publish(database, race_id)
     assert showing() == (paths, 200)
+
+
+def test_the_queue_shows_an_extension_that_is_public_already_apart_from_what_waits(database, editor):
+    publish(database, database.write(ingest, [call("2031年冬季校园摄影大赛通知")])[0].race_id)
+    later = page_of("关于延长2031年冬季校园摄影大赛报名时间的通知", "各学院：报名截止时间延长至2031年4月20日。")
+    database.write(ingest, [later])
+    queue = editor.get("/admin/contests")
+    assert texts(queue, ".changes .badge") == ["Already on the site", "Waiting for Accept"]
+    assert (texts(queue, ".changes del")[0], texts(queue, ".changes ins")[0]) == ("2031-04-10", "2031-04-20")
 
 
 def test_a_source_is_trusted_at_the_desk(database, editor):

@@ -3,6 +3,7 @@
 import json
 import logging
 from dataclasses import replace
+from io import StringIO
 
 import pytest
 from apprise import Apprise
@@ -93,8 +94,10 @@ def test_a_mistyped_address_locks_nobody_out(app, database, origin, is_secure):
     assert client.get_cookie("racecrawl_desk", path="/admin").secure == is_secure
 
 
-def test_an_address_is_added_tested_and_removed_and_never_shown(desk, database, site, caplog):
+def test_an_address_is_added_tested_and_removed_and_never_shown(desk, database, site, caplog, monkeypatch):
+    # `caplog.text` would also hold what is kept from the root logger, and so from every log.
     caplog.set_level(logging.DEBUG)
+    monkeypatch.setattr(logging.root, "handlers", [logging.StreamHandler(log := StringIO())])
     site.add(f"/{SECRET}")
     answers = [
         desk.post(f"{PAGE}/digest_to/{kind}", data=form, follow_redirects=True)
@@ -117,7 +120,7 @@ def test_an_address_is_added_tested_and_removed_and_never_shown(desk, database, 
     assert desk.post(f"{PAGE}/digest_to/remove", data={"address": gone}).status_code == 404
     actions = database.read(lambda connection: connection.execute(select(tables.actions)).all())
     shown = [each.text for each in (*answers, desk.get("/admin/activity"))]
-    assert SECRET not in str([shown, actions, saved(database), caplog.text])
+    assert SECRET not in str([shown, actions, saved(database), log.getvalue()])
 
 
 @pytest.mark.parametrize(

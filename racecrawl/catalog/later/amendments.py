@@ -23,7 +23,7 @@ class Course:
     """A level is `campus`, or the contest's own, which may be None."""
 
     standing: dict[str | None, Notice] = field(default_factory=dict)  # the notice whose deadline holds at each level
-    givers: list[Notice] = field(default_factory=list)  # the calls, and the later notices that gave a deadline
+    givers: list[Notice] = field(default_factory=list)  # the notices that gave a deadline, unless surely extended
     former_days: set[date | None] = field(default_factory=set)  # every deadline that has been given
     rescheduled: list[tuple[Milestone, Milestone]] = field(default_factory=list)  # other dates, old and new
     void: set[int] = field(default_factory=set)  # the notices of a cancelled round, and calls that were posted again
@@ -73,6 +73,8 @@ def follow(calls: Mapping[int, Notice], later: Mapping[int, Notice]) -> Course:
             cancelled.discard(level)
         if is_sure(amendment, notice, own):
             course.sure.append(key)
+            if former := amendment.old_deadline:  # which no longer disagrees with the new one
+                course.givers = [each for each in course.givers if each.deadline != former]
     course.is_cancelled = bool(cancelled - {"campus"} if has_rounds else cancelled)
     if has_rounds and "campus" in cancelled and not course.is_cancelled:
         if all(levels[key] == "campus" for key in calls):  # nothing but the round was ever called
