@@ -260,7 +260,7 @@ def test_name_series_and_grade_are_in_every_list_and_filter(database, client, at
         assert "经费两万" not in page.text
     assert f"/?series={series_id}" in links(client.get(f"/series/{series_id}"), "main")
     assert [each.get("term") for each in entries(client)[name].iter(f"{ATOM}category")] == [series, "A类"]
-    assert events(client)[0].categories == [series, "A类"]
+    assert events(client)[0]["categories"].cats == [series, "A类"]
     assert f"/subscribe?grade=A%E7%B1%BB&series={series_id}" in links(
         client.get(f"/?series={series_id}&grade=A类"), "footer"
     )

@@ -26,7 +26,8 @@ def label(name: str) -> str:
         "deadlines": _("Deadlines by level"),
         "amendments": _("Later notices"),
     }
-    return str(derived.get(name) or _(WORDS["fields"].get(name, name)))
+    english = WORDS["fields"].get(name, name)
+    return str(derived.get(name) or _(english))
 
 
 def lines(name: str, value: Any) -> list[str]:
