@@ -125,6 +125,8 @@ class Frontier:
             return
         verdict = future.result()
         ticket.visit = verdict.visit
+        if ticket.is_recalled and ticket.request:  # renewed while it waited for a verdict on yesterday's request
+            self.renew(ticket, ticket.request)
         if verdict.visit.since:
             self._since[ticket.source] = verdict.visit.since
         if verdict.word == "fetch":

@@ -2,7 +2,13 @@
 
 import json
 import sqlite3
+import threading
 
+import pytest
+from scrapy import signals
+
+from racecrawl.extensions.storage import writer_of
+from racecrawl.signals import site_discovered
 from tests.support.pages import add_board, article, board, contest_title
 from tests.support.sites import Reply
 
@@ -88,6 +94,42 @@ def test_a_changed_row_brings_its_closed_notice_back(racecrawl, site):
     rows = [(f"/info/{number}.htm", contest_title(number) + "（延期）" * (number == 2)) for number in (4, 3, 2, 1)]
     site.add("/notices/", board(rows))
     assert asked(site, racecrawl) == ["/notices/", "/info/2.htm"]
+
+
+class SlowDatabase:
+    """From the seed's verdict on, nothing commits until the list has been read."""
+
+    @classmethod
+    def from_crawler(cls, crawler):
+        extension = cls()
+        extension.crawler, extension.is_read = crawler, threading.Event()
+        crawler.signals.connect(extension.hold, site_discovered)
+        crawler.signals.connect(extension.release, signals.request_scheduled)
+        return extension
+
+    def hold(self):
+        writer_of(self.crawler).send(lambda connection, values: [self.is_read.wait(60)], None)
+
+    def release(self, request):
+        if request.url.endswith("/info/1.htm"):
+            self.is_read.set()
+
+
+@pytest.mark.parametrize("slow_part", ["database", "list"])
+def test_a_changed_row_is_kept_whether_its_list_or_its_recall_comes_first(racecrawl, site, pytestconfig, slow_part):
+    seed = add_board(site, 4)
+    for number in range(1, 5):
+        site.add(f"/info/{number}.htm", article(contest_title(number)), headers={"ETag": '"1"'})
+    racecrawl.crawl(seed)
+    rows = [(f"/info/{number}.htm", contest_title(number) + "（延期）" * (number == 2)) for number in (4, 3, 2, 1)]
+    site.add("/notices/", board(rows), delay=0.5 * (slow_part == "list"))
+    url = site.add("/info/2.htm", article(contest_title(2), "2031年6月20日"), headers={"ETag": '"1"'})
+    extensions = {f"{__name__}.SlowDatabase": 0} if slow_part == "database" else {}
+    root = {"PYTHONPATH": str(pytestconfig.rootpath)}
+    racecrawl.crawl(None, "-s", f"EXTENSIONS_BASE={json.dumps(extensions)}", env=root)
+    assert racecrawl.notices()[url]["deadline"] == "2031-06-20"
+    assert sorted(asked(site, racecrawl)) == [*(f"/info/{number}.htm" for number in range(1, 5)), "/notices/"]
+    assert all(hit.headers["If-None-Match"] for hit in site.hits if hit.path.startswith("/info/"))
 
 
 def test_since_keeps_this_run_and_later_ones_from_going_back(racecrawl, site):
