@@ -27,9 +27,9 @@ __all__ = ["Row", "Survey", "survey"]
 _SCRIPT_REDIRECT = re.compile(r"""location(?:\.href)?\s*(?:=|\.replace\(|\.assign\()\s*['"]([^'"]+)['"]\s*(?![\s+])""")
 _DATASTORE_REPLY = re.compile(r"\s*+(?:<\?xml[^>]*+>\s*+)?<datastore")
 _WHEN = "(?:时间|時間|日期)"
-_OF_THE_PAGE = "(?<!最后|最後|最近|网站|網站|本站)"  # a footer says when the whole site was last updated
+_OF_THE_PAGE = "(?<!(?:最后|最後|最近|网站|網站|本站)更)"  # a footer says when the whole site was last updated
 _DATE_LINE = re.compile(
-    rf"(?:发[布表]{_WHEN}|發[布佈]{_WHEN}|{_OF_THE_PAGE}更新{_WHEN}|公告{_WHEN}|来源|來源|作者)\s*[:：]"
+    rf"(?:发[布表]{_WHEN}|發[布佈]{_WHEN}|更{_OF_THE_PAGE}新{_WHEN}|公告{_WHEN}|来源|來源|作者)\s*[:：]"
 )
 _NEIGHBOUR = re.compile(r"[上下]一[篇条條则則][:：]")
 _ROW_COUNT = re.compile(r"共\d+[条條](?:记录|記錄)?\d+/\d+")

@@ -13,6 +13,7 @@ from racecrawl.discover.labels import LAST, LOAD_MORE, NEXT, NUMBER, label_of
 from racecrawl.discover.pagers import Pager, is_current
 from racecrawl.discover.survey import Survey
 from racecrawl.extract.markup import squeeze, text_of
+from racecrawl.extract.patterns import guarded
 
 _N = r"(?<![\d,])(\d{1,3}(?:,\d{3})+|\d{1,8})(?!\d)"
 _IN_ALL = r"(?:[总總]?共[有计計]?|[总總合][计計]) ?[:：]? ?"
@@ -31,12 +32,12 @@ _ROW_COUNT = re.compile(
     re.I,
 )
 _POSITION = re.compile(_FRACTION)
-_WORD = re.compile(
+_WORDS = (
     rf"[上下前后後]一?{_PAGE}|[尾末每]{_PAGE}|{_PAGE}[次码碼]|[转轉]到|跳转|当前第|当前页"
     rf"|{_IN_ALL}\d+ ?(?:{_PAGE}|[条條] ?(?:记录|記錄))"
-    rf"|[条條] \d+ ?/ ?\d|\d ?/ ?\d+ ?{_PAGE}|page \d+ of \d|\d of [\d,]+ (?:results|entries|items)",
-    re.I,
+    rf"|[条條] \d+ ?/ ?\d|\d ?/ ?\d+ ?{_PAGE}|page \d+ of \d|\d of [\d,]+ (?:results|entries|items)"
 )
+_WORD = re.compile(guarded(_WORDS), re.I)
 _REACH = 45  # characters from a pager's word
 _DIGITS = re.compile(r"(\d{1,9})")
 _WIDGETS = "[class]:is([class*=pagina i], [class*=pager i], [class*=paging i], [class*=laypage], .pages, .page)"

@@ -157,7 +157,7 @@ def _before_verb(verbs: re.Pattern[str], text: str, folded: str, lexicon: Lexico
 
 def _called_host(text: str, folded: str, lexicon: Lexicon) -> list[str]:
     """A 是本次大赛的主办方, or 主办方 A 表示."""
-    for said in islice(_CALLED_HOST.finditer(folded), _TRIES):
+    for said in islice(_CALLED_HOST.finditer(folded), _TRIES) if "主办" in folded or "发起" in folded else ():
         start = max(_clause_start(folded, said.start()), *(folded.rfind(mark, 0, said.start()) + 1 for mark in ",的"))
         span = slice(*said.span(1)) if said[1] else slice(start, said.start())
         found = split_names(text[span], folded[span], lexicon, is_prose=True)

@@ -12,9 +12,8 @@ from racecrawl.items import Notice, Page
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _NOT_PROSE = re.compile(r"<(a|script)\b[^<]*(?:<(?!/?\1\b)[^<]*)*|<[^<>]*>|&#?\w+;", re.I)
-_LATIN_RUN = re.compile(r"[!-~]+")
 # A time, a request's id, or the address that was asked for.
-_PASSING = re.compile(r"[\d/]|.{16}|^[a-f]+$", re.I)
+_PASSING = re.compile(r"[!-~](?<![!-~]{2})(?:[!-~]{15,}|[!-~]*(?<=[0-9/])[!-~]*|(?<=[a-fA-F])[a-fA-F]*(?![!-~]))")
 _TELLING = 12  # letters of a title
 _SAMPLE = 3000
 
@@ -33,7 +32,9 @@ def is_disowned(notice: Notice) -> bool:
             return False
     elif len(own := _letters(notice.title)) > 5 and overlap(own, _letters(page.row_title), 2) >= 0.7:
         return False
-    return _letters(page.row_title)[:_TELLING] not in _letters(_NOT_PROSE.sub("", page.html))
+    promised = _letters(page.row_title)[:_TELLING]
+    lacks_a_letter = not all(map(fold(page.html).__contains__, promised))  # far quicker to tell
+    return lacks_a_letter or promised not in _letters(_NOT_PROSE.sub("", page.html))
 
 
 def is_stray(old: Notice, new: Notice) -> bool:
@@ -46,7 +47,7 @@ def likeness(notice: Notice) -> str:
     """The same for each copy of a fault page."""
     is_borrowed = notice.page and notice.title == notice.page.row_title and is_disowned(notice)
     words = f"{'' if is_borrowed else notice.title}\n{(notice.text or '')[:_SAMPLE]}"
-    steady = _LATIN_RUN.sub(lambda run: "" if _PASSING.search(run[0]) else run[0], words)
+    steady = _PASSING.sub("", words)
     # A deadline without a year takes that of its row.
     day = notice.deadline and "deadline" not in (notice.given or ()) and (notice.deadline.month, notice.deadline.day)
     files = [steady_link(each.url).rpartition("/")[2] for each in notice.attachments]
