@@ -37,9 +37,9 @@ def let_a_week_pass(app, database, racecrawl, monkeypatch):
     monkeypatch.setattr("os.environ", racecrawl.env)  # without this machine's proxies
     database.write(save_office, schedule="07:00")
 
-    def run():
+    def run(*later):
         timer = timer_of(app)
-        for moment in ("2031-05-01 23:30Z", "2031-05-08 23:30Z"):
+        for moment in ("2031-05-01 23:30Z", "2031-05-08 23:30Z", *later):
             app.extensions["racecrawl"].clock = lambda zone, at=moment: in_zone(datetime.fromisoformat(at), zone)
             timer.tick()
             timer.wait()
@@ -48,14 +48,18 @@ def let_a_week_pass(app, database, racecrawl, monkeypatch):
     return run
 
 
-def test_with_no_source_the_sample_is_not_crawled_and_the_rest_is_done(
-    let_a_week_pass, database, client, site, racecrawl
-):
+def publish_yesterday(database):
     database.write(ingest, [Notice("https://example.edu/1", kind="contest", title="校园合唱比赛", text="欢迎报名")])
     database.write(review.set_status, "editor", "publish", [1])
     database.write(
         lambda connection: connection.execute(tables.race.update().values(published_at=utc_now() - timedelta(1)))
     )
+
+
+def test_with_no_source_the_sample_is_not_crawled_and_the_rest_is_done(
+    let_a_week_pass, database, client, site, racecrawl
+):
+    publish_yesterday(database)
     editors, students = [hook(site, "/broken", status=500), hook(site, "/editors")], [hook(site, "/students")]
     database.write(save_office, name="青岚赛事", digest_to=editors, roundup_to=students)
     assert (let_a_week_pass(), count(database, tables.runs)) == (["skipped", "failed", "done"], 0)
@@ -67,6 +71,14 @@ def test_with_no_source_the_sample_is_not_crawled_and_the_rest_is_done(
     page = log_in(client).get("/admin/settings?lang=zh").text
     for expected in ("2031-05-09 07:30", "2031-05-10 07:00", "没有可抓取的来源", "HTTP 500", "racecrawl-2031-05-09.db"):
         assert expected in page
+
+
+@pytest.mark.parametrize(("others", "tries"), [([], 2), (["/students"], 1)])
+def test_a_round_up_is_tried_once_more_only_if_it_reached_nobody(let_a_week_pass, database, site, others, tries):
+    publish_yesterday(database)
+    database.write(save_office, roundup_to=[hook(site, "/down", status=500), *(hook(site, each) for each in others)])
+    let_a_week_pass("2031-05-08 23:45Z", "2031-05-09 01:00Z")
+    assert site.log == ["/down"] * tries + others
 
 
 def test_the_digest_gives_its_time_in_the_zone_of_the_schedule(let_a_week_pass, database, site):

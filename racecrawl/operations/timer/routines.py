@@ -12,10 +12,11 @@ from sqlalchemy import Connection
 
 from racecrawl.operations.office import Office
 from racecrawl.operations.timer.schedule import Schedule, daily, weekly
-from racecrawl.reasons import pack, unpack
+from racecrawl.reasons import Reason, pack, unpack
 from racecrawl.store.locks import Lock
 from racecrawl.store.values import first_value, get_value, set_value
 
+REACHED_NOBODY = Reason("timer/reached nobody")
 _SECOND_TRY_AFTER = timedelta(minutes=15)
 _CLOCK_SET_BACK = timedelta(days=1)  # more than two servers' clocks would differ
 
@@ -48,6 +49,7 @@ class Turn:
         """If it reached nobody. A machine that has just started or woken is often not on the network yet."""
         states = {step.name: step.state for step in self.steps}
         is_offline = states.get("crawl") == "failed" and states.get("digest") != "done"
+        is_offline |= any(REACHED_NOBODY in step.reasons for step in self.steps)
         return is_offline and not self.is_second_try and now >= (self.ended_at or now) + _SECOND_TRY_AFTER
 
 

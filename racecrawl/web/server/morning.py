@@ -13,10 +13,12 @@ from racecrawl.exchange.roundup.notify import send_roundup
 from racecrawl.operations.daily import own_sources
 from racecrawl.operations.office import Office
 from racecrawl.operations.runs import run_records
+from racecrawl.operations.timer.routines import REACHED_NOBODY
 from racecrawl.operations.timer.runner import Outcome, Timer
 from racecrawl.reasons import Reason
 from racecrawl.store.backups import backups_of
 from racecrawl.store.sources import active_spiders
+from racecrawl.store.values import get_value
 from racecrawl.web.context import Site
 from racecrawl.web.desk import runs
 from racecrawl.web.desk.jobs import Job, Jobs
@@ -59,7 +61,11 @@ class _Steps:
         return _of_sending(send_digests(self.site.database, office, zone=self.site.clock(office.zone).tzinfo))
 
     def roundup(self, office: Office) -> Outcome:
-        return _of_sending(send_roundup(self.site.database, office, self.site.lexicon))
+        database = self.site.database
+        before = database.read(get_value, "roundup")  # when any mailbox or chat was last told
+        state, reasons = _of_sending(send_roundup(database, office, self.site.lexicon))
+        is_unsent = state == "failed" and database.read(get_value, "roundup") == before
+        return state, [*reasons, REACHED_NOBODY] if is_unsent else reasons
 
     def backup(self, office: Office) -> Outcome:
         if not (backups := backups_of(self.site.database, self.site.environment)):
