@@ -12,7 +12,7 @@ from racecrawl.operations.office import Office
 from racecrawl.operations.runs import run_record
 from racecrawl.operations.timer.routines import MORNING, ROUNDUP, Step, last_turn, next_turn
 from racecrawl.store import sources
-from racecrawl.store.browse import Filters, count_contests, find_contests
+from racecrawl.store.browse import QUEUE, Filters, count_contests, find_contests
 from racecrawl.store.runs import last_crawl
 
 STALE_AFTER = timedelta(days=2)
@@ -49,7 +49,7 @@ def overview(connection: Connection, office: Office, now: datetime) -> Overview:
     owed_since = watching_since and max(watching_since, success.ended_at if success else watching_since)
     morning, roundup = last_turn(connection, MORNING), office.roundup_to and last_turn(connection, ROUNDUP)
     unsent = [step for step in roundup.steps if step.state == "failed"] if roundup else []
-    queue = Filters.at(now, to_review=True, statuses=("new", "published"), state="open")
+    queue = Filters.at(now, state="open", **QUEUE)
     closing = Filters.at(now, statuses=("published",), state="closing")
     return Overview(
         last_run=run_record(connection, last) if last else None,

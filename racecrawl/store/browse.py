@@ -27,6 +27,10 @@ _NOTICE_ROWS = select(
 _UNDECIDED = (notices.c.race_id.is_(None), notices.c.is_dismissed == false())
 
 
+# The editor's queue, as fields of `Filters`.
+QUEUE: dict[str, Any] = {"to_review": True, "statuses": ("new", "published")}
+
+
 @dataclass(frozen=True)
 class Filters:
     today: date

@@ -17,7 +17,7 @@ from racecrawl.operations.office import MAX_NAME, change_office, clean_name
 from racecrawl.operations.sources import DEFAULT_SPIDER
 from racecrawl.operations.status import records_with_weeks
 from racecrawl.operations.timer.schedule import OFF, clean_time, is_time
-from racecrawl.store.browse import Filters, count_contests, find_contests
+from racecrawl.store.browse import QUEUE, Filters, count_contests, find_contests
 from racecrawl.store.sources import active_spiders, group_sizes, sources_by_health
 from racecrawl.web.context import now, office, site
 from racecrawl.web.desk import runs
@@ -90,7 +90,7 @@ def crawl() -> ResponseReturnValue:
         _launch()
         return redirect(url_for(".crawl"), 303)
     lately = runs.lately()  # first, so that the page of a crawl that has ended shows all that it found
-    waiting = Filters.at(now(), to_review=True, statuses=("new", "published"), state="open")
+    waiting = Filters.at(now(), state="open", **QUEUE)
     with site().database.reading() as connection:
         found = {
             "contests": load_contests(connection, find_contests(connection, waiting, limit=_LISTED)),

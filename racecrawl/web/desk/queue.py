@@ -15,6 +15,7 @@ from racecrawl.catalog.editing.forms import shown_of
 from racecrawl.catalog.suggestions import suggestions_for
 from racecrawl.store.browse import (
     LIVE,
+    QUEUE,
     Filters,
     count_contests,
     count_maybe,
@@ -36,7 +37,7 @@ pages = steps.blueprint("queue")
 
 
 def queue_filters(tab: str) -> Filters:
-    return steps.read_filters(to_review=True, statuses=("new", "published"), state=TABS[tab], is_sure=tab == "sure")
+    return steps.read_filters(state=TABS[tab], is_sure=tab == "sure", **QUEUE)
 
 
 def _listing(connection: Connection, filters: Filters) -> dict[str, Any]:
