@@ -66,7 +66,7 @@ def child_of(crawl, module):
 
 @pytest.mark.slow
 def test_a_page_that_hangs_its_worker_is_named_and_fetched_by_the_next_run(racecrawl, site):
-    crawl = start_with_workers(racecrawl, site, "-s", "RACECRAWL_PAGE_TIMEOUT=8")
+    crawl = start_with_workers(racecrawl, site, "-s", "RACECRAWL_PAGE_TIMEOUT=15")
     child_of(crawl, "pages").suspend()  # as a page that hangs would
     log = crawl.communicate(timeout=120)[1]
     failed, partial = (line for line in log.splitlines() if "took longer than RACECRAWL_PAGE_TIMEOUT" in line)

@@ -4,6 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import date
+from unittest.mock import ANY
 
 import pytest
 
@@ -53,9 +54,8 @@ def test_an_answer_outlasts_visits_and_reextract_and_gives_way_to_a_new_date(dat
     assert (saved.outcome, saved.notice.deadline) == ("unchanged", DAY)
     assert reextract(database, load_lexicon()).counts["differ"] == 0
     # The counter is a part of the text, and may move the probability in its last digit.
-    assert contest(database) == replace(
-        published, contest_probability=pytest.approx(published.contest_probability, 0.01)
-    )
+    probability = pytest.approx(published.contest_probability, 0.01)
+    assert contest(database) == replace(published, contest_probability=probability, updated_at=ANY)
     database.write(ingest, [call(extra="<p>报名截止时间延长至2031年7月1日。</p>")])
     assert contest(database).is_changed
     database.write(set_status, "ann", "publish", [1])

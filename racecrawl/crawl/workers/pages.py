@@ -29,9 +29,10 @@ def read_row(given: dict[str, Any], page: Page, lexicon: Lexicon) -> tuple[Surve
 
 
 def _warm_up() -> None:
+    """At full priority, since it counts against the first page's time limit."""
+    read_row({}, Page("http://example.invalid/", _WARM_UP), load_lexicon())
     if sys.platform == "linux":
         os.nice(5)  # the parent feeds every worker, so it must not wait for a core
-    read_row({}, Page("http://example.invalid/", _WARM_UP), load_lexicon())
 
 
 def serve(parent: int) -> None:
