@@ -44,7 +44,6 @@ class Command(PlainCommand):
 
     def _read_for_desk(self, path: Path) -> None:
         from racecrawl.dryruns.intake import read_order
-        from racecrawl.reasons import pack
 
         reading = read_order(self.settings, self.store, self.lexicon, path.parent, json.loads(path.read_bytes()))
-        print(json.dumps(to_record(reading) | {"remarks": pack(reading.remarks)}))
+        print(json.dumps(reading.to_record()))

@@ -4,11 +4,13 @@ from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import date
+from typing import Any
 
 from racecrawl.extract import add_scans, complete
 from racecrawl.extract.doubts import DOUBTS
 from racecrawl.extract.lexicon import Lexicon
-from racecrawl.items import Notice, Scan
+from racecrawl.items import Notice, Scan, from_record, to_record
+from racecrawl.reasons import pack, unpack
 
 _YEAR = 366
 
@@ -18,6 +20,14 @@ class Reading:
     notice: Notice
     scans: list[Scan] = field(default_factory=list)  # where its deadline was read from them
     remarks: list[str] = field(default_factory=list)  # on what could not be read
+
+    def to_record(self) -> dict[str, Any]:
+        """Its remarks keep their codes, so that the desk can translate them."""
+        return {**to_record(self), "remarks": pack(self.remarks)}
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> "Reading":
+        return from_record(cls, record | {"remarks": unpack(record["remarks"])})
 
 
 def read_brought(

@@ -21,8 +21,8 @@ from racecrawl.catalog.suggestions import SENTENCES
 from racecrawl.extract.brought import Reading
 from racecrawl.extract.pasted import has_heading, link_in, notice_from_message, read_message
 from racecrawl.extract.scans.marks import find_marks
-from racecrawl.items import InputError, from_record, to_record
-from racecrawl.reasons import Reason, pack, unpack
+from racecrawl.items import InputError
+from racecrawl.reasons import Reason
 from racecrawl.web.context import now, site
 from racecrawl.web.desk import steps, uploads
 from racecrawl.web.desk.contest_form import render
@@ -107,8 +107,7 @@ def result() -> ResponseReturnValue:
         current_app.logger.warning("Reading for the desk failed: %s", job.problem)
         why = job.problem if isinstance(job.problem, Reason) else ""
         return _refusal([Reason("intake/failed", why=why)], job.subject.text)
-    record = json.loads(job.output)
-    reading = from_record(Reading, record | {"remarks": unpack(record["remarks"])})
+    reading = Reading.from_record(json.loads(job.output))
     if not (reading.notice.title or reading.notice.text or reading.notice.images):
         return _refusal(reading.remarks or [Reason("intake/nothing")], job.subject.text, job.subject.link)
     return show(reading)
@@ -125,7 +124,7 @@ def show(reading: Reading, form: Form | None = None, problems: dict[str, str] | 
     notice, lexicon = reading.notice, site().lexicon
     details = {
         "notice": notice,
-        "carried": _signer().dumps(to_record(reading) | {"remarks": pack(reading.remarks)}),
+        "carried": _signer().dumps(reading.to_record()),
         "remarks": list(map(reason, reading.remarks)),
         "kind": later_kind(notice, lexicon),
         "likes": site().database.read(intake.likes_of, notice, now().date(), lexicon),
@@ -140,7 +139,7 @@ def carried(sent: Mapping[str, str]) -> Reading | None:
         record = _signer().loads(sent["reading"]) if sent.get("reading") else None
     except BadData:
         abort(400, _("This form is out of date, so nothing was changed. Go back, reload the page and try again."))
-    return record and from_record(Reading, record | {"remarks": unpack(record["remarks"])})
+    return Reading.from_record(record) if record else None
 
 
 def _signer() -> URLSafeSerializer:
