@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime, tzinfo
+from functools import cache
 
 from apprise import NotifyBase
 
@@ -23,6 +24,7 @@ def send_digests(
     everyone = recipients(office.digest_to)
     until = database.write(begin_sending, everyone)
 
+    @cache  # most mailboxes begin at the same moment
     def write(start: datetime) -> DigestText:
         digest = database.read(make_digest, start, until, now_in(office.zone), office.url)
         return DigestText(digest, office.name or "racecrawl", office.language, zone)

@@ -1,7 +1,7 @@
 """Sends the round-up."""
 
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 
 from apprise import NotifyBase
 
@@ -27,11 +27,14 @@ def send_roundup(
     until = database.write(begin_sending, everyone)
     sent: list[NotifyBase] = []
 
-    def send(service: NotifyBase, start: datetime) -> None:
+    @cache  # most mailboxes begin at the same moment
+    def write(start: datetime) -> RoundupText:
         roundup = database.read(make_roundup, start, until, now, lexicon, office.roundup_by)
-        if not roundup.groups:
+        return RoundupText(roundup, office.name, office.url, office.language)
+
+    def send(service: NotifyBase, start: datetime) -> None:
+        if not (text := write(start)).entries:
             return
-        text = RoundupText(roundup, office.name, office.url, office.language)
         if is_mail(service):
             deliver(service, text.title, text.html(), is_html=True)
         else:
