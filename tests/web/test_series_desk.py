@@ -6,6 +6,7 @@ from io import BytesIO
 import pytest
 
 from racecrawl.catalog.series.known import get_series
+from tests.series.test_import import workbook
 from tests.web.accounts import log_in
 from tests.web.desk_forms import contest, opened, texts, values_of
 from tests.web.series_calls import BOARD, CUP, CUP_NAME, MODELLING, MODELLING_NAME, call, change, fix_day
@@ -99,6 +100,12 @@ def test_an_import_says_what_became_of_each_row(desk):
     assert texts(upload(sheet), ".series-rows .badge")[:2] == ["Already saved"] * 2
     for broken in (upload(b""), upload(b"PK\x03\x04cut"), upload(b"a,b\n1,2\n"), post(desk, "import")):
         assert (broken.status_code, len(texts(broken, "[role=alert]"))) == (400, 1)
+
+
+def test_an_import_names_each_sheet_in_the_editors_language(desk):
+    sheets = {grade: [["竞赛名称", "等级"], [name, grade]] for grade, name in (("A类", "蓝桥杯"), ("B类", "青禾杯"))}
+    report = post(desk, "import?lang=zh", file=(BytesIO(workbook(sheets)), "目录.xlsx"))
+    assert texts(report, ".lead p:last-child") == ["目录.xlsx 的工作表“A类”", "目录.xlsx 的工作表“B类”"]
 
 
 class TestJoining:
